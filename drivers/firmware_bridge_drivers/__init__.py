@@ -1,0 +1,1 @@
+"""Electronic chessboards: their protocols, their emulators and the links that reach them."""

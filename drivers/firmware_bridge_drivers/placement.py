@@ -1,0 +1,33 @@
+"""The 64 squares as text, and to and from a FEN's first field."""
+
+EMPTY = "."
+PIECES = "PNBRQKpnbrqk"
+START = "rnbqkbnr/pppppppp/8/8/8/8/PPPPPPPP/RNBQKBNR"
+
+_EXPAND = str.maketrans({str(run): EMPTY * run for run in range(1, 9)})
+_RUNS = [(EMPTY * run, str(run)) for run in range(8, 0, -1)]
+_KNOWN = frozenset(PIECES + EMPTY)
+
+
+def to_squares(placement: str) -> str:
+    """64 characters, a1 first, EMPTY for no piece. Reversing them turns the board round.
+
+    Raises ValueError, naming the fault, if `placement` is no FEN first field.
+    """
+    ranks = placement.translate(_EXPAND).split("/")
+    if len(ranks) != 8:
+        raise ValueError(f"a placement has 8 ranks between slashes, not {len(ranks)}")
+    for number, rank in zip(range(8, 0, -1), ranks, strict=True):
+        if not _KNOWN.issuperset(rank):
+            raise ValueError(f"{min(set(rank) - _KNOWN)!r} on rank {number} is no piece")
+        if len(rank) != 8:
+            raise ValueError(f"rank {number} has {len(rank)} squares, not 8")
+    return "".join(reversed(ranks))
+
+
+def to_placement(squares: str) -> str:
+    """The reverse of `to_squares`."""
+    text = "/".join([squares[first : first + 8] for first in range(56, -1, -8)])
+    for run, digit in _RUNS:
+        text = text.replace(run, digit)
+    return text

@@ -1,0 +1,1 @@
+"""A touch-move referee for electronic chessboards."""
