@@ -1,0 +1,29 @@
+"""Ports: serial, USB and serial servers behind one `Link`, and pseudo-terminals for emulators."""
+
+from firmware_bridge_drivers.driver import Make, SerialLine
+from firmware_bridge_drivers.transports.link import Link, LinkError
+from firmware_bridge_drivers.transports.network import SCHEME, open_socket
+from firmware_bridge_drivers.transports.serial import open_serial
+
+__all__ = ["Link", "LinkError", "open_link", "open_port"]
+
+_ANY_LINE = SerialLine(115200)
+
+
+def open_port(port: str, line: SerialLine, portable: bool = False) -> Link:
+    """Open a serial port or a serial server. It may block for some seconds. Raises LinkError."""
+    return open_socket(port) if port.startswith(SCHEME) else open_serial(port, line, portable)
+
+
+def open_link(make: Make, port: str, portable: bool = False) -> Link:
+    """Open the port as the make needs it. It may block for some seconds. Raises LinkError.
+
+    A USB make on a path or a serial server has its reports carried as a stream, which is how its emulator is reached.
+    """
+    if isinstance(make.link, SerialLine):
+        return open_port(port, make.link, portable)
+    if "/" in port:
+        return open_port(port, _ANY_LINE, portable)
+    from firmware_bridge_drivers.transports.usb import open_usb  # libusb may be absent
+
+    return open_usb(make, port)
