@@ -1,0 +1,148 @@
+"""Records as lines of output, for programs and for people. `replay`, `run` and `log` all print these."""
+
+import re
+from collections.abc import Callable
+
+import msgspec
+
+from firmware_bridge.inputs import Action
+from firmware_bridge.language import N_, Language, local_san, translations
+from firmware_bridge.records import Claim, Finding, Game, Move, Paired, Record, Result, Retract, Ruled, State, Touch
+from firmware_bridge.referee import wording
+from firmware_bridge_drivers.placement import START
+
+_encode = msgspec.json.Encoder().encode
+# What a terminal would obey, what would start a new line, and what would turn the text round.
+_CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+_CLAIMABLE = frozenset({"touch-move", "released-piece", "illegal-move"})
+_REASONS = {
+    "checkmate": N_("checkmate"),
+    "stalemate": N_("stalemate"),
+    "kings": N_("signalled with the kings"),
+    "arbiter": N_("entered by an arbiter"),
+}
+_ACTIONS: dict[Action, str] = {
+    "acknowledge": N_("alert taken"),
+    "uphold": N_("upheld"),
+    "dismiss": N_("dismissed"),
+    "said-adjust": N_("the player had said “I adjust”"),
+    "accidental": N_("the touch was accidental"),
+    "warning": N_("warning"),
+    "time-penalty": N_("time penalty"),
+    "claim-in-time": N_("the claim was made in time"),
+    "pause": N_("pause"),
+    "resume": N_("play goes on"),
+    "correct-moves": N_("moves corrected"),
+    "accept-position": N_("position accepted"),
+    "result": N_("result"),
+    "withdraw": N_("ruling withdrawn"),
+    "message": N_("message to the players"),
+    "call": N_("a player calls the arbiter"),
+}
+
+Translate = Callable[[str], str]
+
+
+def json_line(record: Record, recorded: bool = True) -> bytes:
+    """One JSON object and its line break."""
+    return _encode(record) + b"\n" if recorded else _encode(record)[:-1] + b',"recorded":false}\n'
+
+
+def text_line(record: Record, language: Language, recorded: bool = True, *, touches: bool = False) -> str | None:
+    """One line for people, with no time and no line break, or None for a record that only programs need."""
+    if isinstance(record, Touch) and not touches:
+        return None
+    _ = translations("lines", language).gettext
+    text = _sentence(record, language, _)
+    if text is None:
+        return None
+    subject = _("Board {name}").format(name=record.board)
+    if isinstance(record, Finding) and record.player:
+        subject += ", " + (_("White") if record.player == "white" else _("Black"))
+    return harmless(f"{subject}: {text}" if recorded else f"{subject}: {text} {_('[not recorded yet]')}")
+
+
+def harmless(text: str) -> str:
+    """Spell out control characters, so that names and notes stay on their line and cannot drive a terminal."""
+    return _CONTROL.sub(lambda found: found[0].encode("unicode_escape").decode(), text)
+
+
+def _sentence(record: Record, language: Language, _: Translate) -> str | None:
+    match record:
+        case Move():
+            return _move(record, language, _)
+        case Touch():
+            return _touch(record, language, _)
+        case Finding():
+            return _finding(record, language, _)
+        case Game():
+            usual = record.fen.startswith(f"{START} w ")
+            template = _("game {number} begins.") if usual else _("game {number} begins from {fen}")
+            return template.format(number=record.number, fen=record.fen)
+        case Retract():
+            return _("moves are withdrawn from ply {ply} on.").format(ply=record.ply)
+        case Claim(state="forfeited"):
+            return wording.claim_text(record, language)
+        case Result():
+            return f"{record.result}, {_(_REASONS[record.reason])}."
+        case Ruled():
+            return _ruling(record, _)
+        case State():
+            return _state(record, _)
+        case Paired(pairing=pairing, status="playing") if pairing:
+            return _("round {round}, table {table}: {white} against {black}.").format(
+                round=pairing.round, table=pairing.table, white=pairing.white.name, black=pairing.black.name
+            )
+    return None
+
+
+def _move(move: Move, language: Language, _: Translate) -> str:
+    number = int(move.fen.rpartition(" ")[2])
+    text = f"{number}. " if move.player == "white" else f"{number - 1}..."
+    text += local_san(move.san, language)
+    if not move.legal:
+        return _("{move} (illegal)").format(move=text)
+    return _("{move} (not seen)").format(move=text) if move.inferred else text
+
+
+def _touch(touch: Touch, language: Language, _: Translate) -> str:
+    template = _("lift from {square}: {piece}") if touch.action == "lift" else _("place on {square}: {piece}")
+    owner = _("White") if touch.piece.isupper() else _("Black")
+    return template.format(square=touch.square, piece=f"{wording.piece_name(touch.piece, language)} ({owner})")
+
+
+def _finding(finding: Finding, language: Language, _: Translate) -> str:
+    parts = [wording.message(finding, language)]
+    if not finding.active:
+        return _("no longer stands: {message}").format(message=parts[0])
+    if finding.kind in _CLAIMABLE and finding.player:
+        parts.append(_("White may claim.") if finding.player == "black" else _("Black may claim."))
+    # That no board sees hands is true of every finding, and would drown the limits that set this one apart.
+    parts += [wording.limit_text(limit, language) for limit in finding.limits if limit != "hands"]
+    if not finding.alert:
+        note = _("[{confidence}; muted]") if finding.muted else _("[{confidence}; no alert]")
+        parts.append(note.format(confidence=wording.confidence_text(finding.confidence, language)))
+    return " ".join(parts)
+
+
+def _ruling(ruled: Ruled, _: Translate) -> str:
+    facts = [_(_ACTIONS[ruled.action]), ruled.result, ruled.seconds and f"{ruled.seconds} s", ruled.finding]
+    text = ", ".join(fact for fact in facts if fact)
+    if ruled.action != "call":
+        who = _("arbiter {name}").format(name=ruled.arbiter) if ruled.arbiter else _("arbiter")
+        text = f"{who}: {text}"
+    if ruled.note:
+        text += f": “{ruled.note}”"
+    if ruled.refusal:
+        return _("{ruling}. Refused: {cause}").format(ruling=text, cause=ruled.detail or ruled.refusal)
+    return text + "."
+
+
+def _state(state: State, _: Translate) -> str | None:
+    if not state.linked:
+        return None
+    if state.phase == "paused":
+        return _("paused; nothing is judged until play goes on.")
+    if state.phase == "restoring":
+        return _("waiting for this position to be restored: {placement}").format(placement=state.target)
+    return None
