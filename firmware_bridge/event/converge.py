@@ -1,0 +1,126 @@
+"""Brings each board's referee into line with the plan.
+
+Nothing here is stored. What a board lacks is worked out from the plan and the board's own records, so the same code
+serves a new change, a start after a crash, a board that appears later and a station that comes back.
+"""
+
+import asyncio
+import contextlib
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+
+from firmware_bridge.event.plan import Plan, Posting
+from firmware_bridge.hall import Command, Hall, PendingError, Shown
+from firmware_bridge.inputs import Pair, Pairing, Regime, Regulate, Ruling
+from firmware_bridge.ledger import BoardLedger
+from firmware_bridge.records import InForce, Paired, Record, Ruled, State
+
+
+@dataclass(slots=True)
+class _Sent:
+    """What a board was last told. It counts above the board's records, which lag while a command is pending."""
+
+    regime: Regime | None = None
+    pair: Pair | None = None
+    adopted: str | None = None
+    transfer: str | None = None
+
+
+@dataclass(slots=True)
+class Outcome:
+    pending: list[str] = field(default_factory=list)
+    refused: list[Ruled] = field(default_factory=list)
+
+
+class Converger:
+    def __init__(self, hall: Hall, plan: Plan) -> None:
+        self._hall = hall
+        self._plan = plan
+        self._sent: dict[str, _Sent] = {}
+        self._stirred: set[str] = set()
+        self._wake = asyncio.Event()
+
+    def notice(self, batch: Sequence[Shown]) -> None:
+        for shown in batch:
+            if type(shown.record) in (State, InForce, Paired) and shown.record.board in self._plan.managed:
+                self._stirred.add(shown.record.board)
+                self._wake.set()
+
+    async def follow(self) -> None:
+        """Look at every board, and from then on at each one whose records may have put it out of line."""
+        self._stirred.update(self._plan.managed)
+        while True:
+            self._wake.clear()
+            boards, self._stirred = self._stirred, set()
+            await self.settle(boards)
+            await self._wake.wait()
+
+    async def settle(self, boards: Iterable[str]) -> Outcome:
+        """Submit all that these boards lack at once, so that it shares commits. Each board's commands keep order."""
+        ledgers = self._hall.boards
+        orders = [(name, command) for name in boards if name in ledgers for command in self._lacking(ledgers[name])]
+        answers = await asyncio.gather(*(self._submit(name, command) for name, command in orders))
+        outcome = Outcome()
+        for (name, _), records in zip(orders, answers, strict=True):
+            if records is None:
+                outcome.pending.append(name)
+            else:
+                outcome.refused += [each for each in records if isinstance(each, Ruled) and each.refusal]
+        return outcome
+
+    async def _submit(self, board: str, command: Command) -> list[Record] | None:
+        with contextlib.suppress(PendingError):  # the hall still delivers it
+            return await self._hall.submit(board, command)
+        return None
+
+    def _lacking(self, board: BoardLedger) -> list[Command]:
+        sent = self._sent.setdefault(board.name, _Sent())
+        commands: list[Command] = []
+        regime = self._plan.regime(board.name)
+        if regime != (sent.regime or (board.in_force.regime if board.in_force else Regime())):
+            sent.regime = regime
+            commands.append(Regulate(0, regime))
+        held = sent.pair.pairing if sent.pair else board.paired.pairing if board.paired else None
+        if posting := self._plan.postings.get(board.name):
+            commands += _seat(board, posting, held, sent)
+        elif held is not None and self._must_give_up(board, held):
+            sent.pair = Pair(0, None)
+            commands.append(sent.pair)
+        return commands
+
+    def _must_give_up(self, board: BoardLedger, held: Pairing) -> bool:
+        """A pairing that went elsewhere, or was never played. A game of an earlier round keeps its names."""
+        if self._plan.is_live(held) or board.paired is None:
+            return True
+        return board.paired.status == "next" or (board.paired.status == "playing" and not board.game.moves)
+
+
+def _seat(board: BoardLedger, posting: Posting, held: Pairing | None, sent: _Sent) -> list[Command]:
+    pairing, transfer, game = posting.pairing, posting.seat.transfer, board.game
+    commands: list[Command] = []
+    known = held is not None and held.id == pairing.id
+    if transfer is not None and not known and sent.transfer != transfer.id:
+        sent.transfer = transfer.id
+        note = f"{transfer.source} → {board.name}"
+        commands.append(
+            Ruling(0, transfer.id, "correct-moves", transfer.arbiter, note, fen=transfer.fen, moves=transfer.moves)
+        )
+    adopt = bool(commands) or (sent.adopted != pairing.id + game.id and _should_adopt(board, posting))
+    if adopt or held != pairing:
+        sent.pair = Pair(0, pairing, adopt)
+        sent.adopted = pairing.id + game.id if adopt else sent.adopted if known else None
+        commands.append(sent.pair)
+    return commands
+
+
+def _should_adopt(board: BoardLedger, posting: Posting) -> bool:
+    """Whether the game on the board is the pairing's, though the referee would not take it to be."""
+    game, paired, id = board.game, board.paired, posting.pairing.id
+    if game.pairing is not None and game.pairing.id == id:
+        return False
+    if posting.seat.game == game.id:
+        return True
+    played = (
+        paired is not None and paired.status == "analysis" and paired.pairing is not None and paired.pairing.id == id
+    )
+    return not played and bool(game.moves) and game.moves[0].at >= posting.since
