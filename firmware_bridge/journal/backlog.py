@@ -1,0 +1,82 @@
+"""Entries that wait for their commit, in bounded memory."""
+
+from collections import deque
+
+from firmware_bridge.journal.entries import INPUT, LOST, RAW, Draft, Loss, encode
+
+_DRAFT_OVERHEAD_BYTES = 220
+"""What Python spends on a waiting entry beyond its body."""
+
+# The order of shedding. A restart needs nothing from the first two tiers. The last tier is everything else: games,
+# findings, rulings and notes, which keep ids unique and alerts from repeating.
+_TIERS = {RAW: 0, INPUT: 1, "touch": 1, "clock": 2, "move": 3, "retract": 3, "duty": 3}
+_LAST_TIER = 4
+
+_GROUP_ENTRIES = 2000
+"""A long queue is committed in groups of about this size."""
+
+
+class Backlog:
+    """A queue that sheds its least needed entries, oldest first, and counts them by game. Its caller holds a lock."""
+
+    def __init__(self, limit_bytes: int) -> None:
+        self.size_bytes = 0
+        self.last_serial = 0
+        self.shed = 0
+        self.shed_through = 0
+        """The serial of the latest entry to be shed, raw bytes apart."""
+        self._limit_bytes = limit_bytes
+        self._tiers: list[deque[Draft]] = [deque() for _ in range(_LAST_TIER + 1)]
+        self._cuts: deque[int] = deque()
+        self._last_cut = 0
+        self._losses: dict[tuple[str, int], tuple[int, Loss]] = {}
+        """By board and game: the serial of the first entry shed, where the mark will stand, and what was lost."""
+
+    def put(self, board: str, t_ms: int, game: int, about: int | None, kind: str, body: bytes) -> None:
+        self.last_serial += 1
+        self._tiers[_TIERS.get(kind, _LAST_TIER)].append(Draft(self.last_serial, board, t_ms, game, about, kind, body))
+        self.size_bytes += len(body) + _DRAFT_OVERHEAD_BYTES
+        while self.size_bytes > self._limit_bytes:
+            self._shed(self._pop(next(filter(None, self._tiers))))
+
+    def end_batch(self) -> int:
+        """Say that a commit may end here, as it may nowhere else. Returns the last serial."""
+        if self.last_serial - self._last_cut >= _GROUP_ENTRIES:
+            self._last_cut = self.last_serial
+            self._cuts.append(self.last_serial)
+        return self.last_serial
+
+    def take(self) -> tuple[list[Draft], int]:
+        """The oldest group in order, with a mark for each loss; and the serial up to which nothing is left."""
+        through = self._cuts.popleft() if self._cuts else self.last_serial
+        self._last_cut = max(self._last_cut, through)
+        drafts = []
+        for tier in self._tiers:
+            while tier and tier[0].serial <= through:
+                drafts.append(self._pop(tier))
+        for (board, game), (serial, loss) in list(self._losses.items()):
+            if serial <= through:
+                drafts.append(Draft(serial, board, loss.from_ms, game, None, LOST, encode(loss)))
+                del self._losses[board, game]
+        drafts.sort()
+        return drafts, through
+
+    def _pop(self, tier: deque[Draft]) -> Draft:
+        draft = tier.popleft()
+        self.size_bytes -= len(draft.body) + _DRAFT_OVERHEAD_BYTES
+        return draft
+
+    def _shed(self, draft: Draft) -> None:
+        key = (draft.board, draft.game)
+        serial, loss = self._losses.get(key) or (draft.serial, Loss(draft.t_ms, draft.t_ms))
+        self._losses[key] = (min(serial, draft.serial), loss)
+        loss.from_ms, loss.to_ms = min(loss.from_ms, draft.t_ms), max(loss.to_ms, draft.t_ms)
+        self.shed += 1
+        if draft.kind == RAW:
+            loss.raw += 1
+            return
+        self.shed_through = max(self.shed_through, draft.serial)
+        if draft.kind == INPUT:
+            loss.inputs += 1
+        else:
+            loss.records += 1

@@ -1,0 +1,123 @@
+"""What a journal holds, and how each entry is chained to the one before it in its stream."""
+
+from datetime import UTC, datetime, timedelta
+from hashlib import sha256
+from typing import Any, NamedTuple, get_args
+
+import msgspec
+
+from firmware_bridge.errors import InputError
+from firmware_bridge.records import Record
+
+HALL = ""
+"""The stream for what concerns no one board. No board may have this name."""
+
+NO_HASH = bytes(32)
+"""What the first entry of a stream is chained to."""
+
+# An entry's kind is one of these, or the `type` of the record that it holds.
+INPUT = "input"
+RAW = "raw"
+LOST = "lost"
+CHECKPOINT = "checkpoint"
+NOTE = "note:"  # and a topic
+START = NOTE + "start"
+STOP = NOTE + "stop"
+KEY = NOTE + "key"
+CLOCK_JUMP = NOTE + "clock-jump"
+OUTAGE = NOTE + "outage"
+SALVAGE = NOTE + "salvage"
+
+RECORD_KINDS: dict[type, str] = {each: each.__struct_config__.tag for each in get_args(Record)}
+
+encode = msgspec.json.Encoder().encode
+
+
+class Raw(msgspec.Struct, frozen=True):
+    """Bytes from a port, kept beside the readings made from them."""
+
+    t_ms: int
+    data: bytes
+
+
+class Note(msgspec.Struct, frozen=True):
+    t_ms: int
+    topic: str
+    content: dict[str, Any]
+
+
+class Loss(msgspec.Struct):
+    """Entries of one game that never reached the disk, or could not be salvaged."""
+
+    from_ms: int
+    to_ms: int
+    raw: int = 0
+    inputs: int = 0
+    records: int = 0
+    unreadable: int = 0
+    """Entries of unknown kind, lost to damage."""
+
+    @property
+    def breaks_replay(self) -> bool:
+        return bool(self.inputs or self.records or self.unreadable)
+
+
+class Draft(NamedTuple):
+    """An entry that has no place in the chain yet. `serial` gives its order."""
+
+    serial: int
+    board: str
+    t_ms: int
+    game: int
+    about: int | None
+    kind: str
+    body: bytes
+
+
+class Entry(NamedTuple):
+    """One row of the journal."""
+
+    id: int
+    """Its place in commit order, from 1, with no holes."""
+    board: str
+    seq: int
+    """Its place in the board's stream, from 1, with no holes."""
+    t_ms: int
+    game: int
+    """The number of the game that was on the board."""
+    about: int | None
+    """The number of an earlier game, if the record names one."""
+    kind: str
+    body: bytes
+    hash: bytes
+
+    def hash_after(self, previous: bytes) -> bytes:
+        """What `hash` must be if the stream's previous entry has that hash."""
+        return link(previous, self[:7], self.body)
+
+    def __str__(self) -> str:
+        stream = "the hall" if self.board == HALL else f"board {self.board!r}"
+        return f"entry {self.id} ({stream}, record {self.seq!r}, {self.kind!r})"
+
+
+COLUMNS = "id, board, seq, t_ms, game, about, kind, CAST(body AS BLOB), hash"
+"""Selects an Entry."""
+
+
+def link(previous: bytes, header: tuple[object, ...], body: bytes) -> bytes:
+    return sha256(previous + encode(header) + body).digest()
+
+
+def game_id(board: str, number: int) -> str:
+    return f"{board}.g{number}"
+
+
+def split_game_id(game: str) -> tuple[str, int]:
+    board, _, number = game.rpartition(".g")
+    if not (board and number.isascii() and number.isdigit() and len(number) < 16):
+        raise InputError(f"{game!r} is not a game id. Ids look like 1.g3, the third game on board 1.")
+    return board, int(number)
+
+
+def utc_time(utc_ms: int) -> datetime:
+    return datetime.fromtimestamp(0, UTC) + timedelta(milliseconds=utc_ms)

@@ -1,0 +1,301 @@
+"""The folder's one writer. Callers only queue; a thread chains, signs and commits in groups."""
+
+import sqlite3
+import threading
+from collections.abc import Callable, Iterable, Mapping
+from contextlib import ExitStack, closing, suppress
+from pathlib import Path
+from typing import Any, Self
+
+import msgspec
+
+from firmware_bridge.inputs import Input
+from firmware_bridge.journal import database
+from firmware_bridge.journal.backlog import Backlog
+from firmware_bridge.journal.chain import SIGN_EVERY_MS, BadEntryError, Chain
+from firmware_bridge.journal.clock import Anchor, FolderClock, Machine
+from firmware_bridge.journal.entries import (
+    CLOCK_JUMP,
+    HALL,
+    INPUT,
+    KEY,
+    LOST,
+    NOTE,
+    OUTAGE,
+    RAW,
+    RECORD_KINDS,
+    SALVAGE,
+    START,
+    STOP,
+    Entry,
+    Loss,
+    Raw,
+    encode,
+)
+from firmware_bridge.journal.folder import DamagedError, explained, is_damage
+from firmware_bridge.journal.queries import last_in_hall, latest_game_number
+from firmware_bridge.journal.signing import fingerprint, load_or_make_key
+from firmware_bridge.language import Language, translations
+from firmware_bridge.records import Line, Record
+from firmware_bridge.version import __version__
+
+Item = Raw | Input | Record
+
+BACKLOG_BYTES = 64 << 20
+_IDLE_S = 0.1
+"""How long inputs and raw bytes wait for a record to share a commit with, and how often the clocks are compared."""
+_RETRY_S = 0.5
+
+
+class Outage(msgspec.Struct, frozen=True):
+    """Commits are failing."""
+
+    since_ms: int
+    cause: str
+    damaged: bool = False
+    """If so, nothing more is written to this journal."""
+
+
+class Writer:
+    """Opens a data folder, making it if need be, or raises InputError. No method waits for the disk but `close`.
+
+    `on_commit(ticket)` is called on the writer's thread when all up to that ticket has left the queue. It must be
+    quick and must not raise. Every method may be called from any thread.
+    """
+
+    def __init__(
+        self,
+        folder: Path,
+        on_commit: Callable[[int], object] | None = None,
+        *,
+        backlog_bytes: int = BACKLOG_BYTES,
+        machine: Machine | None = None,
+    ) -> None:
+        self.folder = folder
+        self.on_commit = on_commit
+        self.committed = 0
+        """The ticket up to which nothing waits any more."""
+        self.outage: Outage | None = None
+        self._backlog = Backlog(backlog_bytes)
+        self._lock = threading.Lock()
+        self._progress = threading.Condition(self._lock)
+        self._wanted = threading.Event()
+        self._closing = threading.Event()
+        self._gapped: set[str] = set()
+        self._shed_before = 0
+        self._sign_next = False
+        with explained(folder), ExitStack() as stack:
+            reading = database.claim(folder, stack)
+            try:
+                self._chain = Chain.at_end_of(reading)
+                self._chain.check_end()
+                start = last_in_hall(reading, START)
+                jump = last_in_hall(reading, CLOCK_JUMP)
+                latest = max(filter(None, (start, jump)), default=None)
+                anchor = msgspec.json.decode(latest.body, type=Anchor) if latest else None
+            except (BadEntryError, msgspec.MsgspecError) as error:
+                raise DamagedError(folder, error) from error
+            self._games = {board: latest_game_number(reading, board) for board in self._chain.heads}
+            self._key = load_or_make_key(folder)
+            self._database = stack.enter_context(closing(database.open_to_write(folder)))
+            reading.close()  # so that the writing connection is the last, and tidies up when it closes
+            self._resources = stack.pop_all()
+        self.clock = FolderClock(machine or Machine(), self._chain.latest_ms, anchor)
+        self.fingerprint = fingerprint(self._key.public_key().public_bytes_raw())
+        self._note_start()
+        self._thread = threading.Thread(target=self._work, name="journal", daemon=True)
+        self._thread.start()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def append(self, board: str, items: Iterable[Item]) -> int:
+        """Queue a board's raw bytes, inputs and records, in the order in which they happened. Returns a ticket.
+
+        What one call queues is committed whole or not at all.
+        """
+        with self._lock:
+            wanted = self._put(board, items)
+            ticket = self._backlog.end_batch()
+        if wanted:
+            self.hurry()
+        return ticket
+
+    def note(self, topic: str, content: Mapping[str, Any]) -> int:
+        """Queue an entry for the hall's stream. Returns a ticket."""
+        return self.append_with_note([], topic, content)
+
+    def append_with_note(
+        self, batches: Iterable[tuple[str, Iterable[Item]]], topic: str, content: Mapping[str, Any]
+    ) -> int:
+        """Queue several boards' items and a note for one and the same commit. Returns a ticket."""
+        if NOTE + topic in (START, STOP, KEY, CLOCK_JUMP, OUTAGE, SALVAGE):
+            raise ValueError(f"the topic {topic!r} is the journal's own")
+        return self._note(NOTE + topic, dict(content), batches)
+
+    def remember(self, topic: str, key: str, value: Any) -> int:
+        """Note a value for `Reader.remembered`, such as a device's name. None forgets the key. Returns a ticket."""
+        return self.note(topic, {"key": key, "value": value})
+
+    def hurry(self) -> None:
+        """Commit what waits now. Records and notes do so by themselves."""
+        if not self._wanted.is_set():
+            self._wanted.set()
+
+    def is_recorded(self, ticket: int) -> bool:
+        """Whether the ticket's entries are safe on disk. False for good if they, or later ones, had to be shed."""
+        return self._backlog.shed_through < ticket <= self.committed
+
+    def flush(self, timeout_s: float | None = None) -> bool:
+        """Block until what is queued now has been committed. Not for the loop."""
+        self.hurry()
+        with self._progress:
+            ticket = self._backlog.last_serial
+            return self._progress.wait_for(lambda: self.committed >= ticket, timeout_s)
+
+    def take_gapped_boards(self) -> set[str]:
+        """Boards whose shed inputs or records were marked since the last call. A replay needs their position again."""
+        with self._lock:
+            boards, self._gapped = self._gapped, set()
+        return boards
+
+    def troubles(self, language: Language = "en") -> list[str]:
+        """What is wrong with the journal, in sentences."""
+        outage, shed = self.outage, self._backlog.shed - self._shed_before
+        _ = translations("journal", language).gettext
+        sentences = []
+        if outage is not None and outage.damaged:
+            text = _("The journal is damaged ({cause}). Alerts go on, but are not recorded. Stop and run salvage.")
+            sentences.append(text.format(cause=outage.cause))
+        elif outage is not None:
+            text = _(
+                "The journal cannot be written ({cause}). Alerts go on, but are not recorded. Free some disk space."
+            )
+            sentences.append(text.format(cause=outage.cause))
+        if shed:
+            sentences.append(_("Journal entries dropped while waiting for the disk: {count}.").format(count=shed))
+        return sentences
+
+    def close(self) -> bool:
+        """Commit what waits, sign it and let the folder go. False if something could not be written."""
+        if not self._closing.is_set():
+            self._closing.set()
+            self._wanted.set()
+            self._thread.join()
+            with suppress(sqlite3.Error):
+                self._resources.close()
+        return self.committed == self._backlog.last_serial
+
+    def _put(self, board: str, items: Iterable[Item]) -> bool:
+        """Returns whether a record was among the items."""
+        put, game, any_record = self._backlog.put, self._games.get(board, 0), False
+        for item in items:
+            if isinstance(item, Line):
+                number = int(item.game.rpartition(".g")[2])
+                if number > game:
+                    game = self._games[board] = number
+                about = number if number < game else None
+                put(board, round(item.t * 1000), game, about, RECORD_KINDS[type(item)], encode(item))
+                any_record = True
+            elif isinstance(item, Raw):
+                put(board, item.t_ms, game, None, RAW, bytes(item.data))
+            else:
+                put(board, item.t_ms, game, None, INPUT, encode(item))
+        return any_record
+
+    def _note(self, kind: str, content: object, batches: Iterable[tuple[str, Iterable[Item]]] = ()) -> int:
+        body = encode(content)
+        with self._lock:
+            for board, items in batches:
+                self._put(board, items)
+            self._backlog.put(HALL, self.clock.now_ms(), 0, None, kind, body)
+            ticket = self._backlog.end_batch()
+        self.hurry()
+        return ticket
+
+    def _note_start(self) -> None:
+        self._note(START, self.clock.anchor(__version__))
+        signed = self._chain.signed
+        if signed is None or signed.fingerprint != self.fingerprint:
+            self._note(KEY, {"fingerprint": self.fingerprint, "replaces": signed and signed.fingerprint})
+        self._opening = self._next_group()  # chained at once, so that it can never be shed
+
+    def _work(self) -> None:
+        working = self._commit(*self._opening)
+        while working and not self._closing.is_set():
+            self._wanted.wait(_IDLE_S)
+            self._wanted.clear()
+            if jump := self.clock.take_jump():
+                self._note(CLOCK_JUMP, jump)
+            working = self._commit(*self._next_group())
+        while working and self.committed < self._backlog.last_serial:
+            working = self._commit(*self._next_group())
+        if working:
+            self._note(STOP, {})
+            self._commit(*self._next_group())
+
+    def _next_group(self) -> tuple[list[Entry], int]:
+        """Chain the oldest waiting entries, with a checkpoint if one is due. Returns them and their last ticket."""
+        with self._lock:
+            drafts, ticket = self._backlog.take()
+            if ticket < self._backlog.last_serial:
+                self._wanted.set()
+        chain, now_ms = self._chain, self.clock.now_ms()
+        entries = list(map(chain.add, drafts))
+        since_ms = chain.unsigned.since_ms
+        if since_ms is not None and (chain.unsigned.overdue or self._sign_next or now_ms - since_ms >= SIGN_EVERY_MS):
+            t_ms = max(now_ms, chain.latest_ms)
+            entries.append(chain.sign(self._key, t_ms, self.clock.utc_ms(t_ms)))
+            self._sign_next = False
+        else:
+            # A report may be asked for within seconds of a finding, but its alert must not wait for a signature.
+            self._sign_next = any(entry.kind == "finding" for entry in entries)
+        return entries, ticket
+
+    def _commit(self, entries: list[Entry], ticket: int) -> bool:
+        """Try until the entries are on disk. False if the journal is damaged, or is closed first."""
+        if not entries and ticket == self.committed:
+            return True
+        while entries and not self._try_commit(entries):
+            if self._closing.is_set() or (self.outage and self.outage.damaged):
+                return False
+            self._closing.wait(_RETRY_S)
+        if self.outage is not None:
+            self._end_outage(self.outage)
+        with self._progress:
+            self.committed = ticket
+            self._gapped.update(entry.board for entry in entries if entry.kind == LOST and _breaks_replay(entry))
+            if ticket == self._backlog.last_serial:
+                self._shed_before = self._backlog.shed
+            self._progress.notify_all()
+        if self.on_commit is not None:
+            with suppress(RuntimeError):  # the caller's loop has closed
+                self.on_commit(ticket)
+        return True
+
+    def _try_commit(self, entries: list[Entry]) -> bool:
+        try:
+            if self.outage is not None:
+                with suppress(sqlite3.OperationalError):  # a log that has been copied over is used again from its start
+                    self._database.execute("PRAGMA wal_checkpoint(PASSIVE)")
+            database.commit(self._database, entries)
+        except sqlite3.Error as error:
+            since_ms = entries[0].t_ms if self.outage is None else self.outage.since_ms
+            # An id that is taken means that another program has added rows.
+            self.outage = Outage(since_ms, str(error), is_damage(error) or isinstance(error, sqlite3.IntegrityError))
+            return False
+        return True
+
+    def _end_outage(self, outage: Outage) -> None:
+        self.outage = None
+        shed = self._backlog.shed - self._shed_before
+        self._note(
+            OUTAGE, {"from_ms": outage.since_ms, "to_ms": self.clock.now_ms(), "cause": outage.cause, "shed": shed}
+        )
+
+
+def _breaks_replay(mark: Entry) -> bool:
+    return mark.board != HALL and msgspec.json.decode(mark.body, type=Loss).breaks_replay
