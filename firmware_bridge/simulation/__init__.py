@@ -1,0 +1,25 @@
+"""A seeded model of hands and sensors that plays any game. See docs/accuracy.md.
+
+It is the referee's examiner, so it is written from the alert table and the Laws and imports nothing of the referee's.
+Innocent habits stay inside the table's "never" column and planted offences inside its "always" column.
+"""
+
+from firmware_bridge.simulation.games import random_game
+from firmware_bridge.simulation.offences import OFFENCES, Offence, OffenceName
+from firmware_bridge.simulation.performance import Performance, perform
+from firmware_bridge.simulation.style import BLITZ, SLOW, STEADY, TIDY, Pace, Style
+
+__all__ = [
+    "BLITZ",
+    "OFFENCES",
+    "SLOW",
+    "STEADY",
+    "TIDY",
+    "Offence",
+    "OffenceName",
+    "Pace",
+    "Performance",
+    "Style",
+    "perform",
+    "random_game",
+]
