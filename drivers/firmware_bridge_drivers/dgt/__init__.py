@@ -1,6 +1,8 @@
 """DGT e-Boards and their clocks, one to a port or chained on a bus."""
 
-from firmware_bridge_drivers.dgt import codec, driver
+from firmware_bridge_drivers.dgt import bus_board, codec, driver
+from firmware_bridge_drivers.dgt.bus_driver import BusDriver
+from firmware_bridge_drivers.dgt.bus_emulator import BusEmulator
 from firmware_bridge_drivers.dgt.emulator import DgtEmulator
 from firmware_bridge_drivers.driver import Make, SerialLine, UsbId
 
@@ -16,4 +18,15 @@ MAKE = Make(
     capabilities=driver.CAPABILITIES,
     driver=driver.DgtDriver,
     emulator=DgtEmulator,
+)
+
+BUS_MAKE = Make(
+    name=bus_board.NAME,
+    title="DGT tournament boards on a bus",
+    link=SerialLine(codec.BAUD, dtr=False, rts=False),  # the one open bus client, jGeek, calls this essential
+    usb_ids=(FTDI,),
+    capabilities=bus_board.CAPABILITIES,
+    driver=BusDriver,
+    emulator=BusEmulator,
+    bus=True,
 )

@@ -6,7 +6,7 @@ does not model the memory dump, the battery or bus mode; it hears bus requests o
 
 from typing import Literal
 
-from firmware_bridge_drivers.dgt import clock_codec, codec
+from firmware_bridge_drivers.dgt import bus_codec, clock_codec, codec
 from firmware_bridge_drivers.dgt.clock_codec import Ack, ClockCommand, Face
 from firmware_bridge_drivers.dgt.codec import Command
 from firmware_bridge_drivers.dgt.table import Table, refuse_if_forbidden
@@ -17,7 +17,6 @@ ClockModel = Literal["3000", "xl"]
 
 TRADEMARK = b"Firmware Bridge emulator"
 VERSION = bytes([3, 1])
-BUS_REQUEST_BYTES = 4
 
 _CLOCK_VERSIONS = {"3000": 0x22, "xl": 0x1E}
 _MODES = (Command.RESET, Command.TO_BUS_MODE, Command.STREAM_ALL, Command.STREAM_SQUARES, Command.STREAM_CHANGES)
@@ -58,7 +57,7 @@ class DgtEmulator(Emulator):
     def _command_length(self) -> int:
         if self._pending[0] == Command.CLOCK_MESSAGE:
             return 2 + sum(self._pending[1:2])
-        return BUS_REQUEST_BYTES if self._pending[0] & 0x80 else 1
+        return bus_codec.REQUEST_BYTES if self._pending[0] & 0x80 else 1
 
     def _obey(self, message: bytes, now_ms: int) -> bytes:
         command = message[0]

@@ -1,0 +1,295 @@
+"""What is known of one board on a bus, and the readings that follow from its log, its dumps and its clock.
+
+Two things make a log harder to trust than a stream.
+
+It has no times. A change is dated when it is fetched, so a late packet makes a short lift look long. Whenever that
+could matter, a Gap goes first.
+
+Its last entry, the tail, is overwritten if the same square changes again. If the tail has been fetched already, that
+change may never be sent. So the tail's square stays unsure until a dump or a later entry speaks for it.
+"""
+
+from msgspec.structs import replace
+
+from firmware_bridge_drivers.dgt import bus_codec, clock_codec
+from firmware_bridge_drivers.dgt.bus_codec import Entry, Field, Lever
+from firmware_bridge_drivers.dgt.clock import ClockFollower, times_of
+from firmware_bridge_drivers.dgt.clock_codec import SIDES, Face
+from firmware_bridge_drivers.placement import EMPTY, to_placement
+from firmware_bridge_drivers.readings import (
+    Capabilities,
+    ClockPressed,
+    ClockRead,
+    ClockStarted,
+    Described,
+    Gap,
+    GapCause,
+    Position,
+    Reading,
+    SquareChanged,
+)
+
+NAME = "dgt-bus"
+CYCLE_MS = 400
+"""A lift of 0.5 s then reads as 0.8 s at most and one of 1.5 s as 1.2 s at least, so the two never meet."""
+CAPABILITIES = Capabilities(scan_ms=CYCLE_MS, short_lifts=False, timed=False, clock=True)
+
+CLOCK_EVERY_MS = 2000
+ABSENT_CLOCK_EVERY_MS = 6000
+AUDIT_EVERY_MS = 30_000
+SETTLED_MS = 3000
+"""No ruling turns on how much longer than this a square stayed as it was."""
+REPEAT_WINDOW_MS = 5000
+MAX_ENTRIES = bus_codec.LOG_BYTES
+
+
+class BusBoard:
+    def __init__(self, address: int) -> None:
+        self.address = address
+        self.serial = bus_codec.serial_of(address)
+        self.requests = {request: bus_codec.encode_request(request, address) for request in bus_codec.Request}
+        self.cycle_ms = CYCLE_MS
+        self.in_step = False
+        self.entries: list[Entry] = []
+        """Fetched and not yet reported."""
+        self.broken = False
+        """Whether the log has a hole, so that only a dump can say where the pieces are."""
+        self.owed = False
+        """Whether a packet may have been sent and lost, so that it must be repeated before the next is asked for."""
+        self.repeated_ms = -REPEAT_WINDOW_MS
+        self.misses = 0
+        self.poll_at_ms = 0
+        self.polled_ms = 0
+        """When everything in the log had last been reported."""
+        self.clock_at_ms = 0
+        self.clock = ClockFollower()
+        self._active_ms = 0
+
+        self._squares: list[str] = []
+        self._changed_ms = [-SETTLED_MS] * 64
+        self._last_packet = b""
+        self._gap_told = False
+        self._dumped_ms = 0
+        self._unsure: dict[int, int] = {}  # by square, when it was last known to be as we have it
+        self._tail: int | None = None
+        self._tail_at_rest = False
+        self._in_hand: set[str] = set()
+        self._clock_news: list[Reading] = []
+        self._lever_counts = True
+        self._described: Described | None = None
+
+    @property
+    def known(self) -> bool:
+        return bool(self._squares)
+
+    @property
+    def needs_dump_first(self) -> bool:
+        """Whether the entries cannot be reported until a dump has been compared with them."""
+        if not self.in_step or self.broken:
+            return True
+        fields = [entry for entry in self.entries if isinstance(entry, Field)]
+        if not self._unsure or any(field.square == self._tail for field in fields):
+            return False
+        if self._tail is not None and not self._tail_at_rest and not self._lands_first():
+            return True
+        return self._has_landing_without_lift(fields)
+
+    @property
+    def needs_clock_first(self) -> bool:
+        """The log has the lever, but not whether the clock was running, nor that it has been started."""
+        stopped = self.clock.attached and self.clock.face is not None and not self.clock.face.running
+        return stopped or any(isinstance(entry, Lever) for entry in self.entries)
+
+    def dump_due_ms(self) -> int:
+        """A fresh tail is checked often enough for a hidden change to get a fair time, and an old one ever less."""
+        due_ms = self._dumped_ms + AUDIT_EVERY_MS
+        if self._tail is None:
+            return due_ms
+        sure_ms = self._unsure[self._tail]
+        age_ms = sure_ms - self._changed_ms[self._tail]
+        wait_ms = age_ms // 2 if age_ms >= SETTLED_MS else age_ms // 4 + self.cycle_ms * 3 // 4
+        if self._tail_at_rest and not age_ms:  # the press that usually follows makes a dump needless
+            wait_ms += self.cycle_ms
+        return min(due_ms, sure_ms + wait_ms)
+
+    def dump_rank(self) -> tuple[bool, bool, int]:
+        """Lowest first: a piece in the air, then one that has just landed, then the routine check."""
+        return self._tail is None, self._tail_at_rest, self.dump_due_ms()
+
+    def is_idle(self, since_ms: int) -> bool:
+        running = self.clock.attached and self.clock.face is not None and self.clock.face.running
+        return not running and self._active_ms < since_ms
+
+    def restart(self) -> None:
+        self.in_step = self._gap_told = False
+        self.owed = self.known
+        self.misses = self.poll_at_ms = 0
+
+    def take_packet(self, log: bytes, now_ms: int) -> bool:
+        """Keep a packet's entries. False if it holds nothing new."""
+        if bus_codec.is_empty(log) or (log == self._last_packet and now_ms - self.repeated_ms < REPEAT_WINDOW_MS):
+            return False
+        self._last_packet = log
+        entries = bus_codec.decode_log(log)
+        if entries is None or len(self.entries) > MAX_ENTRIES:
+            self.broken = True
+            self.entries.clear()
+        else:
+            self.entries += entries
+        return True
+
+    def take_clock(self, data: bytes | None, now_ms: int) -> bool:
+        """Note what the clock shows, or that the board did not say. True if it is news."""
+        said = clock_codec.decode(data) if data else None
+        self.clock_at_ms = now_ms + (CLOCK_EVERY_MS if self.clock.attached else ABSENT_CLOCK_EVERY_MS)
+        if said == "absent":
+            self._lever_counts = not self.clock.attached  # pulling the plug is no press
+            self.clock.detach()
+        if not isinstance(said, Face):
+            return False
+        self.clock.interrupt()  # presses come from the log, where they are in order with the moves
+        news = self.clock.see(said, now_ms)
+        self._clock_news += news
+        self._lever_counts = said.running
+        flag_in_ms = said.seconds[said.turn] * 1000 if said.running else CLOCK_EVERY_MS
+        self.clock_at_ms = now_ms + min(CLOCK_EVERY_MS, flag_in_ms)
+        return bool(news)
+
+    def agrees_with(self, dump: str) -> bool:
+        return self.known and not self.broken and "".join(_after(self._squares, self.entries)) == dump
+
+    def take_dump(self, dump: str, fetched_before: int, now_ms: int) -> list[Reading]:
+        """Square the log with a dump taken after its first `fetched_before` entries, and before or among the rest."""
+        earlier, later = self.entries[:fetched_before], self.entries[fetched_before:]
+        self._dumped_ms = now_ms
+        if self.known and not self.broken:
+            expected, pending = _after(self._squares, earlier), _squares_of(later)
+            hidden = [
+                Field(square, piece, hidden=True)
+                for square, piece in enumerate(dump)
+                if piece != expected[square] and square not in pending
+            ]
+            old = [field for field in hidden if field.square in self._unsure.keys() - _squares_of(earlier)]
+            new = [field for field in hidden if field.square in _squares_of(earlier[-1:])]
+            if len(old) + len(new) == len(hidden):
+                self.entries = [*old, *earlier, *new, *later]
+                self._unsure = {field.square: self._unsure[field.square] for field in old}
+                if self._tail is not None:
+                    self._unsure.setdefault(self._tail, now_ms)
+                return [] if self.in_step else self._resume(self._squares, now_ms)
+        gap = self.lose("lost", "the board restarted, or its log missed a change", now_ms) if self.in_step else []
+        self.entries, self.broken = [], False
+        readings = gap + self._resume(_after(list(dump), later), now_ms)
+        self._note_tail(later, now_ms)
+        return readings
+
+    def lose(self, cause: GapCause, detail: str, now_ms: int) -> list[Reading]:
+        told, self._gap_told, self.in_step = self._gap_told, True, False
+        return [] if told else [Gap(now_ms, cause, detail)]
+
+    def report(self, now_ms: int) -> list[Reading]:
+        """Turn what has been fetched into readings, all at one time and in the board's order."""
+        entries, self.entries = self.entries, []
+        news = [replace(reading, t_ms=now_ms) for reading in self._clock_news]
+        self._clock_news = []
+        readings = self.describe(now_ms)
+        if any(self._is_stretched(entry, now_ms) for entry in entries):
+            readings += self.lose("stall", "the bus was too slow to time a change", now_ms)
+            first = next(
+                (at for at, entry in enumerate(entries) if not self._is_stretched(entry, now_ms)), len(entries)
+            )
+            readings += self._resume(_after(self._squares, entries[:first]), now_ms)
+        else:
+            first = 0
+        changes = [reading for entry in entries[first:] if (reading := self._apply(entry, now_ms))]
+        self._note_tail(entries, now_ms)
+        self._lever_counts = True
+        return readings + self._with_clock(changes, news)
+
+    def describe(self, now_ms: int) -> list[Reading]:
+        capabilities = replace(CAPABILITIES, scan_ms=self.cycle_ms, clock=self.clock.attached)
+        described = Described(0, NAME, "DGT e-Board on a bus", self.serial, capabilities)
+        if described == self._described:
+            return []
+        self._described = described
+        return [replace(described, t_ms=now_ms)]
+
+    def _with_clock(self, changes: list[Reading], news: list[Reading]) -> list[Reading]:
+        """A start goes before the changes that came with it, and a stop or a flag after them."""
+        presses = [reading for reading in changes if isinstance(reading, ClockPressed)]
+        starts: list[Reading] = [
+            replace(start, side=presses[0].side) if presses else start
+            for start in news
+            if isinstance(start, ClockStarted)
+        ]
+        face = self.clock.face
+        if presses and self.clock.attached and face is not None and SIDES[face.turn] != presses[-1].side:
+            last = max(at for at, reading in enumerate(changes) if isinstance(reading, ClockPressed))
+            changes[last] = replace(presses[-1], times=times_of(face))
+            news = [reading for reading in news if not isinstance(reading, ClockRead)]
+        return starts + changes + [reading for reading in news if not isinstance(reading, ClockStarted)]
+
+    def _resume(self, squares: list[str], now_ms: int) -> list[Reading]:
+        self._squares = squares
+        self._changed_ms = [-SETTLED_MS] * 64
+        self._unsure, self._tail = {}, None
+        self.in_step, self._gap_told, self._active_ms = True, False, now_ms
+        return [*self.describe(now_ms), Position(now_ms, to_placement("".join(squares)))]
+
+    def _apply(self, entry: Entry, now_ms: int) -> Reading | None:
+        self._active_ms = now_ms
+        if isinstance(entry, Lever):
+            self._in_hand.clear()
+            return ClockPressed(now_ms, SIDES[entry.side]) if self._lever_counts else None
+        square, piece, _ = entry
+        self._unsure.pop(square, None)
+        before = self._squares[square]
+        if piece == before:  # all that an overwritten lift and return leaves behind
+            return None
+        self._squares[square], self._changed_ms[square] = piece, now_ms
+        self._tail_at_rest = piece in self._in_hand
+        self._in_hand = self._in_hand | {before} if piece == EMPTY else set()
+        return SquareChanged(now_ms, square, None if piece == EMPTY else piece)
+
+    def _note_tail(self, entries: list[Entry], now_ms: int) -> None:
+        if entries:
+            self._tail = entries[-1].square if isinstance(entries[-1], Field) else None
+            if self._tail is not None:
+                self._unsure[self._tail] = now_ms
+
+    def _is_stretched(self, entry: Entry, now_ms: int) -> bool:
+        """Whether the state that this entry ends would seem much longer than it is known to have lasted."""
+        if isinstance(entry, Lever) or entry.piece == self._squares[entry.square]:
+            return False
+        since_ms = self._changed_ms[entry.square]
+        sure_ms = (self._unsure.get(entry.square, self.polled_ms) if entry.hidden else self.polled_ms) - since_ms
+        allowed_ms = max(2.25 * self.cycle_ms, 1.4 * sure_ms + 1.1 * self.cycle_ms)
+        return sure_ms < SETTLED_MS and now_ms - since_ms > allowed_ms
+
+    def _lands_first(self) -> bool:
+        """If the lifted piece comes down elsewhere, it cannot have gone back unseen."""
+        return bool(self.entries) and isinstance(first := self.entries[0], Field) and first.piece in self._in_hand
+
+    def _has_landing_without_lift(self, fields: list[Field]) -> bool:
+        squares, in_hand = list(self._squares), set(self._in_hand)
+        for square, piece, _ in fields:
+            if piece == EMPTY:
+                in_hand.add(squares[square])
+            elif piece != squares[square]:
+                if piece not in in_hand:
+                    return True
+                in_hand.clear()
+            squares[square] = piece
+        return False
+
+
+def _after(squares: list[str], entries: list[Entry]) -> list[str]:
+    result = list(squares)
+    for entry in entries:
+        if isinstance(entry, Field):
+            result[entry.square] = entry.piece
+    return result
+
+
+def _squares_of(entries: list[Entry]) -> set[int]:
+    return {entry.square for entry in entries if isinstance(entry, Field)}

@@ -1,0 +1,306 @@
+"""A chain of DGT boards on one port: who is asked what, and when.
+
+Boards speak only when asked, one request at a time. Each cycle fetches every board's changes, then spends what time
+is left on dumps and on looking for new boards. The dialogue is written as generators, which yield a request and are
+sent the reply's data, or None if it did not come.
+"""
+
+from collections.abc import Generator, Mapping
+from typing import NamedTuple, TypeVar
+
+from firmware_bridge_drivers.dgt import bus_codec, codec
+from firmware_bridge_drivers.dgt.bus_board import CYCLE_MS, BusBoard
+from firmware_bridge_drivers.dgt.bus_codec import Request
+from firmware_bridge_drivers.driver import SOLE, DeviceCommand, Driver, Output
+from firmware_bridge_drivers.readings import Gap, Reading
+
+REPLY_WAIT_MS = 100
+"""The header's 80 ms, and an adapter's 16 ms of latency."""
+MAX_REPLY_WAIT_MS = 500
+POLL_MS = 30
+"""What one poll takes at worst: ten bytes and an adapter's latency. More boards than fit make the cycle longer."""
+DUMP_MS = 80
+SILENT_MISSES = 4
+SILENT_RETRY_MS = 3000
+LISTEN_MS = bus_codec.PING_SPREAD_MS + 150
+SEARCH_EVERY_MS = 4000
+IDLE_MS = 30_000
+MAX_BOARDS = 64
+MEMORY_KEY = "addresses"
+
+_PING_ALL = bus_codec.encode_request(Request.PING, bus_codec.BROADCAST)
+
+
+class Ask(NamedTuple):
+    board: BusBoard
+    request: Request
+
+
+T = TypeVar("T")
+Dialogue = Generator[Ask | int, bytes | None, T]
+"""Yields a request, or a time to sleep until."""
+
+
+class BusDriver(Driver):
+    def __init__(self, memory: Mapping[str, str] | None = None) -> None:
+        super().__init__(memory)
+        self._framer = codec.Framer(bus_codec.LENGTHS)
+        self._boards: dict[int, BusBoard] = {}
+        self._out = Output()
+        self._now_ms = 0
+
+        self._dialogue: Dialogue[None] | None = None
+        self._asked: Ask | None = None
+        self._due_ms = 0
+        self._reply_wait_ms = REPLY_WAIT_MS
+        self._fresh = False
+
+        self._hushed: set[int] = set()
+        self._pinged_ms = -SEARCH_EVERY_MS
+        self._hurry = False
+        self._searches = 0
+        self._cycle_ms = CYCLE_MS
+
+    def start(self, now_ms: int) -> Output:
+        self._out, self._now_ms = Output(), now_ms
+        for word in self.memory.get(MEMORY_KEY, "").split():
+            if word.isascii() and word.isdigit() and len(word) <= 5:
+                self._meet(int(word))
+        for board in self._boards.values():
+            board.restart()
+        self._dialogue = self._run()
+        self._continue(None)
+        return self._finish()
+
+    def receive(self, data: bytes, now_ms: int) -> Output:
+        self._out, self._now_ms = Output(), now_ms
+        asked, reply, answered = self._asked, None, False
+        for run, is_frame in self._framer.feed(data):
+            awaited = asked is not None and _answers(run, asked)
+            if is_frame and bus_codec.is_intact(run):
+                self._take(run, awaited)
+                if awaited:
+                    reply, answered = bus_codec.data_of(run), True
+            else:
+                answered = answered or (awaited and is_frame)
+                self._hurry = self._hurry or now_ms - self._pinged_ms < LISTEN_MS  # two answers may have collided
+        if answered:
+            self._continue(reply)
+        elif asked is not None and _answers(self._framer.pending, asked):  # a long reply takes seconds
+            self._due_ms = now_ms + self._reply_wait_ms
+        return self._finish()
+
+    def wake(self, now_ms: int) -> Output:
+        self._out, self._now_ms = Output(), now_ms
+        self.wake_at_ms = None
+        if now_ms >= self._due_ms:
+            self._continue(None)
+        return self._finish()
+
+    def command(self, device: str, command: DeviceCommand, now_ms: int) -> Output:
+        """The bus has no command for a clock's display or for lights."""
+        return Output()
+
+    # The wire
+
+    def _continue(self, reply: bytes | None) -> None:
+        if self._dialogue is None:
+            return
+        step = self._dialogue.send(reply)
+        if isinstance(step, int):
+            self._asked, self._due_ms = None, step
+        else:
+            self._asked, self._due_ms = step, self._now_ms + self._reply_wait_ms
+            self._out.writes.append(step.board.requests[step.request])
+
+    def _finish(self) -> Output:
+        # Leaving the alarm early saves the caller a new timer for every request.
+        if self._dialogue is not None and (self.wake_at_ms is None or self._due_ms < self.wake_at_ms):
+            self.wake_at_ms = self._due_ms
+        return self._out
+
+    def _take(self, frame: bytes, awaited: bool) -> None:
+        """Changes are kept whenever they come, because a board sends them only once."""
+        kind, address = frame[0], bus_codec.address_of(frame)
+        board = self._boards.get(address) or self._meet(address)
+        if board is None:
+            return
+        if kind == bus_codec.CHANGES and board.take_packet(bus_codec.data_of(frame), self._now_ms):
+            self._fresh = self._fresh or awaited
+            if board.known:
+                self._out.raw.append((board.serial, frame))
+        if self._dialogue is None:
+            self._overhear(board, frame)
+        elif not awaited:
+            board.poll_at_ms = 0
+            if kind != bus_codec.PING:  # a slow link, such as a serial server
+                self._reply_wait_ms = min(MAX_REPLY_WAIT_MS, self._reply_wait_ms * 3 // 2)
+
+    def _overhear(self, board: BusBoard, frame: bytes) -> None:
+        data = bus_codec.data_of(frame)
+        board.repeated_ms = board.polled_ms = self._now_ms
+        if frame[0] == bus_codec.CLOCK:
+            board.take_clock(data, self._now_ms)
+        elif frame[0] == bus_codec.DUMP and (dump := codec.decode_squares(data)):
+            self._tell(board, board.take_dump(dump, len(board.entries), self._now_ms))
+        if board.in_step:
+            self._tell(board, board.report(self._now_ms))
+
+    def _meet(self, address: int) -> BusBoard | None:
+        if address not in self._boards and 0 < address <= bus_codec.MAX_ADDRESS and len(self._boards) < MAX_BOARDS:
+            self._boards[address] = BusBoard(address)
+            self._hurry = True
+        return self._boards.get(address)
+
+    def _tell(self, board: BusBoard, readings: list[Reading]) -> None:
+        self._out.readings += [(board.serial, reading) for reading in readings]
+
+    # The cycle
+
+    def _run(self) -> Dialogue[None]:
+        while True:
+            yield from self._wait_for_a_board()
+            ends_ms = self._now_ms + self._cycle_ms
+            retried = False
+            for board in list(self._boards.values()):
+                if board.misses >= SILENT_MISSES:
+                    if (
+                        retried or self._now_ms < board.poll_at_ms
+                    ):  # one time-out a cycle is all that the rest can spare
+                        continue
+                    retried = True
+                yield from self._visit(board)
+            yield from self._audit(ends_ms)
+            yield from self._search()
+            self._reply_wait_ms = max(REPLY_WAIT_MS, self._reply_wait_ms - 2)
+            yield max(ends_ms, self._now_ms + 1)
+
+    def _wait_for_a_board(self) -> Dialogue[None]:
+        rounds = 0
+        while not self._boards:
+            if rounds == 2:  # a board left in single-board mode spends the first ping on changing its mode
+                self._out.readings.append((SOLE, Gap(self._now_ms, "silent", "no DGT board answers on this bus")))
+            rounds += 1
+            self._ping_all()
+            yield self._now_ms + LISTEN_MS
+
+    def _visit(self, board: BusBoard) -> Dialogue[None]:
+        answered = yield from self._fetch(board)
+        if answered and (board.entries or not board.in_step or board.broken):
+            answered = yield from self._digest(board, board.needs_dump_first)
+        if not answered:
+            self._miss(board)
+            return
+        board.misses, board.polled_ms = 0, self._now_ms
+        if self._now_ms >= board.clock_at_ms:
+            yield from self._read_clock(board)
+            self._report(board)
+
+    def _fetch(self, board: BusBoard) -> Dialogue[bool]:
+        """Read the log to its end. A board gives each packet once, so after any failure the last is asked for again."""
+        if not board.owed:
+            board.owed = True
+            if (yield Ask(board, Request.CHANGES)) is not None:
+                board.owed = False
+                return True
+        board.repeated_ms, self._fresh = self._now_ms, False
+        if (yield Ask(board, Request.REPEAT_CHANGES)) is None:
+            # A board that has just been switched on may have nothing to repeat. The dump that follows finds any loss.
+            if board.misses < SILENT_MISSES or (yield Ask(board, Request.PING)) is None:
+                return False
+        elif self._fresh and board.misses == 0 and board.in_step:
+            board.owed = False
+            return True
+        board.owed = (yield Ask(board, Request.CHANGES)) is None
+        return not board.owed
+
+    def _digest(self, board: BusBoard, with_dump: bool) -> Dialogue[bool]:
+        if not board.known:
+            yield from self._read_clock(board)
+        if with_dump and not (yield from self._compare_with_dump(board)):
+            return False
+        if board.entries and board.needs_clock_first:
+            yield from self._read_clock(board)
+        self._report(board)
+        return True
+
+    def _compare_with_dump(self, board: BusBoard) -> Dialogue[bool]:
+        data = yield Ask(board, Request.DUMP)
+        dump = codec.decode_squares(data) if data else None
+        if data is None or dump is None:
+            return False
+        fetched_before, is_new = len(board.entries), not board.known
+        if not board.agrees_with(dump):
+            if not (yield from self._fetch(board)):
+                return False
+            self._out.raw.append((board.serial, bus_codec.encode_reply(bus_codec.DUMP, board.address, data)))
+        self._tell(board, board.take_dump(dump, fetched_before, self._now_ms))
+        if is_new:
+            self._count_boards()
+        return True
+
+    def _read_clock(self, board: BusBoard) -> Dialogue[None]:
+        data = yield Ask(board, Request.CLOCK)
+        if board.take_clock(data, self._now_ms) and data and board.known:
+            self._out.raw.append((board.serial, bus_codec.encode_reply(bus_codec.CLOCK, board.address, data)))
+
+    def _report(self, board: BusBoard) -> None:
+        board.cycle_ms = self._cycle_ms
+        self._tell(board, board.report(self._now_ms))
+
+    def _miss(self, board: BusBoard) -> None:
+        board.misses += 1
+        if not board.known:  # a remembered board that has left, or noise with a lucky checksum
+            if board.misses > 1:
+                del self._boards[board.address]
+        elif board.misses >= SILENT_MISSES:
+            board.poll_at_ms = self._now_ms + SILENT_RETRY_MS
+            self._tell(board, board.lose("silent", "the board has stopped answering", self._now_ms))
+
+    def _count_boards(self) -> None:
+        addresses = sorted(address for address, board in self._boards.items() if board.known)
+        self._cycle_ms = max(CYCLE_MS, -(-len(addresses) * POLL_MS // 100) * 100)
+        self.memory[MEMORY_KEY] = self._out.remember[MEMORY_KEY] = " ".join(map(str, addresses))
+
+    def _audit(self, ends_ms: int) -> Dialogue[None]:
+        """Take the dumps that are due, while the cycle has time. One is always taken, or a slow bus would get none."""
+        boards = [board for board in self._boards.values() if board.in_step and not board.misses]
+        due = [board for board in boards if board.dump_due_ms() <= self._now_ms]
+        for board in sorted(due, key=BusBoard.dump_rank):
+            yield from self._digest(board, with_dump=True)
+            if self._now_ms + DUMP_MS > ends_ms:
+                return
+
+    # Boards that join later
+
+    def _search(self) -> Dialogue[None]:
+        """Tell the known boards, one a cycle, to sit out the next ping. Then ping, and go on polling while it runs."""
+        if self._now_ms - self._pinged_ms < LISTEN_MS:
+            return
+        for board in list(self._boards.values()):
+            if board.address not in self._hushed and not board.misses:
+                self._hushed.add(board.address)
+                yield Ask(board, Request.IGNORE_NEXT_PING)
+                if not self._hurry:
+                    return
+        if self._hurry or self._now_ms - self._pinged_ms >= SEARCH_EVERY_MS:
+            self._ping_all()
+            # A board may drop its answer on hearing other requests, so listen in silence now and then between games.
+            quiet = self._searches % 4 == 0 and all(
+                board.is_idle(self._now_ms - IDLE_MS) for board in self._boards.values()
+            )
+            yield self._now_ms + (LISTEN_MS if quiet else POLL_MS)
+
+    def _ping_all(self) -> None:
+        self._out.writes.append(_PING_ALL)
+        self._pinged_ms, self._hurry = self._now_ms, False
+        self._searches += 1
+        self._hushed.clear()
+
+
+def _answers(frame: bytes, asked: Ask) -> bool:
+    return (
+        len(frame) >= 5
+        and frame[0] == bus_codec.REPLY_TO[asked.request]
+        and bus_codec.address_of(frame) == asked.board.address
+    )
