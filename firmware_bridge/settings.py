@@ -1,10 +1,14 @@
 """Every threshold that the referee uses, and the TOML file that changes them."""
 
+import difflib
 import tomllib
+from collections.abc import Iterable, Mapping
+from functools import lru_cache
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal, get_args
 
 import msgspec
+from msgspec import Meta
 
 from firmware_bridge.errors import InputError
 
@@ -26,16 +30,64 @@ Kind = Literal[
     "link",
     "call",
 ]
-Millis = Annotated[int, msgspec.Meta(ge=50, le=600_000)]
+
+MAX_FILE_BYTES = 100_000
+Brief = Annotated[int, Meta(ge=50, le=60_000)]
+Long = Annotated[int, Meta(ge=1_000, le=3_600_000)]
 
 
 class Thresholds(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
-    dropout_ms: Millis = 500
-    time_penalty_s: int = 120
+    """The defaults for standard play. `settings.toml`, beside this file, says what each one means."""
+
+    dropout_ms: Brief = 500
+    touch_ms: Brief = 1200
+    centring_ms: Brief = 1000
+    centring_window_ms: Brief = 2000
+    rook_first_ms: Brief = 500
+    knock_pieces: Annotated[int, Meta(ge=2, le=32)] = 3
+    adjust_first_ms: Brief = 5000
+    adjust_next_ms: Brief = 3000
+    out_of_turn_ms: Brief = 1500
+    out_of_turn_alert_from: Annotated[int, Meta(ge=0, le=100)] = 0
+    slide_ms: Brief = 1250
+    rest_ms: Brief = 1400
+    release_ms: Brief = 2500
+    press_grace_ms: Brief = 1000
+    late_press_ms: Brief = 3000
+    signal_ms: Brief = 5000
+    disorder_ms: Brief = 3000
+    mismatch_ms: Long = 9500
+    missing_ms: Long = 60_000
+    sweep_pieces: Annotated[int, Meta(ge=2, le=32)] = 4
+    new_game_ply: Annotated[int, Meta(ge=1, le=100)] = 5
+    hidden_plies: Annotated[int, Meta(ge=2, le=6)] = 4
+    flicker_changes: Annotated[int, Meta(ge=4, le=20)] = 4
+    flicker_window_ms: Brief = 2000
+    link_alert_ms: Long = 10_000
+    draw_claim_alert: Annotated[int, Meta(ge=0, le=1)] = 0
+    time_penalty_s: Annotated[int, Meta(ge=0, le=3600)] = 120
+
+
+# Articles A.3, A.5 and B.3 halve the penalty. B.2 does not import A.3, so supervised blitz keeps two minutes.
+PRESETS: dict[Play, dict[str, int]] = {
+    "standard": {},
+    "rapid": {"time_penalty_s": 60},
+    "blitz": {},
+    "rapid-unsupervised": {"time_penalty_s": 60},
+    "blitz-unsupervised": {"time_penalty_s": 60},
+}
+_ASCENDING = [
+    ("dropout_ms", "touch_ms"),
+    ("slide_ms", "rest_ms"),
+    ("slide_ms", "release_ms"),
+    ("rest_ms", "mismatch_ms"),
+    ("disorder_ms", "mismatch_ms"),
+    ("mismatch_ms", "missing_ms"),
+]
 
 
 class Settings(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
-    """One settings file."""
+    """One settings file. Raises ValueError, naming the key, for an unknown threshold or an absurd value."""
 
     rules: Rules = "fide-2023"
     play: Play = "standard"
@@ -45,12 +97,76 @@ class Settings(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_def
     thresholds: dict[str, int] = {}
     presets: dict[Play, dict[str, int]] = {}
 
+    def __post_init__(self) -> None:
+        for play in PRESETS if self.thresholds else self.presets:
+            self.thresholds_for(play)
+
     def thresholds_for(self, play: Play) -> Thresholds:
-        return msgspec.convert(self.thresholds | self.presets.get(play, {}), Thresholds)
+        """Our preset for the kind of play, then this file's `thresholds`, then its own preset."""
+        return _checked(tuple((PRESETS[play] | self.thresholds | self.presets.get(play, {})).items()))
+
+
+@lru_cache(maxsize=64)
+def _checked(changes: tuple[tuple[str, int], ...]) -> Thresholds:
+    values = dict(changes)
+    _refuse_unknown(values, Thresholds.__struct_fields__, "threshold")
+    for key, value in changes:
+        try:
+            msgspec.convert({key: value}, Thresholds)
+        except msgspec.ValidationError as error:
+            raise ValueError(f"{key} = {value!r} is refused: {_expectation(error)}") from error
+    thresholds = Thresholds(**values)
+    for lower, upper in _ASCENDING:
+        low, high = getattr(thresholds, lower), getattr(thresholds, upper)
+        if low >= high:
+            raise ValueError(f"{lower} ({low}) must be less than {upper} ({high})")
+    return thresholds
+
+
+def _expectation(error: msgspec.ValidationError) -> str:
+    return str(error).partition(" - at ")[0].replace("Expected `int`", "it must be a whole number").replace("`", "")
+
+
+def _refuse_unknown(given: Iterable[object], known: Iterable[str], what: str) -> None:
+    names = list(known)
+    for name in given:
+        if name not in names:
+            close = difflib.get_close_matches(str(name).lower(), names, n=1)
+            hint = f"did you mean {close[0]!r}?" if close else f"choose from {', '.join(names)}"
+            raise ValueError(f"unknown {what} {name!r}; {hint}")
+
+
+def _settings_from(table: Mapping[str, Any]) -> Settings:
+    """Check names first, since msgspec would not say which entry of a table is at fault, nor offer the right one."""
+    for key in set(table) & set(Thresholds.__struct_fields__):
+        raise ValueError(f"{key} belongs under a [thresholds] line")
+    _refuse_unknown(table, Settings.__struct_fields__, "key")
+    for key, choices in (("rules", Rules), ("play", Play), ("manner", Manner)):
+        _refuse_unknown([table[key]] if key in table else [], get_args(choices), key)
+    presets = table.get("presets", {})
+    sections = [table.get("thresholds")]
+    if isinstance(presets, dict):
+        _refuse_unknown(presets, PRESETS, "preset")
+        sections += presets.values()
+    for section in sections:
+        for key, value in section.items() if isinstance(section, dict) else ():
+            if type(value) is not int:
+                _refuse_unknown([key], Thresholds.__struct_fields__, "threshold")
+                raise ValueError(f"{key} = {value!r} is refused: it must be a whole number")
+    return msgspec.convert(table, Settings)
 
 
 def load_settings(path: Path) -> Settings:
+    """Read a TOML file. Raises InputError, naming the file and the key or line at fault."""
     try:
-        return msgspec.convert(tomllib.loads(path.read_text("utf-8-sig")), Settings)
-    except (OSError, ValueError) as error:
+        with path.open("rb") as file:
+            data = file.read(MAX_FILE_BYTES + 1)
+        if len(data) > MAX_FILE_BYTES:
+            raise ValueError(f"a settings file may hold {MAX_FILE_BYTES:,} bytes at most")
+        # Notepad may write UTF-16 or a code page. Keys and values are ASCII, so only comments could be misread.
+        text = data.decode("utf-16" if data[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig", errors="replace")
+        return _settings_from(tomllib.loads("\n".join(text.splitlines())))
+    except OSError as error:
+        raise InputError(f"{path}: {error.strerror}") from error
+    except (ValueError, RecursionError) as error:
         raise InputError(f"{path}: {error}") from error
