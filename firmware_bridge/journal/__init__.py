@@ -21,6 +21,7 @@ Reading, from any thread or process, each with a Reader of its own::
         reader.notes("round"); reader.remembered("device"); reader.losses("1.g3")
         reader.utc(record.t); reader.seal()                    # a datetime; the fingerprint and head
         reader.entries_after(cursor); content_of(e)            # to send to a Replica
+        build_evidence(reader, "1.g3")                         # the file, and the seal to print beside it
 
 Whoever keeps a file of their own in a data folder calls `prepare_folder` first. All of these raise InputError for a
 folder that cannot be used.
@@ -30,24 +31,35 @@ from firmware_bridge.journal.chain import BadEntryError
 from firmware_bridge.journal.clock import FolderClock
 from firmware_bridge.journal.database import FORMAT, prepare_folder
 from firmware_bridge.journal.entries import HALL, Entry, Loss, Note, Raw, split_game_id
+from firmware_bridge.journal.evidence import EVIDENCE_SUFFIX, GameEvidence, build_evidence
 from firmware_bridge.journal.folder import DamagedError
 from firmware_bridge.journal.reader import Reader, Seal, content_of
+from firmware_bridge.journal.replica import HoleError, NewKeyError, Replica
+from firmware_bridge.journal.verification import Verdict, verify_journal
 from firmware_bridge.journal.writer import Writer
 
 __all__ = [
+    "EVIDENCE_SUFFIX",
     "FORMAT",
     "HALL",
     "BadEntryError",
     "DamagedError",
     "Entry",
     "FolderClock",
+    "GameEvidence",
+    "HoleError",
     "Loss",
+    "NewKeyError",
     "Note",
     "Raw",
     "Reader",
+    "Replica",
     "Seal",
+    "Verdict",
     "Writer",
+    "build_evidence",
     "content_of",
     "prepare_folder",
     "split_game_id",
+    "verify_journal",
 ]

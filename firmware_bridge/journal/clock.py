@@ -62,18 +62,24 @@ class Anchor(msgspec.Struct, frozen=True, omit_defaults=True):
 
 
 class FolderClock:
-    """Carries on from a folder's latest time and last anchor. `now_ms` may be called from any thread."""
+    """Carries on from a folder's latest time and last anchor. `now_ms` may be called from any thread.
 
-    def __init__(self, machine: Machine, latest_ms: int = 0, anchor: Anchor | None = None) -> None:
+    `by_system_clock` is for a hub, whose scale must have room for what its stations did while it was off: a new folder
+    starts at Unix time, and the system clock is believed about the length of a reboot.
+    """
+
+    def __init__(self, machine: Machine, latest_ms: int, anchor: Anchor | None, by_system_clock: bool = False) -> None:
         self._machine = machine
         uptime_ms, utc_ms = machine.uptime_ms(), machine.utc_ms()
-        start_ms = latest_ms
+        start_ms = max(latest_ms, utc_ms) if by_system_clock and anchor is None else latest_ms
         self._jump_at_start_ms = 0
         if anchor is not None:
             by_system_clock_ms = anchor.t_ms + utc_ms - anchor.utc_ms
             same_boot = bool(machine.boot) and machine.boot == anchor.boot
             if same_boot:
                 start_ms = anchor.t_ms + uptime_ms - anchor.uptime_ms
+            elif by_system_clock:
+                start_ms = by_system_clock_ms
             elif machine.boot and machine.id and machine.id == anchor.machine:
                 # The whole of this boot came after the latest entry. The system clock may only shorten that.
                 start_ms = min(latest_ms + uptime_ms, by_system_clock_ms)

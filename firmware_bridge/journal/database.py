@@ -24,10 +24,12 @@ from firmware_bridge.version import __version__
 
 FORMAT = 1
 APPLICATION_ID = int.from_bytes(b"FwBr")
+PAGE_BYTES = 4096
 
 # `seq` stands before `kind` in the index so that a board adds to one index page in a commit, and a query can still
 # pass over unwanted kinds without reading their rows.
 _SCHEMA = f"""
+PRAGMA page_size = {PAGE_BYTES};
 PRAGMA application_id = {APPLICATION_ID};
 PRAGMA user_version = {FORMAT};
 CREATE TABLE entries (
@@ -151,6 +153,16 @@ def check_pages(folder: Path, database: sqlite3.Connection, pragma: str) -> None
     (verdict,) = database.execute(f"PRAGMA {pragma}(1)").fetchone()
     if verdict != "ok":
         raise DamagedError(folder, verdict.splitlines()[-1])
+
+
+def check_schema(folder: Path, database: sqlite3.Connection) -> None:
+    """A changed table or index could show readers something else than `verify` saw. The triggers only guard slips."""
+    query = "SELECT name, sql FROM sqlite_master WHERE type IN ('table', 'index', 'view')"
+    found = dict(database.execute(query).fetchall())
+    with closing(sqlite3.connect(":memory:")) as model:
+        for name, sql in model.executescript(_SCHEMA).execute(query):
+            if found.get(name) != sql:
+                raise DamagedError(folder, f"the definition of {name!r} was changed")
 
 
 def open_to_write(folder: Path) -> sqlite3.Connection:

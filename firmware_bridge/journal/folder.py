@@ -19,7 +19,7 @@ STATIONS = "stations"
 
 UNFINISHED = ".new"
 _HARMLESS = {"lost+found", ".DS_Store", "Thumbs.db", "desktop.ini", ".gitkeep", ".gitignore"}
-_OURS = {LOCK_FILE, KEY_FILE, JOURNAL + UNFINISHED, KEY_FILE + UNFINISHED}
+_OURS = {"console", STATIONS, LOCK_FILE, KEY_FILE, JOURNAL + UNFINISHED, KEY_FILE + UNFINISHED}
 
 
 class DamagedError(InputError):

@@ -41,6 +41,9 @@ decode_record = msgspec.json.Decoder(Record).decode
 _decode_records = msgspec.json.Decoder(Record).decode_lines
 _decode_input = msgspec.json.Decoder(Input).decode
 
+Event = tuple[str, Record | Note | Loss]
+"""What a log for people tells of, and its stream."""
+
 _PAGE_ENTRIES = 2000
 """Long reads go in pages, because a query that is left open makes the writer's log grow."""
 
@@ -75,6 +78,12 @@ def content_of(entry: Entry) -> Record | Input | Raw | Note | Loss | None:
         return Note(entry.t_ms, entry.kind.removeprefix(NOTE), msgspec.json.decode(entry.body, type=dict[str, Any]))
     record: Record | Input | Raw = input_of(entry) or decode_record(entry.body)
     return record
+
+
+def events_of(entries: Iterable[Entry]) -> Iterator[Event]:
+    for entry in entries:
+        if isinstance(content := content_of(entry), Record | Note | Loss):
+            yield entry.board, content
 
 
 class Reader:
@@ -156,6 +165,16 @@ class Reader:
         """As `records`, but the JSON as it was stored."""
         wanted = _records_of(types)
         return (entry.body for entry in (self.all(wanted) if board is None else self.stream(board, where=wanted)))
+
+    def events(self, board: str | None = None, game: str | None = None) -> Iterator[Event]:
+        """Records and losses in order: of a game, of a board, or of all boards with the hall's notes among them."""
+        wanted = f"NOT {_one_of([INPUT, RAW, CHECKPOINT])}"
+        with self.reading():
+            if game is not None:
+                yield from events_of(self.stream(*split_game_id(game), where=f"{wanted} AND about IS NULL"))
+                yield from events_of(self.late_entries(*split_game_id(game)))
+            else:
+                yield from events_of(self.all(wanted) if board is None else self.stream(board, where=wanted))
 
     def inputs(self, board: str, game: str | None = None, raw: bool = False) -> Iterator[Input | Raw]:
         """What went into a board's referee, in all or while one game was on it; with `raw`, the bytes as well."""
@@ -244,6 +263,10 @@ class Reader:
             while page := self.select(query, board, game, seq):
                 yield from page
                 seq = page[-1].seq
+
+    def late_entries(self, board: str, number: int) -> list[Entry]:
+        """The entries that named a game after the next had begun."""
+        return self.select("board = ? AND about = ? ORDER BY id", board, number)
 
     def all(self, where: str = "1") -> Iterator[Entry]:
         """The entries that are committed at the first step, in commit order."""

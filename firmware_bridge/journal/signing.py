@@ -57,7 +57,10 @@ decode_checkpoint = msgspec.json.Decoder(Checkpoint).decode
 
 
 def fingerprint(public_key: bytes) -> str:
-    digits = sha256(public_key).hexdigest()[:32]
+    return grouped(sha256(public_key).hexdigest()[:32])
+
+
+def grouped(digits: str) -> str:
     return "-".join(digits[first : first + 4] for first in range(0, len(digits), 4))
 
 

@@ -27,6 +27,7 @@ from firmware_bridge.journal.entries import (
     SALVAGE,
     START,
     STOP,
+    Draft,
     Entry,
     Loss,
     Raw,
@@ -39,7 +40,7 @@ from firmware_bridge.language import Language, translations
 from firmware_bridge.records import Line, Record
 from firmware_bridge.version import __version__
 
-Item = Raw | Input | Record
+Item = Raw | Input | Record | Loss
 
 BACKLOG_BYTES = 64 << 20
 _IDLE_S = 0.1
@@ -60,7 +61,7 @@ class Writer:
     """Opens a data folder, making it if need be, or raises InputError. No method waits for the disk but `close`.
 
     `on_commit(ticket)` is called on the writer's thread when all up to that ticket has left the queue. It must be
-    quick and must not raise. Every method may be called from any thread.
+    quick and must not raise. Every method may be called from any thread. For `by_system_clock`, see FolderClock.
     """
 
     def __init__(
@@ -69,6 +70,7 @@ class Writer:
         on_commit: Callable[[int], object] | None = None,
         *,
         backlog_bytes: int = BACKLOG_BYTES,
+        by_system_clock: bool = False,
         machine: Machine | None = None,
     ) -> None:
         self.folder = folder
@@ -100,7 +102,7 @@ class Writer:
             self._database = stack.enter_context(closing(database.open_to_write(folder)))
             reading.close()  # so that the writing connection is the last, and tidies up when it closes
             self._resources = stack.pop_all()
-        self.clock = FolderClock(machine or Machine(), self._chain.latest_ms, anchor)
+        self.clock = FolderClock(machine or Machine(), self._chain.latest_ms, anchor, by_system_clock)
         self.fingerprint = fingerprint(self._key.public_key().public_bytes_raw())
         self._note_start()
         self._thread = threading.Thread(target=self._work, name="journal", daemon=True)
@@ -202,6 +204,8 @@ class Writer:
                 any_record = True
             elif isinstance(item, Raw):
                 put(board, item.t_ms, game, None, RAW, bytes(item.data))
+            elif isinstance(item, Loss):
+                put(board, item.from_ms, game, None, LOST, encode(item))
             else:
                 put(board, item.t_ms, game, None, INPUT, encode(item))
         return any_record
@@ -234,8 +238,8 @@ class Writer:
         while working and self.committed < self._backlog.last_serial:
             working = self._commit(*self._next_group())
         if working:
-            self._note(STOP, {})
-            self._commit(*self._next_group())
+            stop = self._chain.add(Draft(0, HALL, self.clock.now_ms(), 0, None, STOP, b"{}"))
+            self._commit([stop, self._sign()], self.committed)
 
     def _next_group(self) -> tuple[list[Entry], int]:
         """Chain the oldest waiting entries, with a checkpoint if one is due. Returns them and their last ticket."""
@@ -247,13 +251,16 @@ class Writer:
         entries = list(map(chain.add, drafts))
         since_ms = chain.unsigned.since_ms
         if since_ms is not None and (chain.unsigned.overdue or self._sign_next or now_ms - since_ms >= SIGN_EVERY_MS):
-            t_ms = max(now_ms, chain.latest_ms)
-            entries.append(chain.sign(self._key, t_ms, self.clock.utc_ms(t_ms)))
+            entries.append(self._sign())
             self._sign_next = False
         else:
             # A report may be asked for within seconds of a finding, but its alert must not wait for a signature.
             self._sign_next = any(entry.kind == "finding" for entry in entries)
         return entries, ticket
+
+    def _sign(self) -> Entry:
+        t_ms = max(self.clock.now_ms(), self._chain.latest_ms)
+        return self._chain.sign(self._key, t_ms, self.clock.utc_ms(t_ms))
 
     def _commit(self, entries: list[Entry], ticket: int) -> bool:
         """Try until the entries are on disk. False if the journal is damaged, or is closed first."""

@@ -1,0 +1,100 @@
+"""One game on its own: judged again from its recorded input, or written as a trace."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import takewhile, zip_longest
+
+import msgspec
+from msgspec.structs import replace
+
+from firmware_bridge.inputs import Configure, Input, Pair, Regulate, Ruling
+from firmware_bridge.journal.entries import Raw
+from firmware_bridge.records import Claim, Finding, Game, InForce, Move, Paired, Record, Result, Retract, State
+from firmware_bridge_drivers.placement import to_placement, to_squares
+from firmware_bridge_drivers.readings import Described, Position
+
+
+class Comparison(msgspec.Struct, frozen=True):
+    conclusions: int
+    """How many moves, take-backs, findings, claims and results were recorded."""
+    difference: str | None
+    """The first on which the replay disagrees."""
+    version: str
+    """The release that recorded the game."""
+
+
+def _opening(records: Iterable[Record]) -> list[Record]:
+    return list(takewhile(lambda each: isinstance(each, Game | InForce | State | Paired), records))
+
+
+def _conclusion(record: Record) -> str | None:
+    match record:
+        case Move():
+            return f"{'' if record.legal else 'illegal '}move {record.uci} at ply {record.ply}"
+        case Retract():
+            return f"take-back from ply {record.ply}"
+        case Finding():
+            facts = [record.article, record.player, record.confidence, "alert" if record.alert else "no alert"]
+            facts.append((record.permitted and "permitted " + " ".join(record.permitted)) or None)
+            return f"{record.kind} finding {record.id} at ply {record.ply} ({', '.join(filter(None, facts))})"
+        case Claim():
+            return f"claim on {record.finding} {record.state}"
+        case Result():
+            return f"result {record.result} ({record.reason})"
+    return None
+
+
+def replay_game(records: Sequence[Record], inputs: Iterable[Input | Raw], until_ms: int) -> Comparison:
+    """Compare the records made while a game was on its board with what this release makes of the same input."""
+    from firmware_bridge.referee import Referee  # verifying a folder needs no chess
+
+    opening = _opening(records)
+    game = records[0].game
+    referee = Referee.resume(records[0].board, opening)
+    replayed = [record for each in inputs if not isinstance(each, Raw) for record in referee.feed(each)]
+    replayed += referee.advance(until_ms)
+    then = list(filter(None, map(_conclusion, records)))
+    now = filter(None, (_conclusion(record) for record in replayed if record.game == game))
+    differences = (
+        f"recorded: {old}; replayed: {new}" for old, new in zip_longest(then, now, fillvalue="nothing") if old != new
+    )
+    version = next((each.version for each in opening if isinstance(each, InForce)), "")
+    return Comparison(len(then), next(differences, None), version)
+
+
+def standalone_inputs(records: Iterable[Record], inputs: Iterable[Input | Raw]) -> Iterator[Input | Raw]:
+    """A game's input for a referee that knows nothing yet, and so will call it game 1."""
+    opening = {type(record): record for record in reversed(_opening(records))}
+    game = opening.get(Game)
+    if not isinstance(game, Game):
+        yield from inputs
+        return
+    yield from _setting_up(game, opening.values())
+    for each in inputs:
+        if isinstance(each, Ruling):
+            each = replace(each, game=_as_first(each.game, game), finding=_as_first(each.finding, game))
+        yield each
+
+
+def _setting_up(game: Game, opening: Iterable[Record]) -> Iterator[Input]:
+    t_ms = round(game.t * 1000)
+    squares, flipped = to_squares(game.fen.partition(" ")[0]), False
+    for record in opening:
+        match record:
+            case InForce():
+                yield Configure(t_ms, record.settings, record.version)
+                yield Regulate(t_ms, record.regime)
+            case Paired(status="playing"):
+                yield Pair(t_ms, record.pairing)
+            case State():
+                yield Described(t_ms, record.driver, record.model, record.serial, record.capabilities)
+                flipped = record.flipped
+    yield Position(t_ms, to_placement(squares[::-1] if flipped else squares))
+
+
+def _as_first(id: str | None, game: Game) -> str | None:
+    """This game's ids become those of game 1. Any other game's become those of game 0, which has nothing to rule on."""
+    if id is None:
+        return None
+    board, _, tail = id.rpartition(".g")
+    number, dot, finding = tail.partition(".")
+    return f"{board}.g{int(number == str(game.number))}{dot}{finding}" if board else id
