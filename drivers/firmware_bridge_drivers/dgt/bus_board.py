@@ -107,7 +107,7 @@ class BusBoard:
             return due_ms
         sure_ms = self._unsure[self._tail]
         age_ms = sure_ms - self._changed_ms[self._tail]
-        wait_ms = age_ms // 2 if age_ms >= SETTLED_MS else age_ms // 4 + self.cycle_ms * 3 // 4
+        wait_ms = age_ms // 2 if age_ms >= SETTLED_MS else max(age_ms // 4, self.cycle_ms // 2)
         if self._tail_at_rest and not age_ms:  # the press that usually follows makes a dump needless
             wait_ms += self.cycle_ms
         return min(due_ms, sure_ms + wait_ms)
