@@ -68,7 +68,7 @@ class _Table:
         self._board = game.board()
         self._stage = Stage(self._board)
         first = game.next()
-        self._clock = Clock(self._stage, dice.style, self._board.turn, first and _left_ms(first))
+        self._clock = Clock(self._stage, dice.style, self._board.turn, _left_ms(first) if first else None)
         self._idling = Idling(self._clock)
         self._offences: list[Offence] = []
         # The last move: when it began, when it was made, and when the opponent would ordinarily start to think.
