@@ -37,7 +37,7 @@ def read(text: str) -> list[Draft]:
             round = _round_in_title(filled[0]) or round
             _refuse_unsplit(filled[0], line)
         else:
-            _check_width(cells, header, line)
+            _check_width(cells, header, lines[line - 1], line)
             drafts.append(_draft(line, cells, columns, round))
     return drafts
 
@@ -93,10 +93,13 @@ def _refuse_unsplit(text: str, line: int) -> None:
         raise EventError(N_("This row is not separated as the headings are."), line)
 
 
-def _check_width(cells: list[str], header: list[str], line: int) -> None:
-    if any(cells[len(header) :]):
+def _check_width(cells: list[str], header: list[str], text: str, line: int) -> None:
+    """A comma in a name pushes the rest of its row to the right, and perhaps only empty cells over the edge."""
+    headed = max(index for index, heading in enumerate(header, 1) if heading)
+    has_bare_comma = re.search(r"[^\W\d], \w", re.sub('"[^"]*"', "", text)) and not re.search("[;\t|]", text)
+    if any(cells[headed:]) or (len(cells) > len(header) and has_bare_comma):
         message = N_("This row has {found} cells under {expected} headings. Put names with a comma in quotation marks.")
-        raise EventError(message, line, found=len(cells), expected=len(header))
+        raise EventError(message, line, found=len(cells), expected=headed)
 
 
 def _draft(line: int, cells: list[str], columns: Columns, round: str) -> Draft:

@@ -18,6 +18,7 @@ from firmware_bridge.event.plan import Plan
 from firmware_bridge.event.readiness import Readiness
 from firmware_bridge.event.sheet import checked_name
 from firmware_bridge.hall import Hall, PendingError, UnknownBoardError
+from firmware_bridge.journal import Reader
 from firmware_bridge.language import N_, Language
 
 TOPIC = "event"
@@ -48,8 +49,6 @@ class Organiser:
         await self._exits.aclose()
 
     def _read_changes(self) -> list[Change]:
-        from firmware_bridge.journal import Reader
-
         with Reader(self._hall.data) as reader:
             return [msgspec.convert(note.content, Change) for note in reader.notes(TOPIC)]
 

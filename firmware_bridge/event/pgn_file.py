@@ -13,7 +13,7 @@ from firmware_bridge.language import N_
 _QUOTE = '["“”„]'
 _SPACE = r"[^\S\n]*"
 # A value ends at the first quotation mark before a bracket, because many programs do not escape those inside it.
-_TAG = rf"\[{_SPACE}(?P<name>\w+){_SPACE}{_QUOTE}(?P<value>.{{0,2000}}?){_QUOTE}{_SPACE}\]"
+_TAG = rf"\[{_SPACE}(?P<name>\w+){_SPACE}{_QUOTE}(?P<value>(?:(?!{_QUOTE}{_SPACE}\[).){{0,2000}}?){_QUOTE}{_SPACE}\]"
 _COMMENT = r"(?P<comment>\{[^}]*\}|;.*|^[%#].*)"
 _TOKEN = re.compile(rf"{_TAG}|{_COMMENT}|(?P<broken>[\[{{])|[^\s\[{{;]+", re.MULTILINE)
 _FIRST_TAG = re.compile(rf"^{_SPACE}\[{_SPACE}\w+{_SPACE}{_QUOTE}", re.MULTILINE)

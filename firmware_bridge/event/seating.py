@@ -55,7 +55,9 @@ def start(plan: Plan, section: Section, round: str, now: float, boards: Boards, 
         section = replace(section, live=Live(round, now))
     if not adopt:
         return section
-    games = {each.table: boards[name].game for each in pairings if (name := section.board_of(each.table)) in boards}
+    games = {
+        each.table: boards[name].game for each in pairings if (name := section.board_of(each.table) or "") in boards
+    }
     unclaimed = {table: game for table, game in games.items() if under_way(game) and game.pairing is None}
     return _seated(section, {table: replace(section.seat(table), game=game.id) for table, game in unclaimed.items()})
 

@@ -1,0 +1,68 @@
+"""Between a station's names and times and the hub's: board `1` of station `north` is `north.1`."""
+
+from typing import Any, TypeVar
+
+from msgspec.structs import replace
+
+from firmware_bridge.hall import Command
+from firmware_bridge.hub.timebase import Timebase
+from firmware_bridge.inputs import Input, Ruling
+from firmware_bridge.journal import Loss, Raw, split_game_id
+from firmware_bridge.records import Claim, Duty, Finding, Game, Line, Move, Record, Ruled, Touch
+
+Item = Record | Input | Raw | Loss
+_Line = TypeVar("_Line", bound=Line)
+
+
+def hub_name(station: str, name: str) -> str:
+    """For a board, and for the ids of its games and findings."""
+    return f"{station}.{name}"
+
+
+def split_name(board: str) -> tuple[str, str]:
+    """The station, and the board's name there."""
+    station, _, name = board.partition(".")
+    return station, name
+
+
+def to_hub(item: Item, station: str, board: str, times: Timebase) -> Item:
+    """Every name gets the station's prefix, so whatever a station writes concerns its own boards alone."""
+    if isinstance(item, Line):
+        return _record_to_hub(item, station, board, times)
+    if isinstance(item, Loss):
+        return replace(item, from_ms=times.hub_ms(item.from_ms), to_ms=times.hub_ms(item.to_ms))
+    if isinstance(item, Ruling):
+        item = replace(item, game=_id(item.game, station, board), finding=_id(item.finding, station, board))
+    return replace(item, t_ms=times.hub_ms(item.t_ms))
+
+
+def to_station(command: Command, station: str) -> Command:
+    if not isinstance(command, Ruling):
+        return command
+    prefix = hub_name(station, "")
+    game, finding = (id and id.removeprefix(prefix) for id in (command.game, command.finding))
+    return replace(command, game=game, finding=finding)
+
+
+def _record_to_hub(record: _Line, station: str, board: str, times: Timebase) -> _Line:
+    if record.board != board or split_game_id(record.game)[0] != board:
+        raise ValueError(f"a record of board {board!r} names {record.game!r}")
+    changes: dict[str, Any] = {
+        "board": hub_name(station, board),
+        "game": hub_name(station, record.game),
+        "t": times.hub_ms(round(record.t * 1000)) / 1000,
+    }
+    if isinstance(record, Game | Finding):
+        changes["id"] = hub_name(station, record.id)
+    if isinstance(record, Claim | Ruled):
+        changes["finding"] = _id(record.finding, station, board)
+    if isinstance(record, Touch | Move):
+        changes["at"] = times.moved(record.at)
+    if isinstance(record, Finding | Duty):
+        changes["touches"] = tuple(replace(each, at=times.moved(each.at)) for each in record.touches)
+    return replace(record, **changes)
+
+
+def _id(id: str | None, station: str, board: str) -> str | None:
+    """An id that an arbiter gave may be only a tail, such as `g3.f2`, or no id at all."""
+    return hub_name(station, id) if id and id.startswith(f"{board}.g") else id
