@@ -1,0 +1,240 @@
+"""The station: one loop on which ports, referees, the journal and subscribers meet."""
+
+import asyncio
+import sys
+from collections.abc import Callable, Collection, Mapping, Sequence
+from contextlib import AsyncExitStack
+from functools import partial
+from pathlib import Path
+from typing import Any, Self
+
+import msgspec
+from msgspec.structs import replace
+
+from firmware_bridge.errors import InputError
+from firmware_bridge.hall import Command, Subscriber, UnknownBoardError
+from firmware_bridge.inputs import Ruling
+from firmware_bridge.journal import Writer
+from firmware_bridge.journal.clock import Machine
+from firmware_bridge.language import Language
+from firmware_bridge.ledger import BoardLedger
+from firmware_bridge.records import Record
+from firmware_bridge.settings import Settings
+from firmware_bridge.station import recovery
+from firmware_bridge.station.desk import Board, Desk, Receipt, Tap
+from firmware_bridge.station.notices import Notices, describe
+from firmware_bridge.station.outbox import Outbox
+from firmware_bridge.station.port import Port, Surroundings
+from firmware_bridge.station.pulse import Pulse, Stall
+from firmware_bridge.station.roster import Enrolment, PortSpec, Roster
+from firmware_bridge.station.switchboard import Switchboard
+from firmware_bridge.station.threads import in_thread
+from firmware_bridge_drivers.discovery import Finder
+from firmware_bridge_drivers.driver import DeviceCommand
+from firmware_bridge_drivers.readings import Gap
+
+_REBUILD_AFTER_S = 1.0
+"""Also the pace at which a referee that fails on all it is given is tried again."""
+_ROUNDS_S = 0.5
+
+
+class Station:
+    """A `Hall` of live boards, inside `async with`. Entering raises InputError for a bad folder, or if no port opens.
+
+    `tell` gets sentences for the operator, and must not block. A `finder` looks for boards as they are plugged in, on
+    all ports but the `spared`. With `listen` false the ports are opened but not read until `listen()`, so that slow
+    start-up work is not taken for a stall. `portable` takes the thread-per-port path of macOS and Windows. A `machine`
+    stands in for the system's clocks, to run on simulated time.
+    """
+
+    def __init__(
+        self,
+        data: Path,
+        ports: Sequence[PortSpec] = (),
+        settings: Settings | None = None,
+        *,
+        finder: Finder | None = None,
+        spared: Collection[str] = (),
+        tell: Callable[[str], None] = lambda sentence: None,
+        language: Language = "en",
+        listen: bool = True,
+        portable: bool = sys.platform != "linux",
+        machine: Machine | None = None,
+    ) -> None:
+        self.data = data
+        self._specs = ports
+        self._settings = settings or Settings()
+        self._finder = finder
+        self._spared = spared
+        self._language = language
+        self._listen_at_once = listen
+        self._portable = portable
+        self._machine = machine
+        self.notices = Notices(tell, language)
+
+    async def __aenter__(self) -> Self:
+        async with AsyncExitStack() as stack:
+            self._writer = await asyncio.to_thread(Writer, self.data, machine=self._machine)
+            self._outbox = Outbox(self._writer, self.notices)
+            stack.push_async_callback(self._close_journal)
+            past = await asyncio.to_thread(recovery.read_past, self._writer)
+            self.desk = Desk(self._writer, self._outbox, self._settings, self._on_fault)
+            self._pulse = Pulse(self._writer.clock.now_ms, self._on_long_stall, self.desk.work)
+            roster = Roster(past.enrolments, self._save_enrolment)
+            roster.reserve(self._specs)
+            self._around = Surroundings(
+                self._pulse, self.desk, roster, past.memory, self.notices, self._portable, self._on_lost
+            )
+            self._switchboard = Switchboard(self._around, self._specs)
+            stack.push_async_callback(self._stop)
+            await self._switchboard.open_named()
+            self._take_up(past)
+            self._switchboard.spawn(self._make_rounds())
+            if self._listen_at_once:
+                self.listen()
+            self._exit = stack.pop_all()
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        await self._exit.aclose()
+
+    def listen(self) -> None:
+        self._switchboard.listen(self._finder, self._spared)
+
+    def tap(self, tap: Tap) -> None:
+        """Be given every board's inputs and raw bytes, as the journal is."""
+        self.desk.tap = tap
+
+    # The Hall
+
+    @property
+    def boards(self) -> Mapping[str, BoardLedger]:
+        return self._outbox.boards
+
+    def now_ms(self) -> int:
+        return self._writer.clock.now_ms()
+
+    def subscribe(self, subscriber: Subscriber) -> Callable[[], None]:
+        return self._outbox.subscribe(subscriber)
+
+    async def submit(self, board: str, command: Command) -> list[Record]:
+        if board not in self.desk.boards:
+            raise UnknownBoardError(board)
+        receipt: Receipt = asyncio.get_running_loop().create_future()
+        self._pulse.soon(lambda now_ms: self.desk.put(board, replace(command, t_ms=now_ms), receipt))
+        ticket, records = await receipt
+        self._writer.hurry()
+        await self._outbox.committed(ticket)
+        if isinstance(command, Ruling) and not records:
+            return await self._first_answer(board, command)
+        return records
+
+    async def note(self, topic: str, content: Mapping[str, Any]) -> None:
+        await self._outbox.committed(self._writer.note(topic, content))
+
+    def show(self, board: str, command: DeviceCommand) -> None:
+        port = self._port_of(board)
+        if port is not None:
+            self._pulse.soon(partial(port.command, self._around.carriers[board].key, command))
+
+    def chain(self, board: str) -> str:
+        device = self._around.carriers.get(board)
+        return self._around.roster.place_of(board) if device is None else device.spec.port
+
+    def reachable(self, board: str) -> bool:
+        return True
+
+    def troubles(self) -> Sequence[str]:
+        return [*self._writer.troubles(self._language), *self.notices.sentences()]
+
+    # Starting and stopping
+
+    def _take_up(self, past: recovery.Past) -> None:
+        gap = Gap(past.awake_until_ms, "restart", "the referee was restarted")
+        for rebuilt in past.boards:
+            self._outbox.boards[rebuilt.name] = rebuilt.ledger
+            self.desk.boards[rebuilt.name] = Board(rebuilt.name, rebuilt.referee)
+            self.desk.restart(rebuilt.name, gap, self._pulse.now_ms)
+            self._report_loss(rebuilt)
+
+    async def _stop(self) -> None:
+        self._pulse.beat()
+        self._pulse.stop()
+        self.desk.work(self._pulse.now_ms, slice_s=float("inf"))
+        await self._switchboard.close()
+
+    async def _close_journal(self) -> None:
+        whole = await asyncio.to_thread(self._writer.close)
+        self._outbox.drain()
+        if not whole:
+            _ = self.notices.gettext
+            self.notices.tell(_("The journal could not be written to its end. Lines marked as not recorded are lost."))
+
+    # What happens meanwhile
+
+    async def _first_answer(self, board: str, ruling: Ruling) -> list[Record]:
+        """The record of a ruling that was sent before."""
+        first = self.boards[board].game.rulings.get(ruling.id)
+        return [first] if first else await in_thread(partial(recovery.find_ruling, self.data, board, ruling.id))
+
+    async def _make_rounds(self) -> None:
+        """Pass on the journal's troubles, and mend the traces that a full disk has broken."""
+        told = False
+        while True:
+            await asyncio.sleep(_ROUNDS_S)
+            if told != (self._writer.outage is not None):
+                told = not told
+                _ = self.notices.gettext
+                troubles = self._writer.troubles(self._language)
+                self.notices.tell(troubles[0] if told and troubles else _("The journal is being written again."))
+            for board in self._writer.take_gapped_boards():
+                self._pulse.soon(partial(self._mark_unrecorded, board))
+
+    def _mark_unrecorded(self, board: str, now_ms: int) -> None:
+        if (device := self._around.carriers.get(board)) is not None:
+            device.interrupt(Gap(now_ms, "unrecorded", "the disk could not keep up, and entries were dropped"))
+            device.repeat_position(now_ms)
+
+    def _port_of(self, board: str) -> Port | None:
+        device = self._around.carriers.get(board)
+        return self._switchboard.ports.get(device.spec.port) if device and device.name == board else None
+
+    def _save_enrolment(self, enrolment: Enrolment) -> None:
+        self._writer.note(recovery.ROSTER_TOPIC, msgspec.to_builtins(enrolment))
+
+    def _on_lost(self, port: Port) -> None:
+        self._switchboard.lost(port)
+
+    def _on_long_stall(self, stall: Stall) -> None:
+        for port in self._switchboard.ports.values():
+            port.interrupt(stall)
+
+    def _on_fault(self, board: Board, error: Exception) -> None:
+        _ = self.notices.gettext
+        text = _("Board {name}: the referee failed and is being restarted ({fault}). Please report this with a trace.")
+        self.notices.happened(board, text.format(name=board.name, fault=describe(error)))
+        self._switchboard.spawn(self._rebuild(board))
+
+    async def _rebuild(self, board: Board) -> None:
+        rebuilt = None
+        while rebuilt is None:
+            await asyncio.sleep(_REBUILD_AFTER_S)
+            if await in_thread(partial(self._writer.flush, _REBUILD_AFTER_S)):
+                try:
+                    rebuilt = await in_thread(partial(recovery.rebuild, self.data, board.name))
+                except InputError as error:
+                    self.notices.stand(board, str(error))
+        self._report_loss(rebuilt)
+        self._pulse.soon(partial(self._reinstate, board, rebuilt))
+
+    def _reinstate(self, board: Board, rebuilt: recovery.Rebuilt, now_ms: int) -> None:
+        board.referee = rebuilt.referee
+        self.desk.restart(board.name, Gap(now_ms, "restart", "the referee failed and was restarted"), now_ms)
+        if (device := self._around.carriers.get(board.name)) is not None:
+            device.repeat_position(now_ms)
+
+    def _report_loss(self, rebuilt: recovery.Rebuilt) -> None:
+        if rebuilt.fault is not None:
+            _ = self.notices.gettext
+            text = _("Board {name}: its game could not be taken up again ({fault}). Please report this.")
+            self.notices.stand(rebuilt.name, text.format(name=rebuilt.name, fault=describe(rebuilt.fault)))
