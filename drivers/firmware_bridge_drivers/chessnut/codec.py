@@ -15,11 +15,12 @@ PIECE_CODES = ".qkbpnRPrBNQK"
 
 FRAME_BYTES = 34
 REPORT_SIZES = (FRAME_BYTES, 38, 63, 64, 65)
+_CLEAR_OF_COUNTER = REPORT_SIZES[1:]
 _LONGEST = max(REPORT_SIZES)
 
 _HEADER = re.compile(rb"\x01[\x20\x24\x3d]")
-_REPLIES = re.compile(rb"|[\x0f\x23\x28\x2a\x32\x37].{0,%d}" % (_LONGEST - 1), re.DOTALL)
-"""Padding, or a report of no use to us: a button, an acknowledgement, the version, the battery or stored games."""
+_REPLY_TYPES = bytes.fromhex("0f 23 28 2a 32 37")
+"""Of no use to us: a button, an acknowledgement, the version, the battery and stored games."""
 _PAIRS = {
     high << 4 | low: PIECE_CODES[low] + PIECE_CODES[high]
     for high in range(len(PIECE_CODES))
@@ -43,6 +44,16 @@ def _is_frame(data: bytes) -> bool:
     return bool(_HEADER.match(data)) and len(data) >= FRAME_BYTES and not body.translate(None, _PAIR_BYTES)
 
 
+def _is_harmless(skipped: bytes) -> bool:
+    content = skipped.strip(b"\0")
+    return not content or (content[0] in _REPLY_TYPES and len(content) <= _LONGEST)
+
+
+def _is_reply(data: bytes) -> bool:
+    """Whether a read is one whole report of another kind, perhaps padded."""
+    return len(data) > 2 and data[0] in _REPLY_TYPES and len(data.rstrip(b"\0")) <= 2 + data[1] <= len(data)
+
+
 class Decoder:
     """USB gives one report a read, but a recording may have them cut or joined."""
 
@@ -60,8 +71,11 @@ class Decoder:
     def feed(self, data: bytes) -> list[Message]:
         messages: list[Message] = []
         if len(self._buffer) > 1 and _is_frame(data):  # a whole report: what came before it was cut short
-            self._skip(len(self._buffer), messages, spoilt=self._offset in REPORT_SIZES)
+            self._skip(len(self._buffer), messages, spoilt=self._offset in _CLEAR_OF_COUNTER)
             self._offset = _LONGEST
+        elif not self._buffer and _is_reply(data):
+            self._offset = _LONGEST
+            return messages
         self._buffer += data
         while found := _HEADER.search(self._buffer):
             self._skip(found.start(), messages)
@@ -71,7 +85,7 @@ class Decoder:
                 messages.append(Message("frame", self._buffer[:FRAME_BYTES], self._buffer[2:FRAME_BYTES]))
                 self._buffer, self._size, self._offset = self._buffer[FRAME_BYTES:], self._offset, FRAME_BYTES
             else:
-                self._skip(2, messages, spoilt=not _is_frame(self._buffer) and self._offset in REPORT_SIZES[1:])
+                self._skip(2, messages, spoilt=not _is_frame(self._buffer) and self._offset in _CLEAR_OF_COUNTER)
         self._skip(len(self._buffer) - self._buffer.endswith(bytes([BOARD])), messages)
         return messages
 
@@ -85,5 +99,5 @@ class Decoder:
         skipped, self._buffer = self._buffer[:count], self._buffer[count:]
         beyond = skipped if spoilt else skipped[_LONGEST - self._offset :]
         self._offset = min(self._offset + count, _LONGEST)
-        if spoilt or not any(_REPLIES.fullmatch(part.strip(b"\0")) for part in (beyond, skipped)):
+        if spoilt or not (_is_harmless(beyond) or _is_harmless(skipped)):
             messages.append(Message("garbage", beyond))

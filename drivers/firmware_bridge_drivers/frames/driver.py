@@ -113,8 +113,9 @@ class FrameDriver(Driver):
             out.raw.append((SOLE, kept))
 
     def _announce(self, now_ms: int, out: Output) -> None:
-        if self._pulse.interval_ms > 2 * self._identity.capabilities.scan_ms:
-            self._scans_every(self._pulse.interval_ms)
+        measured_ms, declared_ms = self._pulse.interval_ms, self._identity.capabilities.scan_ms
+        if self._pulse.streaming and not declared_ms / 2 <= measured_ms <= declared_ms * 2:
+            self._scans_every(measured_ms)
         if self._announced != self._identity:
             self._announced = self._identity
             out.readings.append((SOLE, replace(self._identity, t_ms=now_ms)))
