@@ -32,6 +32,10 @@ class Backlog:
         self._losses: dict[tuple[str, int], tuple[int, Loss]] = {}
         """By board and game: the serial of the first entry shed, where the mark will stand, and what was lost."""
 
+    @property
+    def has_unmarked_losses(self) -> bool:
+        return bool(self._losses)
+
     def put(self, board: str, t_ms: int, game: int, about: int | None, kind: str, body: bytes) -> None:
         self.last_serial += 1
         self._tiers[_TIERS.get(kind, _LAST_TIER)].append(Draft(self.last_serial, board, t_ms, game, about, kind, body))

@@ -37,7 +37,7 @@ from firmware_bridge.journal.folder import DamagedError, explained, is_damage
 from firmware_bridge.journal.queries import last_in_hall, latest_game_number
 from firmware_bridge.journal.signing import fingerprint, load_or_make_key
 from firmware_bridge.language import Language, translations
-from firmware_bridge.records import Line, Record
+from firmware_bridge.records import Finding, Line, Record, Ruled
 from firmware_bridge.version import __version__
 
 Item = Raw | Input | Record | Loss
@@ -45,6 +45,9 @@ Item = Raw | Input | Record | Loss
 BACKLOG_BYTES = 64 << 20
 _IDLE_S = 0.1
 """How long inputs and raw bytes wait for a record to share a commit with, and how often the clocks are compared."""
+_GATHER_S = 0.01
+"""The pause after a commit, unless something is urgent. In a busy hall it saves most of the commits."""
+_URGENT = (Finding, Ruled)
 _RETRY_S = 0.5
 
 
@@ -82,9 +85,11 @@ class Writer:
         self._lock = threading.Lock()
         self._progress = threading.Condition(self._lock)
         self._wanted = threading.Event()
+        self._urgent = threading.Event()
         self._closing = threading.Event()
         self._gapped: set[str] = set()
         self._shed_before = 0
+        self._to_be_noted: Outage | None = None
         self._sign_next = False
         with explained(folder), ExitStack() as stack:
             reading = database.claim(folder, stack)
@@ -120,11 +125,8 @@ class Writer:
         What one call queues is committed whole or not at all.
         """
         with self._lock:
-            wanted = self._put(board, items)
-            ticket = self._backlog.end_batch()
-        if wanted:
-            self.hurry()
-        return ticket
+            self._put(board, items)
+            return self._backlog.end_batch()
 
     def note(self, topic: str, content: Mapping[str, Any]) -> int:
         """Queue an entry for the hall's stream. Returns a ticket."""
@@ -143,9 +145,9 @@ class Writer:
         return self.note(topic, {"key": key, "value": value})
 
     def hurry(self) -> None:
-        """Commit what waits now. Records and notes do so by themselves."""
-        if not self._wanted.is_set():
-            self._wanted.set()
+        """Commit what waits now. Findings, rulings and notes do so by themselves, and other records within 10 ms."""
+        self._urgent.set()
+        self._wanted.set()
 
     def is_recorded(self, ticket: int) -> bool:
         """Whether the ticket's entries are safe on disk. False for good if they, or later ones, had to be shed."""
@@ -185,15 +187,14 @@ class Writer:
         """Commit what waits, sign it and let the folder go. False if something could not be written."""
         if not self._closing.is_set():
             self._closing.set()
-            self._wanted.set()
+            self.hurry()
             self._thread.join()
             with suppress(sqlite3.Error):
                 self._resources.close()
         return self.committed == self._backlog.last_serial
 
-    def _put(self, board: str, items: Iterable[Item]) -> bool:
-        """Returns whether a record was among the items."""
-        put, game, any_record = self._backlog.put, self._games.get(board, 0), False
+    def _put(self, board: str, items: Iterable[Item]) -> None:
+        put, game = self._backlog.put, self._games.get(board, 0)
         for item in items:
             if isinstance(item, Line):
                 number = int(item.game.rpartition(".g")[2])
@@ -201,14 +202,16 @@ class Writer:
                     game = self._games[board] = number
                 about = number if number < game else None
                 put(board, round(item.t * 1000), game, about, RECORD_KINDS[type(item)], encode(item))
-                any_record = True
+                if isinstance(item, _URGENT):
+                    self.hurry()
+                elif not self._wanted.is_set():
+                    self._wanted.set()
             elif isinstance(item, Raw):
                 put(board, item.t_ms, game, None, RAW, bytes(item.data))
             elif isinstance(item, Loss):
                 put(board, item.from_ms, game, None, LOST, encode(item))
             else:
                 put(board, item.t_ms, game, None, INPUT, encode(item))
-        return any_record
 
     def _note(self, kind: str, content: object, batches: Iterable[tuple[str, Iterable[Item]]] = ()) -> int:
         body = encode(content)
@@ -225,15 +228,25 @@ class Writer:
         signed = self._chain.signed
         if signed is None or signed.fingerprint != self.fingerprint:
             self._note(KEY, {"fingerprint": self.fingerprint, "replaces": signed and signed.fingerprint})
+        self._note_any_jump()
         self._opening = self._next_group()  # chained at once, so that it can never be shed
 
+    def _note_any_jump(self) -> None:
+        if jump := self.clock.take_jump():
+            self._note(CLOCK_JUMP, jump)
+
     def _work(self) -> None:
+        try:
+            self._commit_until_closed()
+        except Exception as error:  # whatever it was, the arbiter must learn that nothing is being recorded
+            self.outage = Outage(self.clock.now_ms(), repr(error), damaged=True)
+
+    def _commit_until_closed(self) -> None:
         working = self._commit(*self._opening)
         while working and not self._closing.is_set():
+            self._urgent.wait(_GATHER_S)
             self._wanted.wait(_IDLE_S)
-            self._wanted.clear()
-            if jump := self.clock.take_jump():
-                self._note(CLOCK_JUMP, jump)
+            self._note_any_jump()
             working = self._commit(*self._next_group())
         while working and self.committed < self._backlog.last_serial:
             working = self._commit(*self._next_group())
@@ -244,9 +257,11 @@ class Writer:
     def _next_group(self) -> tuple[list[Entry], int]:
         """Chain the oldest waiting entries, with a checkpoint if one is due. Returns them and their last ticket."""
         with self._lock:
+            self._wanted.clear()
+            self._urgent.clear()
             drafts, ticket = self._backlog.take()
             if ticket < self._backlog.last_serial:
-                self._wanted.set()
+                self.hurry()
         chain, now_ms = self._chain, self.clock.now_ms()
         entries = list(map(chain.add, drafts))
         since_ms = chain.unsigned.since_ms
@@ -270,13 +285,12 @@ class Writer:
             if self._closing.is_set() or (self.outage and self.outage.damaged):
                 return False
             self._closing.wait(_RETRY_S)
-        if self.outage is not None:
-            self._end_outage(self.outage)
+        self._to_be_noted, self.outage = self._to_be_noted or self.outage, None
+        if not self._backlog.has_unmarked_losses:
+            self._end_outage()
         with self._progress:
             self.committed = ticket
             self._gapped.update(entry.board for entry in entries if entry.kind == LOST and _breaks_replay(entry))
-            if ticket == self._backlog.last_serial:
-                self._shed_before = self._backlog.shed
             self._progress.notify_all()
         if self.on_commit is not None:
             with suppress(RuntimeError):  # the caller's loop has closed
@@ -296,12 +310,13 @@ class Writer:
             return False
         return True
 
-    def _end_outage(self, outage: Outage) -> None:
-        self.outage = None
+    def _end_outage(self) -> None:
+        outage, self._to_be_noted = self._to_be_noted, None
         shed = self._backlog.shed - self._shed_before
-        self._note(
-            OUTAGE, {"from_ms": outage.since_ms, "to_ms": self.clock.now_ms(), "cause": outage.cause, "shed": shed}
-        )
+        self._shed_before += shed
+        if outage is not None:
+            span = {"from_ms": outage.since_ms, "to_ms": self.clock.now_ms()}
+            self._note(OUTAGE, {**span, "cause": outage.cause, "shed": shed})
 
 
 def _breaks_replay(mark: Entry) -> bool:
