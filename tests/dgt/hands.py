@@ -38,3 +38,7 @@ def placement_after(readings):
         elif isinstance(reading, SquareChanged):
             squares[reading.square] = reading.piece or EMPTY
     return to_placement("".join(squares))
+
+
+def hear(driver, hexadecimal, t_ms=0):
+    return [reading for _, reading in driver.receive(bytes.fromhex(hexadecimal), t_ms).readings]

@@ -51,6 +51,7 @@ class BusDriver(Driver):
 
         self._dialogue: Dialogue[None] | None = None
         self._asked: Ask | None = None
+        self._unanswered: Ask | None = None
         self._due_ms = 0
         self._reply_wait_ms = REPLY_WAIT_MS
         self._fresh = False
@@ -94,6 +95,7 @@ class BusDriver(Driver):
         self._out, self._now_ms = Output(), now_ms
         self.wake_at_ms = None
         if now_ms >= self._due_ms:
+            self._unanswered = self._asked or self._unanswered
             self._continue(None)
         return self._finish()
 
@@ -133,8 +135,9 @@ class BusDriver(Driver):
             self._overhear(board, frame)
         elif not awaited:
             board.poll_at_ms = 0
-            if kind != bus_codec.PING:  # a slow link, such as a serial server
-                self._reply_wait_ms = min(MAX_REPLY_WAIT_MS, self._reply_wait_ms * 3 // 2)
+            if kind != bus_codec.PING or (self._unanswered and _answers(frame, self._unanswered)):
+                self._unanswered = None  # a late reply: the link is slow, as a serial server may be
+                self._reply_wait_ms = min(MAX_REPLY_WAIT_MS, self._reply_wait_ms * 2)
 
     def _overhear(self, board: BusBoard, frame: bytes) -> None:
         data = bus_codec.data_of(frame)
@@ -185,6 +188,10 @@ class BusDriver(Driver):
             yield self._now_ms + LISTEN_MS
 
     def _visit(self, board: BusBoard) -> Dialogue[None]:
+        if not board.known and (yield Ask(board, Request.PING)) is None:
+            del self._boards[board.address]  # a remembered board that has left, or noise with a lucky checksum
+            self._hurry = True
+            return
         answered = yield from self._fetch(board)
         if answered and (board.entries or not board.in_step or board.broken):
             answered = yield from self._digest(board, board.needs_dump_first)
@@ -250,10 +257,7 @@ class BusDriver(Driver):
 
     def _miss(self, board: BusBoard) -> None:
         board.misses += 1
-        if not board.known:  # a remembered board that has left, or noise with a lucky checksum
-            if board.misses > 1:
-                del self._boards[board.address]
-        elif board.misses >= SILENT_MISSES:
+        if board.misses >= SILENT_MISSES:
             board.poll_at_ms = self._now_ms + SILENT_RETRY_MS
             self._tell(board, board.lose("silent", "the board has stopped answering", self._now_ms))
 

@@ -44,6 +44,9 @@ PROBE_WAIT_MS = 1000
 SILENT_MS = 5000
 DUMP_ECHO_MS = 500
 """A dump can overtake the update for the same change."""
+AUDIT_MS = 30_000
+"""With no checksum, only a dump shows a change that was lost or damaged whole."""
+GUESS_AUDIT_MS = 5000
 MAX_HELD = 2000
 
 
@@ -71,6 +74,7 @@ class DgtDriver(Driver):
 
         self._heard_ms = 0
         self._probe_at_ms = 0
+        self._audit_at_ms = 0
         self._probed_ms: int | None = None
         self._answers = False
         self._answers_in_play = False
@@ -229,6 +233,7 @@ class DgtDriver(Driver):
                 return
             self._squares[reading.square] = piece
             self._dump = b""
+            self._audit_at_ms = max(self._audit_at_ms, reading.t_ms + QUIET_MS)  # hands at work would race the dump
         self._out.readings.append((SOLE, reading))
 
     def _on_repeated_update(self, now_ms: int) -> None:
@@ -254,6 +259,7 @@ class DgtDriver(Driver):
     def _release(self, held: list[Reading], now_ms: int) -> None:
         """Be in step again, and pass on what was held back. Time has moved on, so it all happens now."""
         self._adrift_ms, self._gap_told, self._held = None, False, []
+        self._audit_at_ms = now_ms + (GUESS_AUDIT_MS if self._guessed else AUDIT_MS)
         for reading in held:
             self._report(replace(reading, t_ms=now_ms))
 
@@ -296,10 +302,13 @@ class DgtDriver(Driver):
             self._lose("silent", "the board has stopped answering", now_ms)
             return self._ask(now_ms)
         if now_ms >= self._probe_at_ms:
-            self._send(*PROBE, *([Command.SEND_BOARD] if self._guessed else []))
+            self._send(*PROBE)
             if self._probed_ms is None:
                 self._probed_ms = now_ms
             self._probe_at_ms = now_ms + (PROBE_WAIT_MS if self._answers else QUIET_MS)
+        if now_ms >= self._audit_at_ms and (self._guessed or self._answers):
+            self._audit_at_ms = now_ms + (GUESS_AUDIT_MS if self._guessed else AUDIT_MS)
+            self._send(Command.SEND_BOARD)
         if not self._clock.attached:
             return self._probe_at_ms
         if message := self._writer.next_message(now_ms):
