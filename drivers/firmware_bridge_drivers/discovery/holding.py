@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import stat
 import subprocess
 import sys
 from collections.abc import Iterable, Iterator, Sequence
@@ -26,11 +27,12 @@ def holders(ports: Iterable[str]) -> dict[str, list[Holder]]:
     Without root, another user's program shows only if it leaves a lock file. Windows needs no look: it opens a port
     for one program at a time.
     """
+    if sys.platform == "win32":
+        return {}
     by_device: dict[str, list[str]] = {}
-    for port in ports:
-        if port.startswith(("/", ".")) and "\0" not in port:
-            by_device.setdefault(os.path.realpath(port), []).append(port)
-    if not by_device or sys.platform == "win32":
+    for port in filter(_may_be_a_port, ports):
+        by_device.setdefault(os.path.realpath(port), []).append(port)
+    if not by_device:
         return {}
     devices = set(by_device)
     openings = _from_proc(devices) if sys.platform == "linux" else _from_lsof(devices)
@@ -45,6 +47,15 @@ def holders(ports: Iterable[str]) -> dict[str, list[Holder]]:
 def busy_error(port: str, held_by: Sequence[Holder]) -> LinkError:
     names = ", ".join(f"{holder.name} (process {holder.pid})" for holder in held_by)
     return LinkError("busy", f"{port}: the port is busy, in use by {names}; close that program")
+
+
+def _may_be_a_port(port: str) -> bool:
+    """Half the system has /dev/null open, and that is not what is wrong with it as a port."""
+    try:
+        status = os.stat(port)
+    except (OSError, ValueError):
+        return False
+    return stat.S_ISCHR(status.st_mode) and os.major(status.st_rdev) != os.major(os.stat(os.devnull).st_rdev)
 
 
 def _from_proc(devices: set[str]) -> Iterator[tuple[str, Holder]]:
