@@ -165,7 +165,7 @@ class BoardLedger:
                 self.in_hand = {
                     square: lift for square, lift in self.in_hand.items() if _still_belongs(lift, record.fen)
                 }
-            case Clock():
+            case Clock(at=None):
                 self.clock = record
             case State():
                 self.state = record

@@ -136,6 +136,8 @@ class Clock(Line, frozen=True, tag="clock"):
     pressed: Color | None = None
     ply: int | None = None
     """The move that the press completed."""
+    at: float | None = None
+    """Set on a line that repeats an earlier press, made at this time, now that its move is known."""
 
 
 class State(Line, frozen=True, tag="state"):
@@ -175,6 +177,8 @@ class Paired(Line, frozen=True, tag="pairing"):
 
     pairing: Pairing | None
     status: Literal["playing", "next", "analysis", "free"]
+    played_in: str | None = None
+    """During analysis, the game that was the pairing's."""
 
 
 class Ruled(Line, frozen=True, tag="ruling"):
@@ -196,6 +200,8 @@ class Ruled(Line, frozen=True, tag="ruling"):
     white: float | None = None
     black: float | None = None
     """For `uphold`, both clock times when the turn at fault began."""
+    withdrawn: tuple[str, ...] = ()
+    """For `uphold`, the moves taken off the record. Withdrawing the ruling in time puts them back."""
     illegal_count: int | None = None
     """For an upheld illegal move, how many that player now has. The second loses the game (Article 7.5.5)."""
 

@@ -1,8 +1,8 @@
 """How `run`, `demo` and `hub` take on a console, displays or feeds without knowing them."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Awaitable, Callable, Mapping, Sequence
 from contextlib import AbstractAsyncContextManager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import click
@@ -19,6 +19,10 @@ class Wiring:
     language: Language
     announce: Callable[[str], None]
     """Tell the operator something, such as an address. Never blocks, and never writes among JSON lines."""
+    warn: Callable[[str], None] = lambda _: None
+    """The same for news that passes, such as a lost link."""
+    afterwards: list[Callable[[], Awaitable[None]]] = field(default_factory=list)
+    """A service appends what must run once the hall has closed its journal."""
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,7 @@
 """An immutable position that can be compared with sensed squares cheaply, and that survives illegal moves."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import NamedTuple
 
 import chess
@@ -74,6 +75,33 @@ class Position:
         """Whether a move of one piece, not castling, is legal."""
         board = self.board
         return self.squares[move.to_square] not in "Kk" and board.is_legal(move) and not board.is_castling(move)
+
+    def parse(self, text: str) -> chess.Move | None:
+        """The legal move that the text names, in UCI or English SAN."""
+        for parser in (self.board.parse_uci, self.board.parse_san):
+            with suppress(ValueError):
+                return parser(text.strip()) or None
+        return None
+
+    def parse_illegal(self, uci: str) -> chess.Move | None:
+        """Any shift of one of the player's pieces, or the null move."""
+        try:
+            move = chess.Move.from_uci(uci.strip())
+        except ValueError:
+            return None
+        return move if not move or (not move.drop and self.board.color_at(move.from_square) == self.turn) else None
+
+    def companions(self, move: chess.Move) -> dict[chess.Square, str]:
+        """What else changes if an illegal move was meant as castling, or as a capture en passant."""
+        piece, rank = self.squares[move.from_square], move.from_square & 56
+        sideways = (move.to_square & 7) - (move.from_square & 7)
+        if piece in "Kk" and abs(sideways) > 1 and move.to_square in (rank + 2, rank + 6):
+            corner, beside = (rank + 7, rank + 5) if sideways > 0 else (rank, rank + 3)
+            rook = letter(chess.ROOK, self.turn)
+            return {corner: EMPTY, beside: rook} if self.squares[corner] == rook else {}
+        passed = move.from_square + sideways
+        aslant = piece in "Pp" and abs(sideways) == 1 and self.squares[move.to_square] == EMPTY
+        return {passed: EMPTY} if aslant and self.squares[passed] == piece.swapcase() else {}
 
     def castlings(self) -> list[chess.Move]:
         return list(self.board.generate_castling_moves()) if self.board.castling_rights else []

@@ -13,10 +13,11 @@ MOST_CHANGES = 240
 
 @dataclass(slots=True, eq=False)
 class Change:
-    """One square went from `old` to `new`. `order` counts a board's changes; those of one report share `report`."""
+    """One square went from `old` to `new`. `order` counts a board's changes."""
 
     order: int
-    report: int
+    rank: int
+    """The same, but equal for all changes of one whole-board report, which have no order among themselves."""
     t_ms: int
     square: int
     old: str
@@ -57,6 +58,7 @@ class Sensors:
         self.thresholds = thresholds
         self.squares = EMPTY * 64
         self.known = False
+        self.reset_ms = 0
         self.order = 0
         self.changes: list[Change] = []
         self.latest: dict[int, Change] = {}
@@ -67,18 +69,19 @@ class Sensors:
         self._adjuster: bool | None = None
         self._adjusting_until_ms = 0
 
-    def reset(self, squares: str) -> None:
+    def reset(self, squares: str, t_ms: int) -> None:
         """Take the squares as they are, with no past."""
-        self.squares, self.known = squares, True
+        self.squares, self.known, self.reset_ms = squares, True, t_ms
         self.changes = []
         self.latest.clear()
+        self.faulty.clear()
         self._toggles.clear()
 
-    def change(self, t_ms: int, square: int, new: str, seen: bool = True, report: int | None = None) -> Change:
+    def change(self, t_ms: int, square: int, new: str, seen: bool = True, rank: int | None = None) -> Change:
         squares = self.squares
         self.squares = squares[:square] + new + squares[square + 1 :]
         self.order = order = self.order + 1
-        change = Change(order, report or order, t_ms, square, squares[square], new, seen)
+        change = Change(order, order if rank is None else rank, t_ms, square, squares[square], new, seen)
         previous = self.latest.get(square)
         if new != EMPTY:
             self._note_arrival(change, previous)

@@ -1,0 +1,147 @@
+"""Writes the referee's records, and knows the board's state, its settings and its pairing from them."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+import chess
+from msgspec.structs import asdict, replace
+
+from firmware_bridge.inputs import Color, Regime
+from firmware_bridge.laws.editions import cite
+from firmware_bridge.ledger import BoardLedger
+from firmware_bridge.records import Confidence, Evidence, Finding, InForce, Limit, Record, State, Touch, Values
+from firmware_bridge.referee import wording
+from firmware_bridge.settings import Kind, Settings
+from firmware_bridge.touches.log import Motion, TouchLog
+from firmware_bridge.touches.sensors import Sensors
+from firmware_bridge.version import __version__
+from firmware_bridge_drivers.placement import to_placement, to_squares
+
+COLORS: tuple[Color, Color] = ("black", "white")
+"""Indexed by a python-chess colour."""
+_NOT_THE_PLAYERS = frozenset({"link", "sensor-fault", "call"})
+
+
+@dataclass(slots=True)
+class Draft:
+    """A finding before it has an id, an edition's article number and a message."""
+
+    kind: Kind
+    key: str
+    values: Values = field(default_factory=dict)
+    article: str | None = None
+    player: chess.Color | None = None
+    alert: bool = False
+    confidence: Confidence = "certain"
+    ply: int | None = None
+    """By default the move to come."""
+    permitted: list[chess.Move] = field(default_factory=list)
+    touches: tuple[Evidence, ...] = ()
+    limits: tuple[Limit, ...] = ()
+
+
+class Clerk:
+    def __init__(self, ledger: BoardLedger, settings: Settings, now_ms: int) -> None:
+        self.ledger = ledger
+        self.now_ms = now_ms
+        self.records: list[Record] = []
+        """Written, and not yet handed to the caller."""
+        self.state = ledger.state or State(*self.head(), phase="waiting", linked=False, placement=None)
+        self.in_force = ledger.in_force or self._derive(settings, Regime(), __version__)
+        self.limits = self.in_force.settings.thresholds_for(self.in_force.play)
+        self.sensors = Sensors(self.limits)
+        if (placement := ledger.placement) is not None:
+            self.sensors.reset(to_squares(placement), now_ms)
+        self.touch_log = TouchLog(self.sensors)
+
+    def head(self) -> tuple[str, float, str]:
+        """The fields that every record begins with."""
+        return self.ledger.name, self.now_ms / 1000, self.ledger.game.id
+
+    def write(self, record: Record) -> None:
+        self.ledger.apply(record)
+        self.records.append(record)
+
+    def log_touches(self, through: int = 0) -> None:
+        self.write_motions(self.touch_log.release(self.now_ms, through))
+
+    def write_motions(self, motions: list[Motion]) -> None:
+        board, t, game = self.head()
+        for action, square, piece, t_ms in motions:
+            self.write(Touch(board, t, game, action, chess.SQUARE_NAMES[square], piece, t_ms / 1000))
+
+    def change_state(self, **changes: Any) -> None:
+        self.log_touches(self.sensors.order)
+        self.touch_log.start_afresh()
+        _, t, game = self.head()
+        placement = to_placement(self.sensors.squares) if self.sensors.known else None
+        self.state = replace(self.state, t=t, game=game, placement=placement, **changes)
+        self.write(self.state)
+
+    def assume_linked(self) -> None:
+        """For a board whose position was given, not read."""
+        self.state = replace(self.state, linked=True)
+
+    @property
+    def chess960(self) -> bool:
+        """Whether a game that began now would be Chess960."""
+        decided = self.in_force.regime.chess960
+        return self.in_force.settings.chess960 if decided is None else decided
+
+    def configure(self, settings: Settings, regime: Regime, version: str) -> None:
+        self.in_force = self._derive(settings, regime, version)
+        self.limits = self.sensors.thresholds = settings.thresholds_for(self.in_force.play)
+        self.write(self.in_force)
+
+    def _derive(self, settings: Settings, regime: Regime, version: str) -> InForce:
+        play = regime.play or settings.play
+        return InForce(
+            *self.head(),
+            version=version,
+            rules=regime.rules or settings.rules,
+            play=play,
+            manner=regime.manner or settings.manner,
+            muted=tuple(dict.fromkeys(settings.muted + regime.muted)),
+            thresholds=asdict(settings.thresholds_for(play)),
+            settings=settings,
+            regime=regime,
+        )
+
+    def cite(self, article: str | None) -> str | None:
+        return None if article is None else cite(article, self.in_force.rules)
+
+    def file(self, draft: Draft, replacing: Finding | None = None) -> Finding:
+        """Write a new finding, or a later account of the same incident."""
+        game = self.ledger.game
+        ply = len(game.moves) + 1 if draft.ply is None else draft.ply
+        silenced = draft.kind in self.in_force.muted or (game.analysis and draft.kind not in _NOT_THE_PLAYERS)
+        called = replacing is not None and replacing.alert and replacing.active
+        finding = Finding(
+            *self.head(),
+            id=replacing.id if replacing else f"{game.id}.f{game.findings_made + 1}",
+            ply=ply,
+            kind=draft.kind,
+            article=self.cite(draft.article),
+            player=None if draft.player is None else COLORS[draft.player],
+            confidence=draft.confidence,
+            alert=called or (draft.alert and not silenced),
+            permitted=tuple(move.uci() for move in draft.permitted),
+            message="",
+            key=draft.key,
+            values=draft.values,
+            fen=game.fen_before(ply),
+            touches=draft.touches,
+            limits=draft.limits,
+            muted=draft.alert and silenced and not called,
+        )
+        finding = replace(finding, message=wording.message(finding, "en"))
+        self.write(finding)
+        return finding
+
+    def close(self, finding: Finding) -> None:
+        """The finding's cause has gone."""
+        self.write(replace(finding, t=self.now_ms / 1000, active=False))
+
+    def active(self, *kinds: Kind, ply: int | None = None) -> list[Finding]:
+        findings = self.ledger.game.findings.values()
+        return [each for each in findings if each.active and each.kind in kinds and ply in (None, each.ply)]

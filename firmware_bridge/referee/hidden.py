@@ -1,0 +1,59 @@
+"""Moves that no scan saw: a short search for a line that leads exactly to the sensed squares."""
+
+import chess
+
+from firmware_bridge.laws.position import Position
+from firmware_bridge_drivers.placement import EMPTY
+
+_MOST_POSITIONS = 1500
+
+
+def hidden_moves(start: Position, sensed: str, most_plies: int) -> list[chess.Move] | None:
+    """The shortest such line, if any. Where moves could have come in another order, it is one of those orders.
+
+    Only pieces that are off their squares may move, or the search would explain anything by trips there and back.
+    """
+    budget = _MOST_POSITIONS
+
+    def search(position: Position, plies: int) -> list[chess.Move] | None:
+        nonlocal budget
+        if plies == 0:
+            return [] if position.squares == sensed else None
+        left, extra = _differences(position, sensed)
+        mover, own_moves, replies = position.turn, (plies + 1) // 2, plies // 2
+        if not (_within_reach(position, mover, left, extra, own_moves, replies)) or not _within_reach(
+            position, not mover, left, extra, replies, own_moves
+        ):
+            return None
+        for move in position.legal_moves(left[mover]):
+            if plies == 1 and any(sensed[square] != piece for square, piece in position.effect(move).items()):
+                continue
+            if (budget := budget - 1) < 0:
+                return None
+            if (rest := search(position.after(move), plies - 1)) is not None:
+                return [move, *rest]
+        return None
+
+    for plies in range(1, most_plies + 1):
+        if (line := search(start, plies)) is not None:
+            return line
+    return None
+
+
+def _differences(position: Position, sensed: str) -> tuple[list[chess.Bitboard], list[int]]:
+    """By colour, the squares that have lost their piece, and how many pieces stand elsewhere."""
+    left, extra = [0, 0], [0, 0]
+    for square, (old, new) in enumerate(zip(position.squares, sensed, strict=True)):
+        if old != new:
+            if old != EMPTY:
+                left[old.isupper()] |= chess.BB_SQUARES[square]
+            if new != EMPTY:
+                extra[new.isupper()] += 1
+    return left, extra
+
+
+def _within_reach(
+    position: Position, color: chess.Color, left: list[chess.Bitboard], extra: list[int], moves: int, enemy_moves: int
+) -> bool:
+    shifts = moves + (moves > 0 and bool(position.board.kings & left[color]))  # castling shifts two pieces
+    return extra[color] <= shifts and chess.popcount(left[color]) <= shifts + enemy_moves

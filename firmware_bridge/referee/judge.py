@@ -1,0 +1,313 @@
+"""Turns a weighed turn into findings under Article 4 and Article 7.5, one alert for each incident."""
+
+import chess
+from msgspec.structs import replace
+
+from firmware_bridge.laws.duty import RELEASE_ARTICLES, Obligation
+from firmware_bridge.laws.position import on_last_rank
+from firmware_bridge.records import Duty, Evidence, Finding, Limit, Values
+from firmware_bridge.referee.claims import CLAIMABLE, Claims
+from firmware_bridge.referee.clerk import COLORS, Clerk, Draft
+from firmware_bridge.referee.evidence import Scales, Weighed
+from firmware_bridge.referee.scoresheet import Scoresheet, Step
+from firmware_bridge.referee.verdict import describe, duty_from, in_order, played, sans
+
+_PUTTING_RIGHT_PLIES = 20
+"""A take-back this soon after a standing incident may be the way back to it."""
+
+
+class Judge:
+    def __init__(self, clerk: Clerk, sheet: Scoresheet, claims: Claims) -> None:
+        self._clerk, self._sheet, self._claims = clerk, sheet, claims
+
+    @property
+    def _scan_ms(self) -> int:
+        return self._clerk.state.capabilities.scan_ms
+
+    def incident(self, ply: int) -> Finding | None:
+        """The offence at that ply that called an arbiter, or would have, unless he has cleared the player."""
+        for finding in self._clerk.active(*CLAIMABLE, ply=ply):
+            verdict = self._sheet.game.verdict(finding.id)
+            if verdict.action == "uphold" if verdict else finding.alert or finding.muted:
+                return finding
+        return None
+
+    def review(self) -> None:
+        """In mid-turn: state the duty so far, and notice a released piece that has gone home."""
+        weighed = Scales(self._clerk, self._sheet, None).weigh()
+        self._note_out_of_turn(weighed)
+        if not weighed.handled:
+            return
+        touches, duty = self._firm_duty(weighed.handled)
+        self._state_duty(touches, duty)
+        if duty.article not in RELEASE_ARTICLES or duty.cause is None or touches[duty.cause] in self._sheet.turn.kept:
+            return
+        origin = duty.permitted[0].from_square
+        at_home = self._clerk.sensors.squares[origin] == self._sheet.position.squares[origin]
+        if at_home and not self._clerk.active("released-piece", ply=self._sheet.ply):
+            draft = self._breach(touches, duty, None)
+            draft.alert = not self._may_be_putting_right()
+            self._claims.open(self._clerk.file(draft))
+
+    def _may_be_putting_right(self) -> bool:
+        ply = self._sheet.ply
+        if any(each.ply == ply + 1 and each.key.endswith("-home") for each in self._sheet.game.findings.values()):
+            return True  # the same take-back, going one ply further
+        return any(
+            self.incident(each.ply)
+            for each in self._clerk.active(*CLAIMABLE)
+            if 0 < ply - each.ply <= _PUTTING_RIGHT_PLIES
+        )
+
+    def play(self, step: Step, quiet: bool = False) -> bool:
+        """Record the move with its findings. Returns whether it broke a rule for which an arbiter is called."""
+        clerk, sheet = self._clerk, self._sheet
+        scales = Scales(clerk, sheet, step)
+        weighed = scales.weigh()
+        self._note_out_of_turn(weighed)
+        castling = step.before.castling(step.move) if step.legal else None
+        drafts: list[Draft] = []
+        if not step.legal:
+            drafts.append(self._illegal(step, [*weighed.handled, *scales.lifts_for_the_move(weighed)]))
+        elif castling:
+            drafts += self._castling(step, weighed, scales.lifts_for_the_move(weighed))
+        elif weighed.handled:
+            drafts += self._article_four(step, [*weighed.handled, *scales.lifts_for_the_move(weighed)])
+
+        earlier = clerk.active(*CLAIMABLE, ply=sheet.ply) if sheet.game.findings else []
+        sheet.push(step)
+        self._claims.moved(step.before.turn)
+        offended = False
+        for draft in drafts:
+            if quiet or (step.inferred and step.move):
+                draft.alert, draft.confidence, draft.limits = False, "possible", (*draft.limits, "gap")
+            same = next((each for each in earlier if each.kind == draft.kind and _is_continued(each, step)), None)
+            if same:
+                earlier.remove(same)
+            finding = clerk.file(draft, same)
+            offended |= draft.alert
+            if not same:
+                self._claims.open(finding)
+        for finding in earlier:
+            if finding.kind == "released-piece" and not offended:
+                clerk.close(finding)  # the piece that went home is back where it was released
+        return offended
+
+    def _firm_duty(self, evidence: list[Evidence], castled: bool = False) -> tuple[list[Evidence], Obligation]:
+        position = self._sheet.position
+        touches = in_order(position, [each for each in evidence if each.confidence != "possible"], self._scan_ms)
+        return touches, duty_from(position, touches, self._scan_ms, castled)
+
+    def _state_duty(self, touches: list[Evidence], duty: Obligation) -> None:
+        sheet = self._sheet
+        stated = sheet.game.duties.get(sheet.ply)
+        if tuple(touches) != (stated.touches if stated else ()):
+            permitted = tuple(move.uci() for move in duty.permitted)
+            player, article = COLORS[sheet.position.turn], self._clerk.cite(duty.article)
+            self._clerk.write(Duty(*self._clerk.head(), sheet.ply, player, article, permitted, tuple(touches)))
+
+    def _article_four(self, step: Step, evidence: list[Evidence], castled: bool = False) -> list[Draft]:
+        touches, duty = self._firm_duty(evidence, castled)
+        if step.move not in duty.permitted:
+            self._state_duty(touches, duty)
+            return [self._breach(touches, duty, step)]
+        if len(touches) < len(evidence):
+            touches = in_order(step.before, evidence, self._scan_ms)
+            duty = duty_from(step.before, touches, self._scan_ms, castled)
+            if step.move not in duty.permitted:
+                draft = self._breach(touches, duty, step)
+                draft.alert, draft.confidence = False, "possible"
+                return [draft]
+        return []
+
+    def _castling(self, step: Step, weighed: Weighed, lifts: list[Evidence]) -> list[Draft]:
+        king, rook = lifts
+        lead_ms = round((king.at - rook.at) * 1000)
+        seen = len(weighed.moved) == 2
+        rook_first = seen and lead_ms >= self._clerk.limits.rook_first_ms and lead_ms > self._scan_ms
+        if not rook_first:
+            rook = Evidence("lift", rook.square, rook.piece, max(rook.at, king.at), None, "certain")
+        elif step.before.board.chess960:  # an appeal overturned such a ruling at a world championship
+            rook = Evidence("lift", rook.square, rook.piece, rook.at, None, "possible")
+        drafts = []
+        if rook_first or weighed.handled:
+            drafts = self._article_four(step, [*weighed.handled, king, rook], castled=True)
+        for draft in drafts:
+            if rook_first and draft.permitted[0].from_square == chess.parse_square(rook.square):
+                draft.kind, draft.article = "touch-move", "4.4.2"
+                if draft.key in ("lifted-both", "handled"):
+                    draft.key, draft.values["seconds"] = "rook-first", lead_ms / 1000
+        if seen and step.stay is not None and all(each.order < step.stay.order for each in weighed.moved.values()):
+            values: Values = {"played": played(step.before, step.after.san)}
+            two_hands = Draft("two-hands", "two-hands", values, "4.1", step.before.turn, confidence="possible")
+            two_hands.ply, two_hands.touches, two_hands.limits = self._sheet.ply, tuple(lifts), ("hands",)
+            drafts.append(two_hands)
+        return drafts
+
+    def _breach(self, touches: list[Evidence], duty: Obligation, step: Step | None) -> Draft:
+        assert duty.cause is not None
+        position = self._sheet.position
+        key, values = describe(position, touches, duty)
+        if step is None:
+            key += "-home"
+        else:
+            values["played"] = played(position, step.after.san)
+        cause = touches[duty.cause]
+        return Draft(
+            "released-piece" if duty.article in RELEASE_ARTICLES else "touch-move",
+            key,
+            values,
+            duty.article,
+            position.turn,
+            alert=True,
+            confidence=cause.confidence if cause.duration is not None else "likely",
+            ply=self._sheet.ply,
+            permitted=duty.permitted,
+            touches=tuple(touches),
+            limits=self._limits_of(touches),
+        )
+
+    def _limits_of(self, touches: list[Evidence]) -> tuple[Limit, ...]:
+        can, sheet = self._clerk.state.capabilities, self._sheet
+        times = [each.at * 1000 for each in touches if each.action == "lift"]
+        applies: dict[Limit, object] = {
+            "hands": True,
+            "short-lifts": not can.short_lifts,
+            "untimed": not can.timed,
+            "order": any(abs(later - first) < can.scan_ms for first, later in zip(times, times[1:], strict=False)),
+            "gap": any(not each.seen and each.order > sheet.turn.began.order for each in self._clerk.sensors.changes),
+            "flicker": self._clerk.sensors.faulty,
+            "no-clock": self._clerk.ledger.clock is None and not can.clock,
+        }
+        return tuple(limit for limit, holds in applies.items() if holds)
+
+    def _illegal(self, step: Step, evidence: list[Evidence]) -> Draft:
+        position, move = step.before, step.move
+        if not move:
+            return self._illegal_draft("no-move", "7.5.3", evidence, {})
+        values: Values = {"played": played(position, step.after.san)}
+        queening = chess.Move(move.from_square, move.to_square, chess.QUEEN)
+        if (
+            step.after.squares[move.to_square] in "Pp"
+            and on_last_rank(move.to_square, position.turn)
+            and position.allows(queening)
+        ):
+            queen, square = "Q" if position.turn else "q", chess.SQUARE_NAMES[move.to_square]
+            evidence.append(
+                Evidence("release", square, queen, step.landing.t_ms / 1000, None, "certain", queening.uci())
+            )
+            return self._illegal_draft("unpromoted", "7.5.2", evidence, values | {"square": square})
+        exposed = position.board.is_pseudo_legal(move) and position.squares[move.to_square] not in "Kk"
+        draft = self._illegal_draft("in-check" if exposed else "illegal", "7.5.1", evidence, values)
+        earlier = self._sheet.last_move_by(position.turn, self._sheet.ply)
+        if exposed and earlier and not earlier.legal and self._sheet.turns[-2].position.board.was_into_check():
+            draft.alert = False  # the same check, still unnoticed
+        return draft
+
+    def _illegal_draft(self, key: str, article: str, evidence: list[Evidence], values: Values) -> Draft:
+        sheet, position = self._sheet, self._sheet.position
+        touches, duty = self._firm_duty(evidence)
+        self._state_duty(touches, duty)
+        sensed, upheld = sheet.game.illegal_moves(COLORS[position.turn])
+        counted = any(
+            each.kind == "illegal-move" and each.key in _UNFINISHED
+            for each in self._clerk.active("illegal-move", ply=sheet.ply)
+        )
+        values |= {"sensed": sensed + (not counted), "upheld": upheld, "penalty": self._clerk.limits.time_penalty_s}
+        if duty.article:
+            values["moves"] = sans(position, duty.permitted)
+        draft = Draft("illegal-move", key, values, article, position.turn, alert=True, ply=sheet.ply)
+        draft.permitted, draft.touches, draft.limits = duty.permitted, tuple(touches), self._limits_of(touches)
+        return draft
+
+    def press_without_a_move(self, landed: bool) -> None:
+        """The clock was pressed on an unchanged position, or on one that is no move at all."""
+        if any(each.key in _UNFINISHED for each in self._clerk.active("illegal-move", ply=self._sheet.ply)):
+            return
+        evidence = Scales(self._clerk, self._sheet, None).weigh().handled
+        key, article = ("unfinished", "7.5.1") if landed else ("no-move", "7.5.3")
+        self._claims.open(self._clerk.file(self._illegal_draft(key, article, evidence, {})))
+
+    def pressed_without_moving(self) -> bool:
+        return any(each.key == "no-move" for each in self._clerk.active("illegal-move", ply=self._sheet.ply))
+
+    def impose(self, finding: Finding) -> None:
+        """An arbiter has upheld the finding, so its touches bind however the sensors graded them."""
+        touches = [
+            replace(each, confidence="likely") if each.confidence == "possible" else each for each in finding.touches
+        ]
+        if touches and finding.ply == self._sheet.ply:
+            self._state_duty(*self._firm_duty(touches))
+        for spent in self._clerk.active(*CLAIMABLE, ply=finding.ply):
+            self._clerk.close(spent)
+
+    def _note_out_of_turn(self, weighed: Weighed) -> None:
+        position, turn = self._sheet.position, self._sheet.turn
+        for lift, announced in weighed.out_of_turn:
+            square = chess.parse_square(lift.square)
+            if lift.at <= turn.noted_at or (
+                not announced and any(position.victim(move) == square for move in position.legal_moves())
+            ):
+                continue
+            turn.noted_at = lift.at
+            player = not position.turn
+            findings = self._sheet.game.findings.values()
+            counts = [
+                each.values["count"]
+                for each in findings
+                if each.kind == "out-of-turn" and each.player == COLORS[player]
+            ]
+            count = 1 + max((each for each in counts if isinstance(each, int)), default=0)
+            values: Values = {"piece": lift.piece, "square": lift.square, "seconds": lift.duration or 0, "count": count}
+            draft = Draft(
+                "out-of-turn", "adjusted-out-of-turn" if announced else "out-of-turn", values, "4.2.1", player
+            )
+            draft.alert = 0 < self._clerk.limits.out_of_turn_alert_from <= count
+            draft.confidence, draft.touches, draft.limits = "likely" if announced else "possible", (lift,), ("hands",)
+            self._clerk.file(draft)
+
+    def withdraw(self, plies: int) -> None:
+        """Take moves off the record. If the earliest was an offence, its duty is frozen and putting it right is free."""
+        clerk, sheet = self._clerk, self._sheet
+        ply = sheet.ply - plies
+        frozen = any(self.incident(each) for each in range(ply, sheet.ply))
+        for finding in clerk.active(*CLAIMABLE, "two-hands", "draw-claim", "forced-draw"):
+            if finding.ply >= ply:
+                clerk.close(finding)
+        withdrawn = sheet.game.moves[ply - 1]
+        release = None if frozen else self._release_before_a_gap(withdrawn.uci, ply)
+        sheet.retract(plies)
+        if frozen:
+            sheet.keep_duties()
+        elif release:
+            sheet.turn.kept += (release,)
+
+    def _release_before_a_gap(self, uci: str, ply: int) -> Evidence | None:
+        """A move made before a gap or a restart has lost its arrival, but the record shows that it stood."""
+        game, sensors = self._sheet.game, self._clerk.sensors
+        move, square = game.moves[ply - 1], chess.parse_square(uci[2:4])
+        changes = [each for each in sensors.changes if each.square == square]
+        if move.inferred or not move.legal or not changes or not changes[0].seen or changes[0].t_ms <= move.at * 1000:
+            return None
+        stood_ms = changes[0].t_ms - max(sensors.reset_ms, self._sheet.turn.began.t_ms)
+        if ply not in game.presses and stood_ms < self._clerk.limits.release_ms:
+            return None
+        return Evidence(
+            "release",
+            uci[2:4],
+            changes[0].old,
+            move.at,
+            stood_ms / 1000,
+            "certain" if ply in game.presses else "likely",
+            uci,
+        )
+
+
+_UNFINISHED = ("no-move", "unfinished")
+
+
+def _is_continued(finding: Finding, step: Step) -> bool:
+    """Whether the move only completes an incident that began with no move on the board."""
+    if finding.kind == "illegal-move":
+        return finding.key == "unfinished" or (finding.key == "no-move" and not step.move)
+    return finding.key.endswith("-home")

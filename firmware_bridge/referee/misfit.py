@@ -1,0 +1,63 @@
+"""How the sensed squares differ from a position."""
+
+from collections import Counter
+from typing import NamedTuple
+
+import chess
+
+from firmware_bridge.laws.position import Position, letter, on_last_rank
+from firmware_bridge.touches.sensors import Sensors
+from firmware_bridge_drivers.placement import EMPTY
+
+
+class Spot(NamedTuple):
+    square: chess.Square
+    piece: str
+    since_ms: int
+
+
+class Misfit(NamedTuple):
+    """`missing` pieces are not where the position has them; `extra` ones stand where it has none such."""
+
+    missing: list[Spot]
+    extra: list[Spot]
+
+    @property
+    def out_of_place(self) -> int:
+        """A piece on the wrong square is both missing and extra, and counts once."""
+        if not self.extra or not self.missing:
+            return len(self.missing) + len(self.extra)
+        return (Counter(spot.piece for spot in self.missing) | Counter(spot.piece for spot in self.extra)).total()
+
+
+FITS = Misfit([], [])
+
+
+def misfit(position: Position, sensors: Sensors, trust_flicker: bool = False) -> Misfit:
+    expected, sensed = position.squares, sensors.squares
+    if expected == sensed:
+        return FITS
+    missing, extra = [], []
+    for square in [square for square in range(64) if expected[square] != sensed[square]]:
+        if square in sensors.faulty and not trust_flicker:
+            continue
+        change = sensors.latest.get(square)
+        if expected[square] != EMPTY:
+            missing.append(Spot(square, expected[square], change.t_ms if change else sensors.reset_ms))
+        if sensed[square] != EMPTY:
+            extra.append(Spot(square, sensed[square], change.stay_ms if change else sensors.reset_ms))
+    return Misfit(missing, extra)
+
+
+def is_half_made(position: Position, fault: Misfit) -> bool:
+    """Whether the extra pieces are all part of one unfinished castling, promotion or capture en passant."""
+    pawn = letter(chess.PAWN, position.turn)
+    for move in position.legal_moves(position.board.kings | position.board.pawns):
+        effect = position.effect(move)
+        if (len(effect) > 2 or move.promotion or position.castling(move)) and all(
+            effect.get(spot.square) == spot.piece
+            or (spot.piece == pawn and spot.square == move.to_square and on_last_rank(spot.square, position.turn))
+            for spot in fault.extra
+        ):
+            return True
+    return False

@@ -1,0 +1,128 @@
+"""When a move in the best explanation has stood long enough, or been answered clearly enough, to be recorded."""
+
+import chess
+
+from firmware_bridge.laws.arrangements import STANDARD
+from firmware_bridge.laws.position import CENTRE
+from firmware_bridge.referee.clerk import Clerk
+from firmware_bridge.referee.explain import Explanation
+from firmware_bridge.referee.misfit import Misfit, Spot, is_half_made
+from firmware_bridge.referee.scoresheet import Step
+from firmware_bridge.touches.sensors import NEVER
+
+_ANSWERED = 2
+"""Plies on top of a move that settle it with no waiting."""
+_ANSWERED_BEYOND_DOUBT = 4
+
+
+def settles_at(clerk: Clerk, line: Explanation, index: int) -> int:
+    """When the steps up to and including `index` may be recorded, if nothing else changes."""
+    step, first = line.steps[index], line.steps[0]
+    later = len(line.steps) - 1 - index
+    if later >= _ANSWERED_BEYOND_DOUBT:
+        return 0
+    if is_doubtful(clerk, line, index):
+        return NEVER
+    due_ms = _undisputed_at(clerk, line)
+    if later >= _ANSWERED and first.legal and not line.back:
+        return due_ms
+    if _may_be_half_a_castling(clerk, line, index):
+        return NEVER
+    wait_ms = clerk.limits.signal_ms if is_king_to_centre(step) else clerk.limits.rest_ms
+    if not first.legal and first.move:
+        if all(goes_home(each) for each in line.steps):
+            return NEVER  # someone is setting the pieces up
+        landed = Spot(first.move.to_square, first.after.squares[first.move.to_square], 0)
+        if is_half_made(first.before, Misfit([], [landed])):
+            wait_ms = clerk.limits.mismatch_ms
+    return max(due_ms, step.landing.t_ms + wait_ms)
+
+
+def take_back_settles_at(clerk: Clerk, line: Explanation) -> int:
+    """The same for withdrawing moves, before any is recorded in their place."""
+    return NEVER if line.steps or not line.back else _undisputed_at(clerk, line)
+
+
+def _undisputed_at(clerk: Clerk, line: Explanation) -> int:
+    """Pieces that the line leaves unexplained hold it up: they may be the start of a sweep, or of an illegal move."""
+    limits, sensors = clerk.limits, clerk.sensors
+    extra = [spot for spot in line.fault.extra if spot.square not in sensors.faulty]
+    unusual = line.back > 0 or not line.steps[0].legal
+    due_ms = 0
+    if line.back:
+        began_ms = line.steps[0].landing.t_ms if line.steps else NEVER
+        returns = [
+            each.t_ms
+            for each in sensors.changes
+            if each.arrival and line.turn.position.squares[each.square] == each.new
+        ]
+        last_ms = max(returns, default=sensors.reset_ms)
+        due_ms = (last_ms if not line.steps or last_ms > began_ms else began_ms) + limits.rest_ms
+    for spot in extra:
+        old = bool(line.steps) and spot.since_ms <= line.steps[0].landing.t_ms - limits.disorder_ms
+        if unusual and (not old or len(extra) > 1):
+            return NEVER
+        if not old and spot.since_ms + limits.rest_ms <= clerk.now_ms:
+            due_ms = max(due_ms, spot.since_ms + limits.mismatch_ms)
+    return due_ms
+
+
+def is_doubtful(clerk: Clerk, line: Explanation, index: int) -> bool:
+    """A step that only a later one can confirm: illegal, unseen, or gone again before the reply had landed."""
+    step = line.steps[index]
+    if not step.legal or step.stay is None:
+        return True
+    if index + 1 == len(line.steps):
+        return False
+    reply, leaving = line.steps[index + 1], step.stay.leaving()
+    if leaving is None or reply.move.to_square == step.stay.square:
+        return False
+    return leaving.order < reply.landing.order and leaving.t_ms - step.stay.t_ms <= clerk.limits.slide_ms
+
+
+def is_complete(clerk: Clerk, line: Explanation, index: int) -> bool:
+    """Whether a clock press finds this step whole, with no piece of the player's left over."""
+    return not (
+        is_doubtful(clerk, line, index)
+        or not line.steps[0].legal
+        or _may_be_half_a_castling(clerk, line, index)
+        or fresh_extras(clerk, line, line.steps[index].before.turn)
+    )
+
+
+def fresh_extras(clerk: Clerk, line: Explanation, color: chess.Color) -> list[Spot]:
+    """The player's unexplained pieces, less those that were astray well before his move."""
+    own = [each for each in line.steps if each.before.turn == color]
+    since_ms = own[0].landing.lifted_ms - clerk.limits.disorder_ms if own else line.turn.began.t_ms
+    return [
+        spot
+        for spot in line.fault.extra
+        if spot.piece.isupper() == color and spot.since_ms > since_ms and spot.square not in clerk.sensors.faulty
+    ]
+
+
+def _may_be_half_a_castling(clerk: Clerk, line: Explanation, index: int) -> bool:
+    """King or rook is on its castling square by a legal move of its own, and the other is in the air or just home."""
+    step = line.steps[index]
+    position, move = step.before, step.move
+    piece = position.squares[move.from_square]
+    if piece not in "KkRr" or not position.board.castling_rights or position.castling(move):
+        return False
+    king = position.board.king(position.turn)
+    came_home = clerk.sensors.latest.get(king) if line.back and index == 0 and king is not None else None
+    if piece in "Rr" and came_home and came_home.arrival and came_home.order > step.landing.done_order:
+        return True  # castling is being taken back
+    for castling in filter(None, map(position.castling, position.castlings())):
+        halves = {castling[:2]: castling.rook_from, castling[2:]: castling.king_from}
+        partner = halves.get((move.from_square, move.to_square))
+        if partner is not None and clerk.sensors.squares[partner] != step.after.squares[partner]:
+            return True
+    return False
+
+
+def is_king_to_centre(step: Step) -> bool:
+    return step.move.to_square in CENTRE and step.before.squares[step.move.from_square] in "Kk"
+
+
+def goes_home(step: Step) -> bool:
+    return STANDARD[step.move.to_square] == step.after.squares[step.move.to_square] and bool(step.move)

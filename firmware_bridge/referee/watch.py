@@ -1,0 +1,102 @@
+"""Article 7.6: the board is in no position that the game explains."""
+
+import chess
+
+from firmware_bridge.laws.arrangements import STANDARD
+from firmware_bridge.records import Finding, Values
+from firmware_bridge.referee.clerk import Clerk, Draft
+from firmware_bridge.referee.explain import Explanation
+from firmware_bridge.referee.misfit import Misfit, Spot, is_half_made, misfit
+from firmware_bridge.referee.scoresheet import Scoresheet
+from firmware_bridge.touches.sensors import NEVER
+from firmware_bridge_drivers.placement import to_squares
+
+
+class Watch:
+    def __init__(self, clerk: Clerk, sheet: Scoresheet) -> None:
+        self._clerk, self._sheet = clerk, sheet
+        self._notice: Finding | None = next(iter(clerk.active("mismatch")), None)
+        self._swept_ms: int | None = None
+        self.calm_ms = clerk.now_ms
+        """No piece counts as misplaced from before this time."""
+
+    def is_swept(self, fault: Misfit) -> bool:
+        """So many pieces out of place are no move and no offence. What was lifted meanwhile binds nobody."""
+        limit = self._clerk.limits.sweep_pieces
+        swept = len(fault.missing) + len(fault.extra) >= limit and fault.out_of_place >= limit
+        if swept or self._swept_ms is not None:
+            self._sheet.keep_duties()
+            self.calm_ms = self._clerk.now_ms
+            self._swept_ms = None if not swept else self.calm_ms if self._swept_ms is None else self._swept_ms
+        return swept
+
+    def check(self, line: Explanation, lost: bool) -> int:
+        """Raise or close the finding. Returns when to check again."""
+        limits = self._clerk.limits
+        if self._swept_ms is not None:
+            return self._after(self._swept_ms + limits.disorder_ms, "lost-track" if lost else "swept", line.fault)
+        # An unusual line that has not been recorded explains nothing yet.
+        position = self._sheet.position if line.back or not all(each.legal for each in line.steps) else line.end
+        fault = misfit(position, self._clerk.sensors) if line.cost else line.fault
+        if fault.extra:
+            since_ms = max(self.calm_ms, min(spot.since_ms for spot in fault.extra))
+            if since_ms + limits.mismatch_ms <= self._clerk.now_ms and is_half_made(position, fault):
+                return self._after(since_ms + limits.missing_ms, "half-made", fault)
+            return self._after(since_ms + limits.mismatch_ms, "misplaced", fault)
+        gone = [
+            spot for spot in fault.missing if max(spot.since_ms, self.calm_ms) + limits.missing_ms <= self._clerk.now_ms
+        ]
+        if gone:
+            return self._after(0, "missing", Misfit(gone, []))
+        self.close()
+        return min((max(spot.since_ms, self.calm_ms) + limits.missing_ms for spot in fault.missing), default=NEVER)
+
+    def _after(self, due_ms: int, key: str, fault: Misfit) -> int:
+        if due_ms > self._clerk.now_ms:
+            return due_ms
+        notice = self._notice
+        alert = key == "misplaced" or (key == "missing" and self._play_went_on(fault.missing))
+        called = notice is not None and (notice.alert or notice.muted)
+        if notice is not None and (called or (notice.key == key and not alert)):
+            return NEVER
+        if key == "swept":
+            self._drop_moves_home()
+        spots = fault.extra + fault.missing
+        values: Values = {
+            "squares": sorted({chess.SQUARE_NAMES[spot.square] for spot in spots}),
+            "count": fault.out_of_place,
+        }
+        values["pieces"] = sorted({spot.piece for spot in spots})
+        self._notice = self._clerk.file(Draft("mismatch", key, values, "7.6", alert=alert), notice)
+        if key == "lost-track":
+            self._clerk.change_state(phase="waiting")
+        return NEVER
+
+    def _play_went_on(self, missing: list[Spot]) -> bool:
+        """A king laid down in resignation is missing too, but then nobody moves."""
+        moves = self._sheet.game.moves
+        return len(moves) >= 2 and moves[-2].at * 1000 > min(spot.since_ms for spot in missing)
+
+    def _drop_moves_home(self) -> None:
+        """The first pieces put back on their starting squares can pass for moves, until the rest follow."""
+        game, plies = self._sheet.game, 0
+        since_ms = (self._swept_ms or 0) - self._clerk.limits.mismatch_ms
+        for move in reversed(game.moves):
+            square = chess.parse_square(move.uci[2:4]) if move.legal else None
+            home = square is not None and to_squares(move.fen.partition(" ")[0])[square] == STANDARD[square]
+            if not home or "x" in move.san or move.ply in game.presses or move.at * 1000 < since_ms:
+                break
+            plies += 1
+        if plies:
+            self._sheet.retract(plies)
+
+    def close(self) -> None:
+        """Putting a piece back binds nobody, unless the player to move had displaced it himself in this turn."""
+        if (notice := self._notice) is None:
+            return
+        self._notice = None
+        self._clerk.close(notice)
+        pieces = notice.values.get("pieces")
+        own = isinstance(pieces, list) and all(piece.isupper() == self._sheet.position.turn for piece in pieces)
+        if notice.key not in ("misplaced", "half-made") or notice.ply != self._sheet.ply or not own:
+            self._sheet.keep_duties()

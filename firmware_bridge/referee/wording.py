@@ -1,0 +1,110 @@
+"""Findings in words: what was sensed, then what follows. The articles are paraphrased; FIDE's text decides."""
+
+from collections.abc import Callable, Sequence
+
+import chess
+
+from firmware_bridge.inputs import Color
+from firmware_bridge.language import N_, Language, local_san, local_seconds, translations
+from firmware_bridge.laws.editions import modern
+from firmware_bridge.records import Claim, Confidence, Finding, Limit
+from firmware_bridge.referee import phrases
+from firmware_bridge.settings import Kind
+
+_MOST_MOVES_LISTED = 14
+
+
+def _translator(language: Language) -> Callable[[str], str]:
+    return translations("findings", language).gettext
+
+
+def message(finding: Finding, language: Language) -> str:
+    """A key from a later release has no phrase here, and keeps the English that it was recorded with."""
+    _, values = _translator(language), finding.values
+    if finding.key not in phrases.SENSED:
+        return finding.message
+    words = {name: str(value) for name, value in values.items()} | _words(finding, language)
+    sentences = [_(phrases.SENSED[finding.key]).format_map(words)]
+    if follows := phrases.FOLLOWS.get(str(values.get("duty", finding.key))):
+        cited = _("Article {article}: {rule}.")
+        sentences.append(cited.format(article=finding.article, rule=_(follows).format_map(words)))
+    if isinstance(moves := values.get("moves"), list) and moves:
+        listed = _listed(moves, language)
+        sentences.append(_("In its place: {moves}.").format(moves=listed) if "sensed" in values else f"{listed}.")
+    if "sensed" in values:
+        penalty = N_("If upheld, the opponent gains {penalty} s.")
+        second = N_("If upheld it is the second, and loses unless the opponent cannot mate.")
+        sentences.append(_("Sensed in this game: {sensed}; upheld: {upheld}.").format_map(words))
+        sentences.append(_(second if values["upheld"] else penalty).format_map(words))
+    if finding.confidence == "possible" and finding.kind in ("touch-move", "released-piece"):
+        sentences.append(_("The sensors alone do not prove it."))
+    return " ".join(sentences)
+
+
+def _words(finding: Finding, language: Language) -> dict[str, str]:
+    _, values = _translator(language), finding.values
+    words = {}
+    if "piece" in values:
+        words["piece"] = _(phrases.PIECE_ON[str(values["piece"]).lower()]).format(square=values["square"])
+        words["man"] = _(phrases.THE_PIECE[str(values["piece"]).lower()])
+    if "other" in values:
+        words["other"] = _(phrases.PIECE_ON[str(values["other"]).lower()]).format(square=values["other_square"])
+    if isinstance(seconds := values.get("seconds"), int | float):
+        words["seconds"] = local_seconds(seconds, language)
+    if "played" in values:
+        words["played"] = local_san(str(values["played"]), language)
+    if isinstance(squares := values.get("squares"), list):
+        words["squares"] = ", ".join(squares)
+    if "cause" in values:
+        cause = _(phrases.GAP_CAUSES.get(str(values["cause"]), phrases.GAP_CAUSES["lost"]))
+        words["cause"] = f"{cause} ({values['detail']})" if values.get("detail") else cause
+    return words
+
+
+def _listed(sans: Sequence[str], language: Language) -> str:
+    _ = _translator(language)
+    names = [local_san(san, language) for san in sans]
+    if len(names) > _MOST_MOVES_LISTED:
+        shown = ", ".join(names[: _MOST_MOVES_LISTED - 2])
+        return _("{moves} or {count} others").format(moves=shown, count=len(names) - _MOST_MOVES_LISTED + 2)
+    if len(names) < 2:
+        return "".join(names)
+    return _("{moves} or {last}").format(moves=", ".join(names[:-1]), last=names[-1])
+
+
+def moves_text(fen: str, ucis: Sequence[str], language: Language) -> str:
+    """Permitted moves as a player reads them: "h6 or h5"."""
+    board, moves = chess.Board(fen), [chess.Move.from_uci(uci) for uci in ucis]
+    if not all(board.is_legal(move) for move in moves):
+        board = chess.Board(fen, chess960=True)
+    return _listed([board.san(move) if board.is_legal(move) else move.uci() for move in moves], language)
+
+
+def title(kind: Kind, language: Language) -> str:
+    return _translator(language)(phrases.TITLES[kind])
+
+
+def article_text(article: str | None, language: Language) -> str:
+    """The article of either edition in our own words, or "" if there is none."""
+    text = phrases.ARTICLES.get(modern(article or ""))
+    return _translator(language)(text) if text else ""
+
+
+def limit_text(limit: Limit, language: Language) -> str:
+    return _translator(language)(phrases.LIMITS[limit])
+
+
+def confidence_text(confidence: Confidence, language: Language) -> str:
+    return _translator(language)(phrases.CONFIDENCE[confidence])
+
+
+def claim_text(claim: Claim, language: Language) -> str:
+    return _translator(language)(phrases.CLAIMS[claim.claimant, claim.state])
+
+
+def color_name(color: Color, language: Language) -> str:
+    return _translator(language)(phrases.COLORS[color])
+
+
+def piece_name(piece: str, language: Language) -> str:
+    return _translator(language)(phrases.PIECES[piece.lower()])
