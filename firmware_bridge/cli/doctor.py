@@ -8,11 +8,12 @@ import click
 import msgspec
 
 from firmware_bridge.cli.lines import harmless
-from firmware_bridge.cli.run import DEFAULT_DATA, parse_boards
+from firmware_bridge.cli.run import parse_boards
 from firmware_bridge.doctor import lift_test
 from firmware_bridge.doctor.checks import Check, Level, Translate
 from firmware_bridge.doctor.examination import Diagnosis, Examination
 from firmware_bridge.doctor.machine import Machine
+from firmware_bridge.journal.folder import DEFAULT_FOLDER
 from firmware_bridge.language import LANGUAGES, N_, Language, translations
 from firmware_bridge.station import tuning
 
@@ -28,7 +29,7 @@ _MARK_WIDTH = 5
 @click.command()
 @click.option("--board", "boards", metavar="DRIVER:PORT", multiple=True, help="As for `run`. With none, all are found.")
 @click.option(
-    "--data", metavar="DIR", type=click.Path(path_type=Path), default=DEFAULT_DATA, help="The journal's place."
+    "--data", metavar="DIR", type=click.Path(path_type=Path), default=DEFAULT_FOLDER, help="The journal's place."
 )
 @click.option("--seconds", type=click.IntRange(0, 3600), default=5, show_default=True, help="How long to watch.")
 @click.option("--lift-test", "guided", is_flag=True, help="Then measure the shortest lift that a board shows.")
