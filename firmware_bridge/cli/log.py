@@ -12,7 +12,7 @@ from msgspec.structs import replace
 from firmware_bridge.cli.lines import harmless, json_line, text_line
 from firmware_bridge.errors import InputError
 from firmware_bridge.inputs import Input
-from firmware_bridge.journal import Loss, Note, Raw, Reader, split_game_id
+from firmware_bridge.journal import DEFAULT_FOLDER, Loss, Note, Raw, Reader, split_game_id
 from firmware_bridge.journal.evidence_check import check_evidence
 from firmware_bridge.journal.game_replay import standalone_inputs
 from firmware_bridge.journal.reader import Event
@@ -25,7 +25,9 @@ _NAMES_IN_A_MESSAGE = 12
 
 @click.command()
 @click.argument("file", required=False, type=click.Path(path_type=Path))
-@click.option("--data", metavar="DIR", type=click.Path(path_type=Path), help="The data folder.")
+@click.option(
+    "--data", metavar="DIR", type=click.Path(path_type=Path), help=f"The data folder; {DEFAULT_FOLDER} by default."
+)
 @click.option("--board", metavar="NAME", help="Only this board.")
 @click.option("--game", metavar="ID", help="Only this game, such as 1.g3.")
 @click.option("--json", "as_json", is_flag=True, help="Print the JSON lines that `run --json` printed.")
@@ -45,8 +47,8 @@ def command(
         raise InputError("Give either --json or --trace, not both.")
     if file is not None and (data, board, game) == (None, None, None):
         _write(_of_evidence(file, as_json, as_trace, lang))
-    elif data is not None and file is None:
-        with Reader(data) as reader:
+    elif file is None:
+        with Reader(data or DEFAULT_FOLDER) as reader:
             board = _chosen_board(reader, board, game, as_trace)
             if as_trace:
                 _write(_journal_trace(reader, board, game))
@@ -56,7 +58,7 @@ def command(
             else:
                 _write(_plain(reader.events(board, game), reader.utc, lang))
     else:
-        raise InputError("Give either --data DIR or, with no --board or --game, an evidence file.")
+        raise InputError("An evidence file is one game: give it without --data, --board and --game.")
 
 
 def _chosen_board(reader: Reader, board: str | None, game: str | None, need_one: bool) -> str | None:

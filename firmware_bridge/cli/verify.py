@@ -11,7 +11,7 @@ from firmware_bridge.cli.progress import progress_bar
 from firmware_bridge.errors import InputError
 from firmware_bridge.journal.evidence import records_of_game
 from firmware_bridge.journal.evidence_check import CheckedEvidence, check_evidence
-from firmware_bridge.journal.folder import JOURNAL, replicas
+from firmware_bridge.journal.folder import DEFAULT_FOLDER, JOURNAL, replicas
 from firmware_bridge.journal.game_replay import replay_game
 from firmware_bridge.journal.verification import Verdict, parse_fingerprints, parse_head, verify_journal
 from firmware_bridge.version import __version__
@@ -19,7 +19,9 @@ from firmware_bridge.version import __version__
 
 @click.command()
 @click.argument("file", required=False, type=click.Path(path_type=Path))
-@click.option("--data", metavar="DIR", type=click.Path(path_type=Path), help="The data folder to check.")
+@click.option(
+    "--data", metavar="DIR", type=click.Path(path_type=Path), help=f"The data folder; {DEFAULT_FOLDER} by default."
+)
 @click.option("--fingerprint", multiple=True, help="The key that must have signed, as printed on a report.")
 @click.option("--head", help="A head that must be there, as printed on a report. This catches a cut-off tail.")
 def command(file: Path | None, data: Path | None, fingerprint: tuple[str, ...], head: str | None) -> None:
@@ -31,10 +33,10 @@ def command(file: Path | None, data: Path | None, fingerprint: tuple[str, ...], 
     head = None if head is None else parse_head(head)
     if file is not None and data is None:
         intact = _verify_file(file, fingerprints, head)
-    elif data is not None and file is None:
-        intact = verify_folder(data, fingerprints, head)
+    elif file is None:
+        intact = verify_folder(data or DEFAULT_FOLDER, fingerprints, head)
     else:
-        raise InputError("Give either --data DIR or an evidence file.")
+        raise InputError("Give either --data DIR or an evidence file, not both.")
     if intact and not (fingerprints and head):
         click.echo(
             "Whoever holds a key can write and sign anything, and a tail can be cut off unseen. To rule out another "

@@ -11,6 +11,7 @@ from typing import BinaryIO
 
 from firmware_bridge.errors import InputError
 
+DEFAULT_FOLDER = Path("firmware-bridge-data")
 JOURNAL = "journal.sqlite"
 KEY_FILE = "journal.key"
 LOCK_FILE = "journal.lock"

@@ -45,7 +45,7 @@ Item = Raw | Input | Record | Loss
 BACKLOG_BYTES = 64 << 20
 _IDLE_S = 0.1
 """How long inputs and raw bytes wait for a record to share a commit with, and how often the clocks are compared."""
-_GATHER_S = 0.01
+_GATHER_S = 0.005
 """The pause after a commit, unless something is urgent. In a busy hall it saves most of the commits."""
 _URGENT = (Finding, Ruled)
 _RETRY_S = 0.5
@@ -145,7 +145,7 @@ class Writer:
         return self.note(topic, {"key": key, "value": value})
 
     def hurry(self) -> None:
-        """Commit what waits now. Findings, rulings and notes do so by themselves, and other records within 10 ms."""
+        """Commit what waits now. Findings, rulings and notes do so by themselves, and other records within 5 ms."""
         self._urgent.set()
         self._wanted.set()
 
@@ -281,10 +281,11 @@ class Writer:
         """Try until the entries are on disk. False if the journal is damaged, or is closed first."""
         if not entries and ticket == self.committed:
             return True
+        last_try = self._closing.is_set()
         while entries and not self._try_commit(entries):
-            if self._closing.is_set() or (self.outage and self.outage.damaged):
+            if last_try or (self.outage and self.outage.damaged):
                 return False
-            self._closing.wait(_RETRY_S)
+            last_try = self._closing.wait(_RETRY_S)
         self._to_be_noted, self.outage = self._to_be_noted or self.outage, None
         if not self._backlog.has_unmarked_losses:
             self._end_outage()
