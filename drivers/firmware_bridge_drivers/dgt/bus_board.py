@@ -39,6 +39,8 @@ ABSENT_CLOCK_EVERY_MS = 6000
 AUDIT_EVERY_MS = 30_000
 SETTLED_MS = 3000
 """No ruling turns on how much longer than this a square stayed as it was."""
+RELEASE_MS = 2200
+"""A piece that seems to stand on a square for less than this is still taken to be on its way."""
 REPEAT_WINDOW_MS = 5000
 MAX_ENTRIES = bus_codec.LOG_BYTES
 
@@ -67,6 +69,8 @@ class BusBoard:
 
         self._squares: list[str] = []
         self._changed_ms = [-SETTLED_MS] * 64
+        self._earlier = [EMPTY] * 64
+        self._overwrites: bool | None = None  # unknown until a fetched tail has changed again
         self._last_packet = b""
         self._gap_told = False
         self._dumped_ms = 0
@@ -88,7 +92,7 @@ class BusBoard:
         if not self.in_step or self.broken:
             return True
         fields = [entry for entry in self.entries if isinstance(entry, Field)]
-        if not self._unsure or any(field.square == self._tail for field in fields):
+        if self._overwrites is False or not self._unsure or any(field.square == self._tail for field in fields):
             return False
         if self._tail is not None and not self._tail_at_rest and not self._lands_first():
             return True
@@ -103,7 +107,7 @@ class BusBoard:
     def dump_due_ms(self) -> int:
         """A fresh tail is checked often enough for a hidden change to get a fair time, and an old one ever less."""
         due_ms = self._dumped_ms + AUDIT_EVERY_MS
-        if self._tail is None:
+        if self._tail is None or (self._overwrites is False and self._squares[self._tail] != EMPTY):
             return due_ms
         sure_ms = self._unsure[self._tail]
         age_ms = sure_ms - self._changed_ms[self._tail]
@@ -193,6 +197,7 @@ class BusBoard:
         news = [replace(reading, t_ms=now_ms) for reading in self._clock_news]
         self._clock_news = []
         readings = self.describe(now_ms)
+        self._learn_from(entries)
         if any(self._is_stretched(entry, now_ms) for entry in entries):
             readings += self.lose("stall", "the bus was too slow to time a change", now_ms)
             first = next(
@@ -246,10 +251,17 @@ class BusBoard:
         before = self._squares[square]
         if piece == before:  # all that an overwritten lift and return leaves behind
             return None
-        self._squares[square], self._changed_ms[square] = piece, now_ms
+        self._squares[square], self._changed_ms[square], self._earlier[square] = piece, now_ms, before
         self._tail_at_rest = piece in self._in_hand
         self._in_hand = self._in_hand | {before} if piece == EMPTY else set()
         return SquareChanged(now_ms, square, None if piece == EMPTY else piece)
+
+    def _learn_from(self, entries: list[Entry]) -> None:
+        """A log that has been seen to keep a second change of its tail needs few dumps, until it hides one."""
+        if any(isinstance(entry, Field) and entry.hidden for entry in entries):
+            self._overwrites = True
+        elif self._overwrites is None and self._tail in _squares_of(entries[:1]):
+            self._overwrites = False
 
     def _note_tail(self, entries: list[Entry], now_ms: int) -> None:
         if entries:
@@ -261,9 +273,12 @@ class BusBoard:
         """Whether the state that this entry ends would seem much longer than it is known to have lasted."""
         if isinstance(entry, Lever) or entry.piece == self._squares[entry.square]:
             return False
+        was_empty = self._squares[entry.square] == EMPTY
+        if was_empty and entry.piece != self._earlier[entry.square]:  # no lift and return
+            return False
         since_ms = self._changed_ms[entry.square]
         sure_ms = (self._unsure.get(entry.square, self.polled_ms) if entry.hidden else self.polled_ms) - since_ms
-        allowed_ms = max(2.25 * self.cycle_ms, 1.4 * sure_ms + 1.1 * self.cycle_ms)
+        allowed_ms = max(2.25 * self.cycle_ms if was_empty else RELEASE_MS, 1.4 * sure_ms + 1.1 * self.cycle_ms)
         return sure_ms < SETTLED_MS and now_ms - since_ms > allowed_ms
 
     def _lands_first(self) -> bool:
