@@ -1,0 +1,154 @@
+"""Routes for sections, rounds, pairings, tables and mutes. The organiser holds the logic."""
+
+from typing import Annotated, Literal, get_args
+
+import msgspec
+from aiohttp import web
+
+from firmware_bridge.console.guard import CREDENTIAL
+from firmware_bridge.console.hall_api import known_board
+from firmware_bridge.console.replies import body, invalid, language_of, query, raw_body, reply
+from firmware_bridge.event import MAX_FILE_BYTES, Mutes, Organiser, Terms
+from firmware_bridge.hall import Hall
+from firmware_bridge.referee import wording
+from firmware_bridge.settings import Kind
+
+_Name = Annotated[str, msgspec.Meta(max_length=200)]
+_DONE = {"status": "recorded"}
+
+
+class _InSection(msgspec.Struct, forbid_unknown_fields=True):
+    section: _Name
+
+
+class _Section(_InSection):
+    terms: Terms | None = None
+
+
+class _Tables(_InSection):
+    tables: dict[_Name, str | None] | Literal["in-order"]
+
+
+class _Start(_InSection):
+    round: _Name
+    adopt: bool = False
+
+
+class _Repair(_InSection):
+    action: Literal["swap-tables", "swap-colors", "adopt-game", "move-game"]
+    table: _Name
+    to: str = ""
+    """The other table, or the spare board."""
+
+
+class _Muting(msgspec.Struct, forbid_unknown_fields=True):
+    mutes: Mutes
+    section: _Name | None = None
+    board: str | None = None
+
+
+class _Scope(msgspec.Struct):
+    section: _Name | None = None
+    round: _Name | None = None
+
+
+class _Import(msgspec.Struct):
+    section: _Name
+    round: _Name | None = None
+    encoding: _Name | None = None
+    preview: bool = False
+
+
+class EventApi:
+    def __init__(self, hall: Hall, organiser: Organiser) -> None:
+        self._hall, self._organiser = hall, organiser
+
+    def routes(self) -> list[web.RouteDef]:
+        return [
+            web.get("/event", self._event),
+            web.get("/readiness", self._readiness),
+            web.put("/sections", self._save_section),
+            web.delete("/sections", self._remove_section),
+            web.post("/pairings", self._import),
+            web.put("/tables", self._assign),
+            web.post("/rounds", self._start_round),
+            web.post("/repairs", self._repair),
+            web.put("/mutes", self._mute),
+        ]
+
+    async def _event(self, request: web.Request) -> web.Response:
+        organiser = self._organiser
+        sections = [
+            {
+                "name": each.name,
+                "terms": each.terms,
+                "mutes": each.mutes,
+                "tables": each.tables,
+                "live_round": each.live and each.live.round,
+                "rounds": [
+                    {"name": round.name, "pairings": len(round.pairings), "byes": round.byes}
+                    for round in organiser.rounds(each.name)
+                ],
+            }
+            for each in organiser.sections()
+        ]
+        mutes = {name: own for name in self._hall.boards if (own := organiser.board_mutes(name)) != Mutes()}
+        spares = [name for name in self._hall.boards if organiser.place(name) is None]
+        kinds = {kind: wording.title(kind, language_of(request)) for kind in get_args(Kind)}
+        return reply({"sections": sections, "board_mutes": mutes, "spares": spares, "kinds": kinds})
+
+    async def _readiness(self, request: web.Request) -> web.Response:
+        scope = query(request, _Scope)
+        return reply({"tables": self._organiser.readiness(scope.section, scope.round, language_of(request))})
+
+    async def _save_section(self, request: web.Request) -> web.Response:
+        asked = await body(request, _Section)
+        section = await self._organiser.save_section(asked.section, asked.terms)
+        return reply(_DONE | {"section": section.name})
+
+    async def _remove_section(self, request: web.Request) -> web.Response:
+        await self._organiser.remove_section((await body(request, _InSection)).section)
+        return reply(_DONE)
+
+    async def _import(self, request: web.Request) -> web.Response:
+        asked = query(request, _Import)
+        read = self._organiser.preview if asked.preview else self._organiser.import_pairings
+        file = await raw_body(request, MAX_FILE_BYTES)
+        return reply(await read(asked.section, file, asked.round or None, asked.encoding or None))
+
+    async def _assign(self, request: web.Request) -> web.Response:
+        asked = await body(request, _Tables)
+        if asked.tables == "in-order":
+            await self._organiser.assign_in_order(asked.section)
+        else:
+            await self._organiser.assign(asked.section, asked.tables)
+        return reply(_DONE)
+
+    async def _start_round(self, request: web.Request) -> web.Response:
+        asked = await body(request, _Start)
+        await self._organiser.start_round(asked.section, asked.round, asked.adopt)
+        return reply(_DONE)
+
+    async def _repair(self, request: web.Request) -> web.Response:
+        asked, credential = await body(request, _Repair), request[CREDENTIAL]
+        match asked.action:
+            case "swap-tables":
+                await self._organiser.swap_tables(asked.section, asked.table, asked.to)
+            case "swap-colors":
+                await self._organiser.swap_colors(asked.section, asked.table)
+            case "adopt-game":
+                await self._organiser.adopt_game(asked.section, asked.table)
+            case "move-game":
+                spare = known_board(self._hall, asked.to).name
+                await self._organiser.move_game(asked.section, asked.table, spare, credential.name or credential.id)
+        return reply(_DONE)
+
+    async def _mute(self, request: web.Request) -> web.Response:
+        asked = await body(request, _Muting)
+        if asked.section is not None and asked.board is None:
+            await self._organiser.mute_section(asked.section, asked.mutes)
+        elif asked.board is not None and asked.section is None:
+            await self._organiser.mute_board(known_board(self._hall, asked.board).name, asked.mutes)
+        else:
+            raise invalid("give either `section` or `board`")
+        return reply(_DONE)

@@ -1,0 +1,113 @@
+"""Routes that look into one game: its record, one turn, a player's past, a draw claim."""
+
+import asyncio
+from typing import Annotated
+
+import msgspec
+from aiohttp import web
+
+from firmware_bridge.console import history
+from firmware_bridge.console.hall_api import known_board
+from firmware_bridge.console.live import Live
+from firmware_bridge.console.replies import ApiError, invalid, language_of, query, reply
+from firmware_bridge.console.seats import Seats
+from firmware_bridge.console.views import View
+from firmware_bridge.inputs import Color
+from firmware_bridge.journal import split_game_id
+from firmware_bridge.language import N_, Language
+from firmware_bridge.ledger import GameLedger
+
+_READERS = 2
+"""Each thread that reads takes turns with the referee's."""
+
+
+class _Which(msgspec.Struct):
+    board: str
+    game: str | None = None
+    finding: str | None = None
+    ply: Annotated[int, msgspec.Meta(ge=1)] | None = None
+    player: Color | None = None
+    move: Annotated[str, msgspec.Meta(max_length=16)] | None = None
+
+
+class GameApi:
+    def __init__(self, live: Live, seats: Seats) -> None:
+        self._live, self._hall = live, live.hall
+        self._reading = asyncio.Semaphore(_READERS)
+        self._seats = seats
+
+    def routes(self) -> list[web.RouteDef]:
+        return [
+            web.get("/game", self._game),
+            web.get("/incident", self._incident),
+            web.get("/earlier", self._earlier),
+            web.get("/draw", self._draw),
+        ]
+
+    async def _ledger(self, which: _Which) -> GameLedger:
+        board = known_board(self._hall, which.board)
+        id = which.game or (which.finding or "").rpartition(".f")[0] or board.game.id
+        if id == board.game.id and which.finding in (None, *board.game.findings):
+            return history.detached(board.game)
+        game = None
+        if split_game_id(id)[0] == board.name:
+            async with self._reading:
+                game = await asyncio.to_thread(history.recorded_game, self._hall.data, id)
+        if game is None:
+            raise ApiError(404, "unknown-game", N_("That game is not in this board's record."))
+        return game
+
+    def _standing(self, name: str, game: GameLedger) -> View:
+        """How the board stands, if this game is still on it."""
+        board = self._hall.boards[name]
+        pending = [each for (at, _), each in self._live.pending.items() if at == name]
+        current = board.game.id == game.id
+        return {"board": name, "current": current, "state": board.state if current else None, "pending": pending}
+
+    async def _game(self, request: web.Request) -> web.Response:
+        which = query(request, _Which)
+        game = await self._ledger(which)
+        standing = self._standing(which.board, game)
+        async with self._reading:
+            view = await asyncio.to_thread(history.game_view, self._hall.data, game, language_of(request))
+        return reply(view | standing)
+
+    async def _incident(self, request: web.Request) -> web.Response:
+        which = query(request, _Which)
+        game = await self._ledger(which)
+        standing = self._standing(which.board, game)
+        finding = game.findings.get(which.finding or "")
+        if which.finding is not None and finding is None:
+            raise ApiError(404, "unknown-finding", N_("That finding is not in this board's record."))
+        if finding is None and game.start is None:
+            raise ApiError(404, "no-game", N_("There is no game on this board."))
+        ply = finding.ply if finding else min(which.ply or history.claimed_ply(game), len(game.moves) + 1)
+        async with self._reading:
+            view = await asyncio.to_thread(
+                history.incident_view, self._hall.data, game, max(ply, 1), finding, language_of(request)
+            )
+        return reply(view | standing)
+
+    async def _earlier(self, request: web.Request) -> web.Response:
+        which = query(request, _Which)
+        if which.player is None:
+            raise invalid("`player` is needed: white or black")
+        game = await self._ledger(which)
+        async with self._reading:
+            found = await asyncio.to_thread(self._past_of, game, which.player, language_of(request))
+        return reply({"findings": found})
+
+    def _past_of(self, game: GameLedger, color: Color, language: Language) -> list[View]:
+        seats = self._seats.games_of(getattr(game.pairing, color)) if game.pairing else []
+        elsewhere = [(id, side) for id, side in seats if id != game.id]
+        return history.earlier_incidents(self._hall.data, game, color, elsewhere, language)
+
+    async def _draw(self, request: web.Request) -> web.Response:
+        which = query(request, _Which)
+        game = await self._ledger(which)
+        if game.start is None:
+            raise ApiError(404, "no-game", N_("There is no game on this board."))
+        board = self._hall.boards[which.board]
+        in_hand = tuple(board.in_hand) if board.game.id == game.id else ()
+        async with self._reading:
+            return reply(await asyncio.to_thread(history.draw_view, game, which.move, in_hand, language_of(request)))

@@ -1,0 +1,187 @@
+"""Games and incidents in full. These functions read the journal, so they run in a thread, on copies of ledgers."""
+
+import copy
+from collections.abc import Iterable
+from pathlib import Path
+
+import msgspec
+
+from firmware_bridge.console.replies import gettext_for
+from firmware_bridge.console.timeline import turn_of
+from firmware_bridge.console.views import View, finding_view, move_view
+from firmware_bridge.exports.notation import move_label, turn_label
+from firmware_bridge.inputs import Color
+from firmware_bridge.journal import Reader, split_game_id
+from firmware_bridge.language import Language, local_san
+from firmware_bridge.ledger import GameLedger
+from firmware_bridge.records import (
+    Claim,
+    Finding,
+    Game,
+    InForce,
+    Limit,
+    Move,
+    Paired,
+    Record,
+    Result,
+    Retract,
+    Ruled,
+    State,
+)
+from firmware_bridge.referee import wording
+from firmware_bridge.referee.draws import examine_draw_claim
+from firmware_bridge_drivers.readings import Adjust
+
+_FOR_A_LEDGER = (Game, Move, Retract, Finding, Claim, Ruled, Result, State, Paired)
+_OFFENCES = {"touch-move", "released-piece", "out-of-turn", "two-hands", "illegal-move"}
+_COLORS: tuple[Color, ...] = ("white", "black")
+
+
+def detached(game: GameLedger) -> GameLedger:
+    """A copy that play does not change. Records are frozen, so copying the containers is enough."""
+    twin = copy.copy(game)
+    vars(twin).update({name: value.copy() for name, value in vars(game).items() if isinstance(value, dict | list)})
+    return twin
+
+
+def recorded_game(data: Path, id: str) -> GameLedger | None:
+    with Reader(data) as reader:
+        records = reader.game_records(id)
+    return GameLedger.of(id, records) if records else None
+
+
+def game_view(data: Path, game: GameLedger, language: Language) -> View:
+    with Reader(data) as reader:
+        games = [
+            {"game": each.id, "number": each.number, "began": reader.utc(each.t)}
+            for each in reader.games(split_game_id(game.id)[0])
+        ]
+    return {
+        "game": game.id,
+        "fen": game.fen,
+        "pairing": game.pairing,
+        "analysis": game.analysis,
+        "result": game.result and {"result": game.result.result, "reason": game.result.reason},
+        "moves": [move_view(each, language) for each in game.moves],
+        "findings": [_finding_line(game, each, language) for each in game.findings.values()],
+        "rulings": _rulings(game, game.rulings.values()),
+        "illegal_moves": {
+            each: dict(zip(("sensed", "upheld"), game.illegal_moves(each), strict=True)) for each in _COLORS
+        },
+        "games": games,
+    }
+
+
+def incident_view(data: Path, game: GameLedger, ply: int, finding: Finding | None, language: Language) -> View:
+    with Reader(data) as reader:
+        records = reader.game_records(game.id)
+        adjusts = [each for each in reader.inputs(split_game_id(game.id)[0], game.id) if isinstance(each, Adjust)]
+    turn = turn_of(records, adjusts, ply, finding)
+    fen = finding.fen if finding and finding.fen else game.fen_before(ply)
+    duty = finding or game.duties.get(ply)
+    permitted = duty.permitted if duty else ()
+    article = duty.article if duty else None
+    in_force = next((each for each in reversed(records) if isinstance(each, InForce)), None)
+    concerning = (each for each in game.rulings.values() if _concerns(game, each, ply, finding))
+    return {
+        "game": game.id,
+        "pairing": game.pairing,
+        "ply": ply,
+        "plies": len(game.moves),
+        "label": fen and turn_label(fen),
+        "fen": fen,
+        "player": finding.player if finding else _mover(fen),
+        "played": turn.played and move_view(turn.played, language),
+        "steps": turn.steps,
+        "steps_left_out": turn.left_out,
+        "finding": finding and _finding_line(game, finding, language),
+        "confidence_text": finding and wording.confidence_text(finding.confidence, language),
+        "permitted": permitted,
+        "permitted_text": wording.moves_text(fen, permitted, language) if fen and permitted else None,
+        "article": article,
+        "article_text": article and wording.article_text(article, language),
+        "limits": [wording.limit_text(each, language) for each in _limits(records, finding)],
+        "findings": [
+            _finding_line(game, each, language)
+            for each in game.findings.values()
+            if each.ply == ply and each is not finding
+        ],
+        "rulings": _rulings(game, concerning),
+        "time_penalty_s": in_force and in_force.thresholds.get("time_penalty_s"),
+    }
+
+
+def claimed_ply(game: GameLedger) -> int:
+    """What a claim made now is likely about: the last move, unless only the turn in hand shows anything."""
+    last = len(game.moves)
+    marked = {each.ply for each in game.findings.values() if each.kind in _OFFENCES}
+    in_hand = game.duty is not None or last + 1 in marked
+    return last + 1 if last == 0 or (in_hand and last not in marked) else last
+
+
+def earlier_incidents(
+    data: Path, game: GameLedger, player: Color, elsewhere: Iterable[tuple[str, Color]], language: Language
+) -> list[View]:
+    """What a player was found to do in this game and in his others, the latest first."""
+    with Reader(data) as reader:
+        seats = [(GameLedger.of(id, reader.game_records(id, _FOR_A_LEDGER)), color) for id, color in elsewhere]
+    return [
+        _finding_line(each, finding, language) | {"round": each.pairing and each.pairing.round}
+        for each, color in reversed([*seats, (game, player)])
+        for finding in reversed(each.findings.values())
+        if finding.player == color
+        and finding.kind in _OFFENCES
+        and (finding.confidence != "possible" or each.standing_rulings(finding.id))
+    ]
+
+
+def draw_view(game: GameLedger, move: str | None, in_hand: Iterable[str], language: Language) -> View:
+    claim = examine_draw_claim(game, move, in_hand)
+    _ = gettext_for(language)
+
+    def label(ply: int) -> str:
+        if ply > len(game.moves):
+            return f"{turn_label(game.fen or '')} {local_san(move or '', language)}"
+        return move_label(game.moves[ply - 1], language) if ply else _("The start")
+
+    fen = game.fen_before(claim.plies[0] + 1)  # None if only the declared move would bring it about
+    positions = [{"ply": ply, "label": label(ply), "fen": game.fen_before(ply + 1) or fen} for ply in claim.plies]
+    return msgspec.structs.asdict(claim) | {"positions": positions}
+
+
+def _mover(fen: str | None) -> Color | None:
+    return None if fen is None else "white" if " w " in fen else "black"
+
+
+def _finding_line(game: GameLedger, finding: Finding, language: Language) -> View:
+    return finding_view(finding, game.claims.get(finding.id), language) | {
+        "label": finding.fen and turn_label(finding.fen),
+        "t": game.alerted.get(finding.id, finding.t),
+        "alert": finding.id in game.alerted,
+        "muted": finding.muted,
+        "active": finding.active,
+        "verdict": game.verdict(finding.id),
+    }
+
+
+def _concerns(game: GameLedger, ruled: Ruled, ply: int, finding: Finding | None) -> bool:
+    ruled = game.rulings.get(ruled.corrects or "", ruled) if ruled.action == "withdraw" else ruled
+    return ruled.finding == finding.id if finding else ruled.ply == ply
+
+
+def _rulings(game: GameLedger, rulings: Iterable[Ruled]) -> list[View]:
+    standing = {each.id for each in game.standing_rulings()}
+    return [msgspec.structs.asdict(each) | {"standing": each.id in standing} for each in rulings]
+
+
+def _limits(records: list[Record], finding: Finding | None) -> list[Limit]:
+    """An empty timeline proves nothing, so a turn with no finding says what its board cannot see too."""
+    if finding is not None:
+        return list(finding.limits)
+    limits: list[Limit] = ["hands"]
+    state = next((each for each in reversed(records) if isinstance(each, State)), None)
+    if state is not None and not state.capabilities.short_lifts:
+        limits.append("short-lifts")
+    if state is not None and not state.capabilities.timed:
+        limits.append("untimed")
+    return limits

@@ -1,0 +1,75 @@
+"""JSON in and out, and the one shape of an error."""
+
+import asyncio
+from collections.abc import Callable
+from typing import TypeVar
+
+import msgspec
+from aiohttp import web
+
+from firmware_bridge.language import LANGUAGES, N_, Language, translations
+
+T = TypeVar("T")
+
+MAX_JSON_BYTES = 64 * 1024
+_BODY_TIMEOUT_S = 30
+
+
+class ApiError(Exception):
+    """Becomes `{"error": code, "message": ...}`. `message` is in the catalogue, and `values` fill it in."""
+
+    def __init__(self, status: int, code: str, message: str, **values: object) -> None:
+        self.status, self.code, self.message, self.values = status, code, message, values
+
+    def reply(self, language: Language) -> web.Response:
+        message = gettext_for(language)(self.message).format(**self.values)
+        response = reply({"error": self.code, "message": message}, self.status)
+        if self.status == 429:
+            response.headers["Retry-After"] = "1"
+        return response
+
+
+def invalid(cause: object) -> ApiError:
+    return ApiError(400, "invalid", N_("That cannot be done: {cause}"), cause=cause)
+
+
+def gettext_for(language: Language) -> Callable[[str], str]:
+    return translations("console", language).gettext
+
+
+def language_of(request: web.Request) -> Language:
+    return next((each for each in LANGUAGES if each == request.query.get("lang")), "en")
+
+
+def reply(content: object, status: int = 200) -> web.Response:
+    return web.Response(body=msgspec.json.encode(content), status=status, content_type="application/json")
+
+
+def query(request: web.Request, shape: type[T]) -> T:
+    try:
+        return msgspec.convert(dict(request.query), shape, strict=False)
+    except msgspec.ValidationError as error:
+        raise invalid(error) from error
+
+
+async def body(request: web.Request, shape: type[T]) -> T:
+    try:
+        return msgspec.json.decode(await raw_body(request, MAX_JSON_BYTES) or b"{}", type=shape)
+    except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
+        raise invalid(error) from error
+
+
+async def raw_body(request: web.Request, limit: int) -> bytes:
+    too_large = ApiError(413, "too-large", N_("That is larger than the limit of {size} kB."), size=limit // 1024)
+    if (request.content_length or 0) > limit:
+        raise too_large
+    received = bytearray()
+    try:
+        async with asyncio.timeout(_BODY_TIMEOUT_S):
+            async for chunk in request.content.iter_any():
+                received += chunk
+                if len(received) > limit:
+                    raise too_large
+    except (TimeoutError, ConnectionError) as error:
+        raise ApiError(408, "timeout", N_("The request did not arrive whole.")) from error
+    return bytes(received)

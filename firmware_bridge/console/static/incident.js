@@ -1,0 +1,338 @@
+// One turn under the glass: opened from an alert, or by "A player claims" for any move.
+
+import { _, recall, remember } from "./device.js";
+import { diagram, ends, pieceIcon } from "./diagram.js";
+import { h } from "./dom.js";
+import { claimChip, entryList, findingList, href, joined, linkChip, pageHead } from "./parts.js";
+import { reportButtons, restoringCard, waiting } from "./parts.js";
+import { byWhom, changed, Remote, rule, store } from "./store.js";
+import { banner, button, card, checkbox, chip, dialog, field, icon, iconButton, telling } from "./widgets.js";
+import { articleName, COLORS, CONFIDENCE, PIECES, placeName, playerName, secondsText } from "./words.js";
+
+const REPLAY_STEP_MS = 900;
+/** Findings that nobody is at fault for: they are attended to, not ruled on. */
+const NO_OFFENCE = new Set(["call", "link", "sensor-fault", "draw-claim"]);
+const ABOUT_TOUCHES = new Set(["touch-move", "released-piece", "out-of-turn", "two-hands", undefined]);
+
+export function incidentPage(parameters) {
+  const { board } = parameters;
+  const [remote, past] = [new Remote("incident"), new Remote("earlier")];
+  const draft = { note: "", correcting: null, busy: false };
+  /** The step shown; -1 is the position before the turn. */
+  let step = -1;
+  let playing = null;
+  let { game, ply } = parameters;
+
+  function go(to) {
+    step = Math.max(-1, Math.min(to, (remote.data?.steps.length ?? 0) - 1));
+    changed();
+  }
+
+  function play() {
+    if (playing) return (playing = clearInterval(playing));
+    go(step === remote.data.steps.length - 1 ? 0 : step + 1);
+    playing = setInterval(() => {
+      if (step >= (remote.data?.steps.length ?? 0) - 1) playing = clearInterval(playing);
+      go(step + 1);
+    }, REPLAY_STEP_MS);
+  }
+
+  function view() {
+    const query = { board, game, ply, finding: parameters.finding };
+    const incident = remote.get(query, store.positions.get(board)?.revision);
+    const summary = store.boards.get(board) ?? { board, link: "good" };
+    const back = parameters.finding ? "#/hall" : href("board", { board, game: parameters.game });
+    if (incident === null) return [pageHead(back, placeName(summary)), waiting(remote)];
+    if (!parameters.finding && !(game && ply)) pin(incident);
+    const { finding, pairing, player } = incident;
+    const earlier = player && past.get({ board, game: incident.game, player }, incident.rulings.length)?.findings;
+    const players = pairing && `${pairing.white.name} – ${pairing.black.name}`;
+    const toBoard = h(
+      "a.button.small",
+      { href: href("board", { board, game: !incident.current && incident.game }) },
+      _("Game"),
+    );
+    return [
+      pageHead(back, joined(placeName({ board, pairing }), finding?.title ?? _("A player claims")), players, toBoard),
+      linkChip(summary) && h("p.link-state", {}, linkChip(summary)),
+      restoringCard(incident),
+      h(
+        ".columns",
+        {},
+        h(".first", {}, finding ? findingCard(incident) : turnCard(incident)),
+        h(".left", {}, replay(incident, step, go, play, playing)),
+        h(
+          ".right.stack",
+          {},
+          incident.findings.length > 0 && card(_("Findings at this move"), findingList(incident.findings)),
+          timeline(incident, step, go),
+          rulingCard(incident, draft),
+          entryList({ ...incident, pending: incident.pending.filter((each) => each.finding === finding?.finding) }),
+          lawCard(incident),
+          earlier && pastCard(incident, earlier),
+          card(_("For an appeal"), h(".buttons", {}, reportButtons({ game: incident.game, ...subject(incident) }))),
+        ),
+      ),
+    ];
+  }
+
+  /** The server chose the move. Stay on it while play goes on. */
+  function pin(incident) {
+    [game, ply] = [incident.game, incident.ply];
+    remote.rename({ board, game, ply });
+  }
+
+  function onKey(event) {
+    if (event.key === "ArrowLeft") go(step - 1);
+    if (event.key === "ArrowRight") go(step + 1);
+  }
+
+  return { view, onKey, watched: () => [board] };
+}
+
+const subject = ({ finding, ply }) => (finding ? { finding: finding.finding } : { ply });
+
+function who({ pairing, player }) {
+  return player && (pairing ? `${pairing[player].name} (${COLORS[player]})` : COLORS[player]);
+}
+
+function findingCard(incident) {
+  const { finding } = incident;
+  const taken = incident.rulings.find((each) => each.standing && each.action === "acknowledge");
+  return card(
+    null,
+    h("p.quiet", {}, joined(who(incident), !NO_OFFENCE.has(finding.kind) && incident.played?.label)),
+    h("p.lead", {}, finding.message),
+    h(
+      ".chips",
+      {},
+      finding.verdict && chip("good", "check", byWhom(finding.verdict)),
+      !finding.verdict && taken && chip("plain", "person", _("{arbiter} is on it", taken)),
+      !finding.verdict && claimChip(finding.claim),
+      finding.article && chip("plain", null, articleName(finding.article)),
+      chip("plain", null, CONFIDENCE[finding.confidence]),
+      !finding.active && !finding.verdict && chip("plain", "check", _("Put right at the board")),
+    ),
+  );
+}
+
+function turnCard(incident) {
+  const { board, game, ply, plies, played } = incident;
+  const to = (other) => () => location.replace(href("incident", { board, game, ply: other }));
+  return card(
+    null,
+    h(
+      ".stepper",
+      {},
+      iconButton("back", _("Previous move"), to(ply - 1), { disabled: ply === 1 }),
+      h(
+        "div",
+        {},
+        h("p.lead", {}, played?.label ?? _("{label} not yet played", incident)),
+        h("p.quiet", {}, who(incident)),
+      ),
+      iconButton("forward", _("Next move"), to(ply + 1), { disabled: ply > plies }),
+    ),
+    played?.inferred && banner("warn", "notice", _("This move was worked out or entered, not seen.")),
+    incident.findings.length === 0 &&
+      h("p.quiet", {}, _("The referee found nothing at this move. A touch without a lift leaves no trace.")),
+  );
+}
+
+function replay(incident, step, go, play, playing) {
+  const { steps, fen, played, permitted } = incident;
+  const shown = steps.slice(0, step + 1);
+  const current = shown.at(-1);
+  const placement = shown.findLast((each) => each.placement)?.placement ?? fen;
+  const caption = current ? stepText(current) : _("Before the move");
+  const numbers = (current ? shown : steps).filter((each) => each.number);
+  const marks = current
+    ? { framed: current.square ? [current.square] : [] }
+    : { shaded: numbers.map((each) => each.square), arrow: played?.uci, dots: permitted.map((uci) => ends(uci)[1]) };
+  if (!placement && steps.length === 0) return null;
+  return card(
+    null,
+    diagram(placement, { label: caption, numbers, ...marks }),
+    h(
+      ".stepper",
+      {},
+      iconButton("back", _("Previous step"), () => go(step - 1), { "aria-disabled": step < 0 && "true" }),
+      h("p.caption", { "aria-live": "polite" }, caption),
+      iconButton(playing ? "pause" : "play", _("Replay"), play, { disabled: steps.length === 0 }),
+      iconButton("forward", _("Next step"), () => go(step + 1), {
+        "aria-disabled": step >= steps.length - 1 && "true",
+      }),
+    ),
+    incident.permitted_text &&
+      h(
+        "p.permitted",
+        {},
+        h("span.dot"),
+        h("span.quiet", {}, _("Permitted:")),
+        " ",
+        h("strong", {}, incident.permitted_text),
+      ),
+  );
+}
+
+function stepText({ kind, piece, square, player }) {
+  const values = { piece: PIECES[piece], square };
+  const presses = { white: _("White pressed the clock"), black: _("Black pressed the clock") };
+  return {
+    lift: _("Lifted: {piece}, {square}", values),
+    place: _("Set down: {piece}, {square}", values),
+    press: presses[player],
+    adjust: joined(_("“I adjust” was announced"), COLORS[player]),
+    paused: _("Paused"),
+    resumed: _("Resumed"),
+    gap: _("Link lost: nothing was seen"),
+    linked: _("Link restored"),
+  }[kind];
+}
+
+function timeline({ steps, steps_left_out }, step, go) {
+  const longest = Math.max(3, ...steps.map((each) => each.duration ?? 0));
+  const row = (each, index) => [
+    each.reply && !steps[index - 1]?.reply && h("li.divider", {}, _("After the move")),
+    h(
+      "li",
+      {},
+      button(
+        [
+          h("span.at", {}, secondsText(each.at - steps[0].at)),
+          h("span.badge", { class: each.number && "numbered" }, each.number),
+          each.piece ? pieceIcon(each.piece) : icon(each.kind === "press" ? "clock" : "notice"),
+          h("span.text", {}, stepText(each)),
+          each.duration !== null &&
+            h(
+              "span.duration",
+              {},
+              secondsText(each.duration),
+              h("i", { style: `width: ${(100 * each.duration) / longest}%` }),
+            ),
+        ],
+        () => go(index === step ? -1 : index),
+        { class: each.reply && "reply", "aria-current": index === step && "step" },
+      ),
+    ),
+  ];
+  return card(
+    _("Timeline"),
+    steps.length ? h("ol.timeline", {}, steps.map(row)) : h("p.quiet", {}, _("No lift was sensed in this turn.")),
+    steps_left_out > 0 &&
+      h("p.quiet", {}, _("Steps left out here, and kept in the touch log: {count}", { count: steps_left_out })),
+  );
+}
+
+function rulingCard(incident, draft) {
+  const { board, game, finding, player } = incident;
+  const verdict = finding?.verdict;
+  const correcting = verdict && draft.correcting === verdict.id;
+  const showPlayers = recall("show-players") === "on";
+
+  async function send(action, extra) {
+    if (draft.busy) return;
+    draft.busy = true;
+    try {
+      await rule({ board, game, action, note: draft.note, show_players: showPlayers, ...subject(incident), ...extra });
+      Object.assign(draft, { note: "", correcting: null });
+      if (action === "uphold") scrollTo(0, 0);
+    } finally {
+      draft.busy = false;
+      changed();
+    }
+  }
+
+  const entry = (text, action, extra, props) =>
+    button(
+      text,
+      telling(() => send(action, extra)),
+      props,
+    );
+  const judge = (text, action, props) => entry(text, action, { corrects: correcting ? verdict.id : null }, props);
+  const open = !verdict || correcting;
+  const note = h("input", {
+    value: draft.note,
+    maxlength: 2000,
+    oninput: (event) => (draft.note = event.target.value),
+  });
+  if (NO_OFFENCE.has(finding?.kind)) {
+    const close = entry(_("Attended to"), "dismiss", { show_players: false }, { class: "primary" });
+    return open && finding.active && card(_("Ruling"), field(_("Note"), note), h(".verdicts", {}, close));
+  }
+  const touches = ABOUT_TOUCHES.has(finding?.kind);
+  return card(
+    _("Ruling"),
+    verdict && banner("good", "check", h("strong", {}, byWhom(verdict)), verdict.note && h("p.note", {}, verdict.note)),
+    open && h(".verdicts", {}, judge(_("Uphold"), "uphold", { class: "primary" }), judge(_("Dismiss"), "dismiss")),
+    h(
+      ".buttons",
+      {},
+      open && touches && [judge(_("Said “I adjust”"), "said-adjust"), judge(_("Accidental"), "accidental")],
+      player && [entry(_("Warning"), "warning", { player }), button(_("Time penalty"), () => penalise(incident, send))],
+      finding?.claim?.state === "forfeited" && entry(_("Claim made in time"), "claim-in-time", { show_players: false }),
+      !open && button(_("Change the ruling"), () => changed((draft.correcting = verdict.id))),
+    ),
+    field(_("Note"), note),
+    checkbox(_("Show the ruling on the players' display"), {
+      checked: showPlayers,
+      onchange: (event) => changed(remember("show-players", event.target.checked ? "on" : "off")),
+    }),
+    secondIllegalMove(incident),
+  );
+}
+
+function secondIllegalMove({ rulings }) {
+  const count = rulings.findLast((each) => each.standing && each.illegal_count)?.illegal_count;
+  if (!count) return null;
+  const first = _("This is the player's first upheld illegal move. The opponent gains time (Article 7.5.5).");
+  const second = _(
+    "This is not the player's first upheld illegal move: it loses, unless the opponent cannot mate (Article 7.5.5).",
+  );
+  return banner(count > 1 ? "bad" : "warn", "urgent", count > 1 ? second : first);
+}
+
+function penalise({ pairing, player, time_penalty_s }, send) {
+  const name = playerName(pairing, player === "white" ? "black" : "white");
+  const seconds = h("input", {
+    type: "number",
+    name: "seconds",
+    min: 1,
+    max: 7200,
+    required: true,
+    value: time_penalty_s,
+  });
+  dialog({
+    title: _("Time penalty"),
+    content: () => [
+      field(_("Seconds added for {name}", { name }), seconds),
+      h("p.quiet", {}, _("This records it. Set the clock yourself.")),
+    ],
+    verb: _("Record"),
+    submit: (form) => send("time-penalty", { player, seconds: Number(form.get("seconds")) }),
+  });
+}
+
+function lawCard({ article, article_text, confidence_text, limits }) {
+  return card(
+    article ? articleName(article) : _("The evidence"),
+    article_text && h("p", {}, article_text),
+    confidence_text && [h("h3", {}, _("Confidence")), h("p", {}, confidence_text)],
+    limits.length > 0 && [
+      h("h3", {}, _("What the sensors could not see")),
+      h(
+        "ul.bullets",
+        {},
+        limits.map((text) => h("li", {}, text)),
+      ),
+    ],
+  );
+}
+
+function pastCard(incident, findings) {
+  const others = findings.filter((each) => each.finding !== incident.finding?.finding);
+  return card(
+    _("Other incidents: {name}", { name: playerName(incident.pairing, incident.player) }),
+    others.length ? findingList(others.slice(0, 20)) : h("p.quiet", {}, _("None on record.")),
+  );
+}

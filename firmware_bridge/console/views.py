@@ -1,0 +1,92 @@
+"""Boards and findings as the API shows them. docs/console-api.md names every field."""
+
+from typing import Any
+
+from firmware_bridge.exports.notation import move_label
+from firmware_bridge.hall import Hall
+from firmware_bridge.inputs import Pairing
+from firmware_bridge.language import Language
+from firmware_bridge.ledger import BoardLedger
+from firmware_bridge.records import Claim, Finding, Move
+from firmware_bridge.referee import wording
+
+View = dict[str, Any]
+
+
+def pairing_of(board: BoardLedger) -> Pairing | None:
+    """Who sits at the board, or is about to."""
+    return board.game.pairing or (board.paired.pairing if board.paired else None)
+
+
+def section_of(board: BoardLedger) -> str:
+    pairing = pairing_of(board)
+    return (board.in_force.regime.section if board.in_force else "") or (pairing.section if pairing else "")
+
+
+def board_view(hall: Hall, name: str) -> View:
+    """What changes seldom."""
+    board = hall.boards[name]
+    game, state = board.game, board.state
+    return {
+        "board": name,
+        "game": game.id,
+        "section": section_of(board),
+        "pairing": pairing_of(board),
+        "analysis": game.analysis,
+        "phase": state.phase if state else "waiting",
+        "link": _link_health(hall, board),
+        "result": game.result.result if game.result else None,
+        "muted": board.in_force.muted if board.in_force else (),
+    }
+
+
+def _link_health(hall: Hall, board: BoardLedger) -> str:
+    if not hall.reachable(board.name):
+        return "out-of-reach"
+    if board.state is None or not board.state.linked:
+        return "lost"
+    faulty = any(each.active and each.kind == "sensor-fault" for each in board.game.findings.values())
+    return "sensor-fault" if faulty else "good"
+
+
+def position_view(board: BoardLedger, revision: int, language: Language) -> View:
+    """What changes with every touch."""
+    last = board.game.moves[-1] if board.game.moves else None
+    clock = board.clock
+    return {
+        "board": board.name,
+        "revision": revision,
+        "placement": board.placement,
+        "turn": board.game.turn,
+        "last": last and {"uci": last.uci, "label": move_label(last, language)},
+        "clock": clock and {"t": clock.t, "white": clock.white, "black": clock.black, "running": clock.running},
+    }
+
+
+def move_view(move: Move, language: Language) -> View:
+    return {
+        "ply": move.ply,
+        "uci": move.uci,
+        "label": move_label(move, language),
+        "player": move.player,
+        "legal": move.legal,
+        "inferred": move.inferred,
+        "fen": move.fen,
+    }
+
+
+def finding_view(finding: Finding, claim: Claim | None, language: Language) -> View:
+    return {
+        "finding": finding.id,
+        "board": finding.board,
+        "game": finding.game,
+        "ply": finding.ply,
+        "kind": finding.kind,
+        "title": wording.title(finding.kind, language),
+        "article": finding.article,
+        "player": finding.player,
+        "confidence": finding.confidence,
+        "message": wording.message(finding, language),
+        "claim": claim
+        and {"claimant": claim.claimant, "state": claim.state, "text": wording.claim_text(claim, language)},
+    }
