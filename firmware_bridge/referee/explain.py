@@ -1,8 +1,9 @@
 """Finds the line of play that best explains the sensed squares.
 
 Every candidate has a cost: for each way in which the board still differs at its end, and for each unusual thing that it
-supposes. The cheapest wins, and of equals the shortest. Slides, grazes and victims that show again need no rule of
-their own: their pieces have gone again, so no move is needed to explain them.
+supposes. The cheapest wins. Of equals, the one that leaves fewest arrivals unaccounted for wins, and then the shortest.
+Slides, grazes and victims that show again need no rule of their own: their pieces have gone again, so no move is needed
+to explain them.
 """
 
 from collections.abc import Iterator
@@ -15,15 +16,16 @@ from firmware_bridge.referee.clerk import Clerk
 from firmware_bridge.referee.misfit import FITS, Misfit, misfit
 from firmware_bridge.referee.scoresheet import Landing, Step, Turn
 from firmware_bridge.referee.steps import Steps
-from firmware_bridge.touches.sensors import Change
+from firmware_bridge.touches.sensors import NEVER, Change
 
-PASSING_PIECE = 1  # it has only just appeared
+PASSING_PIECE = 1  # extra, and only just come
 TAKEN_BACK = 2  # for each ply
+QUEEN_UNFETCHED = 2
 OUT_OF_ORDER = 3
-NEVER_SEEN = 3
 MISSING_PIECE = 4
 ILLEGAL = 5
-STRAY_PIECE = 8  # it has come to rest
+NEVER_SEEN = 7
+STRAY_PIECE = 8  # extra, and at rest
 
 _MOST_PLIES = 12
 _MOST_POSITIONS = 200
@@ -46,38 +48,35 @@ class Explanation:
 
 def explain(clerk: Clerk, turns: list[Turn], revisable: bool = False, may_pass: bool = False) -> Explanation:
     """`revisable` looks again at the last move even if no piece is extra. `may_pass` lets the player skip his move."""
-    turn = turns[-1]
-    if turn.position.squares == clerk.sensors.squares and not _has_arrivals(clerk, turn):
+    turn, sensors = turns[-1], clerk.sensors
+    if turn.position.squares == sensors.squares and sensors.last_arrival <= turn.began.done_order:
         return Explanation(0, turn, [], FITS, 0)
-    search = _Search(clerk)
+    search = _Search(clerk, turn, may_pass)
     plain = search.run(turn, 0, unusual=False)
-    if plain.cost and (plain.fault.extra or revisable or search.hints_at_a_change(turn, plain)):
-        search.may_pass = may_pass
+    only_missing = plain.cost == MISSING_PIECE * len(plain.fault.missing)
+    if plain.cost and (not only_missing or revisable or search.hints_at_a_change(plain)):
         search.run(turn, 0, unusual=True)
         for back in range(1, len(turns)):
             search.run(turns[-1 - back], back, unusual=False)
-    assert search.best is not None
     return search.best
 
 
-def _has_arrivals(clerk: Clerk, turn: Turn) -> bool:
-    return any(each.arrival and each.order > turn.began.done_order for each in clerk.sensors.changes)
-
-
 class _Search:
-    def __init__(self, clerk: Clerk) -> None:
+    def __init__(self, clerk: Clerk, turn: Turn, may_pass: bool) -> None:
         self._sensors = clerk.sensors
-        self._rested_ms = clerk.now_ms - clerk.limits.rest_ms
         self._rest_ms = clerk.limits.rest_ms
+        self._rested_ms = clerk.now_ms - self._rest_ms
         self._scan_ms = clerk.state.capabilities.scan_ms
-        self.may_pass = False
-        self.best: Explanation | None = None
+        self._news_after = turn.began.done_order
+        self._may_pass = may_pass
+        self.best = Explanation(0, turn, [], FITS, NEVER)
+        self._rank = (NEVER, 0, 0)
 
     def run(self, turn: Turn, back: int, unusual: bool) -> Explanation:
-        self._steps = Steps(self._sensors, self._earliest(turn))
-        self._turn, self._back, self._unusual, self._budget = turn, back, unusual, _MOST_POSITIONS
-        self._extend(turn.position, turn.began, [], back * TAKEN_BACK)
-        assert self.best is not None
+        if (back * TAKEN_BACK, 0, 0) < self._rank:
+            self._steps = Steps(self._sensors, self._earliest(turn))
+            self._turn, self._back, self._unusual, self._budget = turn, back, unusual, _MOST_POSITIONS
+            self._extend(turn.position, turn.began, [], back * TAKEN_BACK)
         return self.best
 
     def _earliest(self, turn: Turn) -> int:
@@ -91,37 +90,50 @@ class _Search:
                     order = change.order - 1
         return order
 
-    def hints_at_a_change(self, turn: Turn, plain: Explanation) -> bool:
+    def hints_at_a_change(self, plain: Explanation) -> bool:
         """Whether the player who moved last showed a piece where the reply then came: a changed move, captured."""
         if not plain.steps:
             return False
         first = plain.steps[0]
         return any(
-            each.square == first.move.to_square and each.new.isupper() != turn.position.turn
+            each.square == first.move.to_square and each.new.isupper() != first.before.turn
             for each in self._steps.arrivals
-            if turn.began.done_order < each.order < first.landing.order
+            if self._news_after < each.order < first.landing.order
         )
 
     def _extend(self, position: Position, began: Landing, line: list[Step], supposed: int) -> None:
+        """Longer lines go first, since the latest arrival usually ends the search at once."""
+        if len(line) < _MOST_PLIES:
+            for step, surcharge in self._candidates(position, began, line):
+                self._budget -= 1
+                if (supposed + surcharge, 0, len(line) + 1) < self._rank:
+                    self._extend(step.after, step.landing, [*line, step], supposed + surcharge)
+                if self._budget <= 0 or self._rank <= (supposed, 0, len(line) + 1):
+                    break
         if not line or (line[-1].legal and line[-1].stay is not None):
             self._consider(position, line, supposed)
-        if len(line) >= _MOST_PLIES:
-            return
-        for step, surcharge in self._candidates(position, began, line):
-            assert self.best is not None
-            self._budget -= 1
-            if (supposed + surcharge, len(line) + 1) < (self.best.cost, len(self.best.steps)):
-                self._extend(step.after, step.landing, [*line, step], supposed + surcharge)
-            if self._budget <= 0 or (self.best.cost, len(self.best.steps)) <= (supposed, len(line) + 1):
-                return
 
     def _consider(self, position: Position, line: list[Step], cost: int) -> None:
+        if cost + (position.squares != self._sensors.squares) > self._rank[0]:
+            return
         fault = misfit(position, self._sensors, trust_flicker=True)
         cost += MISSING_PIECE * len(fault.missing)
         for spot in fault.extra:
             cost += STRAY_PIECE if spot.since_ms <= self._rested_ms else PASSING_PIECE
-        if self.best is None or (cost, len(line)) < (self.best.cost, len(self.best.steps)):
-            self.best = Explanation(self._back, self._turn, line, fault, cost)
+        if cost <= self._rank[0] and (rank := (cost, self._loose_ends(line), len(line))) < self._rank:
+            self._rank, self.best = rank, Explanation(self._back, self._turn, line, fault, cost)
+
+    def _loose_ends(self, line: list[Step]) -> int:
+        """Arrivals that are neither a landing of the line nor on the way to one. Without them, a fast repetition of
+        moves would look like no move at all."""
+        if len(self._steps.arrivals) < 4:
+            return 0
+        ways = [0, 0]
+        for step in line:
+            move = step.move
+            ways[step.before.turn] |= chess.between(move.from_square, move.to_square) | 1 << move.to_square
+        news = [each for each in self._steps.arrivals if each.order > self._news_after]
+        return sum(not ways[each.new.isupper()] >> each.square & 1 for each in news)
 
     def _candidates(self, position: Position, began: Landing, line: list[Step]) -> Iterator[tuple[Step, int]]:
         previous = line[-1] if line else None
@@ -132,30 +144,31 @@ class _Search:
                 if self._unusual and must_take is None and stay.order > began.order:
                     yield from ((step, NEVER_SEEN) for step in self._steps.taken_unseen(position, stay, began))
                 continue
-            if stay.order <= used or must_take not in (None, stay.square) or not self._may_matter(stay):
+            if stay.order <= used or must_take not in (None, stay.square) or not self._may_follow(stay, began):
                 continue
             for step in self._steps.legal(position, stay):
-                if (surcharge := self._order_surcharge(step, stay, began)) is not None:
-                    yield step, surcharge
+                yield step, OUT_OF_ORDER * self._disorders(step, began, first=not line)
             if self._unusual and stay.order > began.order:
                 yield from self._irregular(position, stay, first=not line)
-        if self.may_pass and self._unusual and not line:
+        if self._may_pass and self._unusual and not line:
             null = chess.Move.null()
             yield Step(null, position, position.force(null), began, legal=False), ILLEGAL
 
-    def _may_matter(self, stay: Change) -> bool:
-        """A piece that has gone again made a move only if the opponent has done something since."""
+    def _may_follow(self, stay: Change, began: Landing) -> bool:
+        """A reply may overlap the move that it answers, but cannot land before that is lifted. And a piece that has
+        gone again made a move only if the opponent has done something since."""
         if self._sensors.squares[stay.square] == stay.new:
-            return True
+            return stay.order > began.order or stay.t_ms + self._scan_ms > began.lifted_ms
         white = stay.new.isupper()
-        return any(each.order > stay.order and each.new.isupper() != white for each in self._steps.arrivals)
+        later = (each for each in self._steps.arrivals if each.order > stay.order)
+        return stay.order > began.order and any(each.new.isupper() != white for each in later)
 
-    def _order_surcharge(self, step: Step, stay: Change, began: Landing) -> int | None:
-        """None if the step cannot follow. A reply may overlap the move before it, but cannot precede its lift."""
-        if step.landing.order >= began.order and stay.order > began.order:
-            return 0
-        standing = self._sensors.squares[stay.square] == stay.new
-        return OUT_OF_ORDER if standing and stay.t_ms + self._scan_ms > began.lifted_ms else None
+    def _disorders(self, step: Step, began: Landing, first: bool) -> int:
+        """It landed before the move that it answers, was lifted before that was, or left its square only later."""
+        assert step.stay is not None
+        landed_first = step.landing.order < began.order or step.stay.order <= began.order
+        lifted_first = not first and step.landing.lifted_ms + self._scan_ms < began.lifted_ms
+        return (landed_first or lifted_first) + (step.lag_ms > 2 * self._scan_ms)
 
     def _irregular(self, position: Position, stay: Change, first: bool) -> Iterator[tuple[Step, int]]:
         leaving = stay.leaving()
@@ -168,6 +181,6 @@ class _Search:
             landing = Landing(stay.order, stay.order, stay.t_ms, stay.t_ms)
             for step in self._steps.taken_unseen(position, stay, landing):
                 if step.move.promotion:
-                    yield step, NEVER_SEEN - 1
+                    yield step, QUEEN_UNFETCHED
         elif first and (leaving is None or taken or leaving.t_ms - stay.t_ms >= self._rest_ms):
             yield from ((step, ILLEGAL) for step in self._steps.illegal(position, stay))

@@ -72,7 +72,7 @@ class Follower:
             return not change.flicker and (bool(self._presses) or self._lasted(change))
         self._landing_due_ms = min(self._landing_due_ms, change.stay_ms + clerk.limits.rest_ms)
         self._arrivals += change.arrival
-        crowded = self._arrivals > 2 and self._is_answered(change)
+        crowded = self._arrivals > 3 and self._is_answered(change)
         return bool(self._presses) or crowded or change.new == expected[change.square] or self.unseen_through > 0
 
     def _lasted(self, back: Change) -> bool:

@@ -130,7 +130,9 @@ LIMITS = {
 }
 
 ARTICLES = {
-    "4.1": N_("A move is played with one hand. Under today's Laws, two hands and a clock press count as an illegal move."),
+    "4.1": N_(
+        "A move is played with one hand. Under today's Laws, two hands and a clock press count as an illegal move."
+    ),
     "4.2.1": N_("The player to move may centre pieces on their squares, if he says so first."),
     "4.3.1": N_("A player who touches his own pieces, meaning to move, must move the first of them that can move."),
     "4.3.2": N_(

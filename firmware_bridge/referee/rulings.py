@@ -287,7 +287,7 @@ def _position(fen: str, chess960: bool) -> Position:
 
 def _steps(position: Position, moves: tuple[str, ...], follower: Follower | None) -> list[Step]:
     """A move in UCI may be illegal, as the record of what was played; SAN must be legal."""
-    steps = []
+    steps: list[Step] = []
     for text in moves:
         landing = follower.sheet.now() if follower else Landing(0, 0, 0, 0)
         if (move := position.parse(text)) is not None:

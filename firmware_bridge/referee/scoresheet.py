@@ -34,6 +34,10 @@ class Step:
     stay: Change | None = None
     """The arrival that shows the move, or None if it was never seen standing."""
     legal: bool = True
+    lag_ms: int = 0
+    """How long after arriving the piece left its old square. Sensors may report the two in either order."""
+    ambiguous: bool = False
+    """Another piece that is in the air could have made it."""
 
     @property
     def inferred(self) -> bool:

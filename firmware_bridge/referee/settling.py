@@ -10,9 +10,9 @@ from firmware_bridge.referee.misfit import Misfit, Spot, is_half_made
 from firmware_bridge.referee.scoresheet import Step
 from firmware_bridge.touches.sensors import NEVER
 
-_ANSWERED = 2
+_ANSWERED = 3
 """Plies on top of a move that settle it with no waiting."""
-_ANSWERED_BEYOND_DOUBT = 4
+_ANSWERED_BEYOND_DOUBT = 5
 
 
 def settles_at(clerk: Clerk, line: Explanation, index: int) -> int:
@@ -84,6 +84,7 @@ def is_complete(clerk: Clerk, line: Explanation, index: int) -> bool:
     """Whether a clock press finds this step whole, with no piece of the player's left over."""
     return not (
         is_doubtful(clerk, line, index)
+        or line.steps[index].ambiguous
         or not line.steps[0].legal
         or _may_be_half_a_castling(clerk, line, index)
         or fresh_extras(clerk, line, line.steps[index].before.turn)

@@ -11,7 +11,7 @@ from firmware_bridge_drivers.placement import EMPTY
 
 
 class Steps:
-    """Proposes steps from the changes after a given order. A step needs each square that it empties seen emptied."""
+    """Proposes steps from the arrivals after a given order. Each square that a step empties must have been emptied."""
 
     def __init__(self, sensors: Sensors, after_order: int) -> None:
         self._sensors = sensors
@@ -19,97 +19,112 @@ class Steps:
         """Latest first."""
 
     def legal(self, position: Position, stay: Change) -> Iterator[Step]:
-        piece, target = stay.new, stay.square
-        if piece in "KkRr" and on_last_rank(target, not position.turn):
+        if stay.new in "KkRr" and on_last_rank(stay.square, not position.turn):
             yield from self._castlings(position, stay)
-        for origin, promotion in self._origins(position, stay):
-            move = chess.Move(origin, target, promotion)
-            if not position.allows(move):
-                continue
+        moves = [(move, lift) for move, lift in self._shifts(position, stay) if position.allows(move)]
+        for move, lift in moves:
+            lifts: list[Change | None] = [lift]
             victim = position.victim(move)
-            emptied = [origin] if victim is None or victim == target else [origin, victim]
-            if all(self._was_emptied(position, square) for square in emptied):
-                stays = [stay, *self._pawn_before(stay)] if promotion else [stay]
-                yield Step(move, position, position.after(move), self._landing(position, stays, emptied), stay)
+            if victim is not None and victim != stay.square:
+                lifts.append(self._lift(position, victim, stay))
+            stays = [stay, *self._pawn_before(stay)] if move.promotion else [stay]
+            if (landing := _landing(stays, lifts)) is not None:
+                step = Step(move, position, position.after(move), landing, stay)
+                step.lag_ms = 0 if move.promotion or lift.flicker else lift.t_ms - stay.t_ms
+                step.ambiguous = len(moves) > 1 and sum(other.next is None for _, other in moves) > 1
+                yield step
 
     def illegal(self, position: Position, stay: Change) -> Iterator[Step]:
         """What the arrival would be as an illegal move, an unfinished one included."""
-        for origin, promotion in self._origins(position, stay):
-            move = chess.Move(origin, stay.square, promotion)
-            if self._sensors.squares[origin] == position.squares[origin]:
+        sensed = self._sensors.squares
+        for move, lift in self._shifts(position, stay):
+            if sensed[move.from_square] == lift.old:
                 continue
             also = position.companions(move)
-            if any(self._sensors.squares[square] != piece for square, piece in also.items()):
+            if any(sensed[square] != piece for square, piece in also.items()):
                 also = {}
-            if position.allows(move) and (position.victim(move) in (None, stay.square) or also):
-                continue
-            landing = self._landing(position, [stay], [origin])
-            yield Step(move, position, position.force(move, also), landing, stay, legal=False)
+            unfinished = position.victim(move) not in (None, stay.square) and not also
+            if (unfinished or not position.allows(move)) and (landing := _landing([stay], [lift])) is not None:
+                yield Step(move, position, position.force(move, also), landing, stay, legal=False)
 
     def taken_unseen(self, position: Position, reply: Change, began: Landing) -> Iterator[Step]:
         """Moves to the square where the reply arrived: their piece was captured before any scan saw it there."""
-        sensed = self._sensors.squares
-        for origin in chess.scan_forward(position.board.occupied_co[position.turn]):
-            if sensed[origin] != position.squares[origin]:
-                promotes = position.squares[origin] in "Pp" and on_last_rank(reply.square, position.turn)
+        for origin, lift in self._sensors.latest.items():
+            piece = position.squares[origin]
+            if lift.old == piece != EMPTY and piece.isupper() == position.turn and lift.rank <= reply.rank:
+                promotes = piece in "Pp" and on_last_rank(reply.square, position.turn)
                 move = chess.Move(origin, reply.square, chess.QUEEN if promotes else None)
                 if position.allows(move):
                     yield Step(move, position, position.after(move), began._replace(t_ms=reply.t_ms))
 
-    def _origins(self, position: Position, stay: Change) -> Iterator[tuple[chess.Square, chess.PieceType | None]]:
-        """Squares that such a piece has left, or a pawn that it could replace; those still empty first."""
-        piece, latest, sensed = stay.new, self._sensors.latest, self._sensors.squares
+    def _shifts(self, position: Position, stay: Change) -> list[tuple[chess.Move, Change]]:
+        """Moves, legal or not, from each square that such a piece has left or whose pawn it could replace."""
+        piece, board = stay.new, position.board
         if position.squares[stay.square] == piece:
-            return
+            return []
         piece_type = chess.PIECE_SYMBOLS.index(piece.lower())
-        own = chess.scan_forward(position.board.pieces_mask(piece_type, position.turn))
-        left = [square for square in own if square in latest and self._was_emptied(position, square)]
-        if len(left) > 1:
-            left.sort(key=lambda square: (sensed[square] == piece, latest[square].flicker, latest[square].order))
-        for square in left:
-            yield square, None
+        origins = board.pieces_mask(piece_type, position.turn)
         if piece not in "PpKk" and on_last_rank(stay.square, position.turn):
             seventh = chess.BB_RANK_7 if position.turn else chess.BB_RANK_2
-            for square in chess.scan_forward(position.board.pieces_mask(chess.PAWN, position.turn) & seventh):
-                if self._was_emptied(position, square):
-                    yield square, piece_type
+            origins |= board.pieces_mask(chess.PAWN, position.turn) & seventh
+        shifts = [
+            (chess.Move(origin, stay.square, None if lift.old == piece else piece_type), lift)
+            for origin in chess.scan_forward(origins)
+            if (lift := self._lift(position, origin, stay)) is not None
+        ]
+        if len(shifts) > 1:
+            shifts.sort(key=lambda shift: (shift[1].flicker, shift[1].order))
+        return shifts
 
-    def _was_emptied(self, position: Position, square: chess.Square) -> bool:
-        piece = position.squares[square]
-        if self._sensors.squares[square] != piece:
-            return True
-        latest = self._sensors.latest.get(square)  # such a piece may have come there since, by a later move
-        return latest is not None and latest.arrival and latest in self.arrivals
+    def _lift(self, position: Position, square: chess.Square, stay: Change) -> Change | None:
+        """The change that took the position's piece off the square, in time for the stay or else soonest after it."""
+        piece, latest = position.squares[square], self._sensors.latest.get(square)
+        if latest is None or (latest.new == piece and latest.order < stay.order):
+            return None
+        if latest.old == piece and latest.order < stay.order:
+            return latest
+        found = None
+        for change in reversed(self._sensors.changes):
+            if change.square == square and piece in (change.old, change.new):
+                if change.order < stay.order:
+                    return change if change.old == piece else found
+                back = change.next
+                if change.old == piece and (back is None or back.new != piece or back.arrival):
+                    found = change
+        return found
 
     def _pawn_before(self, stay: Change) -> list[Change]:
         """A promotion begins when the pawn reaches the last rank, and a reply may come before it is replaced."""
-        pawn = "P" if stay.new.isupper() else "p"
-        return [each for each in self.arrivals if each.square == stay.square and each.new == pawn][:1]
+        pawn = self._arrival(stay.square, "P" if stay.new.isupper() else "p")
+        return [] if pawn is None else [pawn]
 
     def _castlings(self, position: Position, stay: Change) -> Iterator[Step]:
         king = position.board.king(position.turn)
-        if king is None or not (position.board.chess960 or self._was_emptied(position, king)):
+        if king is None or not (position.board.chess960 or self._lift(position, king, self.arrivals[0])):
             return
         for move in position.castlings():
             effect = {square: new for square, new in position.effect(move).items() if position.squares[square] != new}
-            stays = [self._arrival(square, new) for square, new in effect.items() if new != EMPTY]
-            emptied = [square for square, new in effect.items() if new == EMPTY]
-            found = [each for each in stays if each is not None]
-            if len(found) < len(stays) or stay is not min(found, key=lambda each: each.order):
+            wanted = [self._arrival(square, new) for square, new in effect.items() if new != EMPTY]
+            stays = sorted((each for each in wanted if each is not None), key=lambda each: each.order)
+            if len(stays) < len(wanted) or stay is not stays[0]:
                 continue
-            if all(self._was_emptied(position, square) for square in emptied):
-                yield Step(move, position, position.after(move), self._landing(position, found, emptied), stay)
+            lifts = [self._lift(position, square, stays[-1]) for square, new in effect.items() if new == EMPTY]
+            if (landing := _landing(stays, lifts)) is not None:
+                yield Step(move, position, position.after(move), landing, stay)
 
     def _arrival(self, square: chess.Square, piece: str) -> Change | None:
         return next((each for each in self.arrivals if each.square == square and each.new == piece), None)
 
-    def _landing(self, position: Position, stays: list[Change], emptied: list[chess.Square]) -> Landing:
-        order, done_order = stays[0].rank, stays[0].order
-        t_ms = lifted_ms = stays[0].t_ms
-        for stay in stays[1:]:
-            order, done_order, t_ms = min(order, stay.rank), max(done_order, stay.order), max(t_ms, stay.t_ms)
-        for square in emptied:
-            lift = self._sensors.latest.get(square)
-            if lift is not None and lift.old == position.squares[square] and lift.new == EMPTY and not lift.flicker:
-                lifted_ms, t_ms = min(lifted_ms, lift.t_ms), max(t_ms, lift.t_ms)
-        return Landing(order, done_order, t_ms, lifted_ms)
+
+def _landing(stays: list[Change], lifts: list[Change | None]) -> Landing | None:
+    """None if a piece that had to be lifted never was."""
+    order, done_order = stays[0].rank, stays[0].order
+    t_ms = lifted_ms = stays[0].t_ms
+    for stay in stays[1:]:
+        order, done_order, t_ms = min(order, stay.rank), max(done_order, stay.order), max(t_ms, stay.t_ms)
+    for lift in lifts:
+        if lift is None:
+            return None
+        if not lift.flicker:
+            lifted_ms, t_ms = min(lifted_ms, lift.t_ms), max(t_ms, lift.t_ms)
+    return Landing(order, done_order, t_ms, lifted_ms)

@@ -17,6 +17,8 @@ class Watch:
         self._clerk, self._sheet = clerk, sheet
         self._notice: Finding | None = next(iter(clerk.active("mismatch")), None)
         self._swept_ms: int | None = None
+        self._astray: dict[tuple[int, str], int] = {}
+        """Since when each extra piece has been so. A recorded move can make one of a piece that has long stood still."""
         self.calm_ms = clerk.now_ms
         """No piece counts as misplaced from before this time."""
 
@@ -38,8 +40,10 @@ class Watch:
         # An unusual line that has not been recorded explains nothing yet.
         position = self._sheet.position if line.back or not all(each.legal for each in line.steps) else line.end
         fault = misfit(position, self._clerk.sensors) if line.cost else line.fault
+        noticed_ms = self._clerk.now_ms - limits.rest_ms
+        self._astray = {spot[:2]: max(spot.since_ms, self._astray.get(spot[:2], noticed_ms)) for spot in fault.extra}
         if fault.extra:
-            since_ms = max(self.calm_ms, min(spot.since_ms for spot in fault.extra))
+            since_ms = max(self.calm_ms, min(self._astray.values()))
             if since_ms + limits.mismatch_ms <= self._clerk.now_ms and is_half_made(position, fault):
                 return self._after(since_ms + limits.missing_ms, "half-made", fault)
             return self._after(since_ms + limits.mismatch_ms, "misplaced", fault)

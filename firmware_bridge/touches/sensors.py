@@ -59,13 +59,14 @@ class Sensors:
         self.squares = EMPTY * 64
         self.known = False
         self.reset_ms = 0
-        self.order = 0
+        self.order = self.last_arrival = 0
         self.changes: list[Change] = []
         self.latest: dict[int, Change] = {}
         self.faulty: dict[int, int] = {}
         """By flickering square, when it will count as sound again."""
         self._toggles: dict[int, deque[Change]] = {}
-        self._arrived: dict[str, int] = {}
+        self._elsewhere: dict[str, Change] = {}
+        """By piece, its latest arrival on any square."""
         self._adjuster: bool | None = None
         self._adjusting_until_ms = 0
 
@@ -76,6 +77,7 @@ class Sensors:
         self.latest.clear()
         self.faulty.clear()
         self._toggles.clear()
+        self._elsewhere.clear()
 
     def change(self, t_ms: int, square: int, new: str, seen: bool = True, rank: int | None = None) -> Change:
         squares = self.squares
@@ -104,11 +106,19 @@ class Sensors:
             away_ms = change.t_ms - previous.t_ms
             if previous.adjusting is not None and previous.adjusting == self._adjuster:
                 self._go_on_adjusting(change.t_ms, away_ms)
-            if away_ms <= self.thresholds.centring_ms and self._arrived.get(change.new, 0) < previous.order:
+            if away_ms <= self.thresholds.centring_ms and not self._showed_elsewhere(previous):
                 change.stay_ms = previous.stay_ms
                 return
         change.arrival, change.stay_ms = True, change.t_ms
-        self._arrived[change.new] = change.order
+        self._elsewhere[change.new], self.last_arrival = change, change.order
+
+    def _showed_elsewhere(self, lift: Change) -> bool:
+        """Whether such a piece has arrived since the lift, or came just before it and has gone again."""
+        other = self._elsewhere.get(lift.old)
+        if other is None or other.square == lift.square:
+            return False
+        just_before = lift.t_ms - other.t_ms <= self.thresholds.dropout_ms
+        return other.order > lift.order or (just_before and other.next is not None and other.next.order > lift.order)
 
     def _note_toggle(self, change: Change, previous: Change) -> None:
         if EMPTY not in (change.old, change.new):  # a fast recapture is no flicker
@@ -161,6 +171,8 @@ class Sensors:
             if change.next is not None and change.next is not following[change.square]:
                 change.next = _first_and_last(change.next, following[change.square])
             following[change.square] = change
+        alive = set(self.changes)
+        self._elsewhere = {piece: change for piece, change in self._elsewhere.items() if change in alive}
 
 
 def _first_and_last(first: Change, last: Change) -> Change:
