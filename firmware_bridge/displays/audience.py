@@ -48,7 +48,7 @@ def players_view(board: BoardLedger) -> PlayersView:
     if board.in_force is None or board.in_force.manner != "club":
         # The finding's own moves, not the live duty: later touches would otherwise leak to the players.
         upheld = finding if ruling and ruling.action == "uphold" else None
-        return PlayersView(ruling, finding, obligation=upheld and obligation_of(upheld))
+        return PlayersView(ruling, finding, obligation=obligation_of(upheld) if upheld else None)
     alerts = [each for each in game.open_alerts() if not _played_since(game, game.alerted[each.id])]
     alert = max(alerts, key=lambda each: game.alerted[each.id], default=None)
     return PlayersView(ruling, finding, alert, (alert and obligation_of(alert)) or _present_duty(game))

@@ -1,0 +1,51 @@
+"""Opens a display's port only if no board can be behind it.
+
+To a DGT board, capital letters are commands, and some do lasting harm. Device names change places from one plug-in to
+the next, so every opening is checked afresh.
+"""
+
+import os
+import time
+
+from firmware_bridge.displays.lcd.spec import LcdSpec
+from firmware_bridge.displays.phrases import DOMAIN
+from firmware_bridge.language import Language, translations
+from firmware_bridge_drivers import discovery
+from firmware_bridge_drivers.driver import SerialLine
+from firmware_bridge_drivers.transports import Link, LinkError, open_port
+
+LISTEN_S = 0.6
+"""Long enough for two frames from the slowest board that streams. An LCD speaks only once, at power-up."""
+STABLE_NAMES = ("/dev/serial/by-id/", "/dev/serial/by-path/")
+
+
+def same_port(one: str, other: str) -> bool:
+    return os.path.normcase(os.path.realpath(one)) == os.path.normcase(os.path.realpath(other))
+
+
+def open_display(spec: LcdSpec, language: Language) -> Link:
+    """It blocks for a while, and raises LinkError."""
+    _ = translations(DOMAIN, language).gettext
+    port = spec.port
+    if not port.startswith(STABLE_NAMES) and any(same_port(port, each.port) for each in discovery.candidates()):
+        text = _("{port}: boards use this kind of adapter; if it is the display's, name it under /dev/serial/by-id/")
+        raise LinkError("unsuitable", text.format(port=port))
+    if held_by := discovery.holders([port]).get(port):
+        raise discovery.busy_error(port, held_by)
+    link = open_port(port, SerialLine(spec.baud))
+    try:
+        _is_silent_for(link, LISTEN_S)  # what was waiting, or a greeting
+        if not _is_silent_for(link, LISTEN_S):
+            text = _("{port}: the device keeps sending, as a board does and no display would")
+            raise LinkError("unsuitable", text.format(port=port))
+    except LinkError:
+        link.close()
+        raise
+    return link
+
+
+def _is_silent_for(link: Link, duration_s: float) -> bool:
+    end, silent = time.monotonic() + duration_s, True
+    while (left_s := end - time.monotonic()) > 0:
+        silent &= not link.read(left_s)
+    return silent

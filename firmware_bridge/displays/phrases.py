@@ -1,0 +1,84 @@
+"""What small displays say, in few words."""
+
+import unicodedata
+
+from firmware_bridge.displays.audience import Obligation, PlayersView
+from firmware_bridge.inputs import Action
+from firmware_bridge.language import N_, Language, translations
+from firmware_bridge.records import Finding, Ruled
+from firmware_bridge.referee import wording
+
+DOMAIN = "displays"
+
+_RULINGS: dict[Action, str] = {
+    "acknowledge": N_("Arbiter coming"),
+    "uphold": N_("Upheld"),
+    "dismiss": N_("Play on"),
+    "said-adjust": N_("Play on"),
+    "accidental": N_("Play on"),
+    "warning": N_("Warning"),
+    "time-penalty": N_("Time penalty"),
+    "claim-in-time": N_("Claim in time"),
+    "pause": N_("Game paused"),
+    "resume": N_("Play on"),
+    "correct-moves": N_("Moves corrected"),
+    "accept-position": N_("Play on"),
+    "result": N_("Result"),
+    "withdraw": N_("Ruling withdrawn"),
+    "call": N_("Arbiter called"),
+}
+# The usual character ROM has a yen sign and an arrow where ASCII has its backslash and tilde.
+_PLAIN = str.maketrans(
+    {"¿": "", "¡": "", "\\": "/", "~": "-", "ß": "ss", "Ø": "O", "ø": "o", "Ł": "L", "ł": "l", "⁄": "/"}
+    | dict.fromkeys("‘’", "'")
+    | dict.fromkeys("“”«»", '"')
+    | dict.fromkeys("–—", "-")
+)
+
+
+def fold(text: str) -> str:
+    """Printable ASCII on one line. Anything else would be a wrong letter on an LCD, or a command to it."""
+    letters = unicodedata.normalize("NFKD", text).translate(_PLAIN)
+    plain = " ".join("".join(each for each in letters if not unicodedata.combining(each)).split())
+    return "".join(each if " " <= each < "~" else "?" for each in plain)
+
+
+def board_name(name: str, language: Language) -> str:
+    _ = translations(DOMAIN, language).gettext
+    return _("Board {name}").format(name=name)
+
+
+def order(obligation: Obligation, language: Language) -> str:
+    """Eight characters at most, to fit a clock."""
+    _ = translations(DOMAIN, language).gettext
+    return (_("Take {square}") if obligation.capture else _("Move {square}")).format(square=obligation.square)
+
+
+def for_players(view: PlayersView, language: Language) -> list[str]:
+    """Paragraphs, the most pressing first; none if there is nothing to show."""
+    paragraphs = _ruling(view.ruling, view.finding, language) if view.ruling else []
+    if view.alert and view.alert != view.finding:
+        paragraphs.append(wording.title(view.alert.kind, language))
+    if view.obligation:
+        paragraphs.append(order(view.obligation, language))
+    elif view.alert and view.alert.player:
+        paragraphs.append(wording.color_name(view.alert.player, language))
+    return paragraphs
+
+
+def ruling_heading(ruling: Ruled, language: Language) -> str:
+    """A message's own text, or what the ruling was."""
+    if ruling.action == "message":
+        return ruling.note
+    _ = translations(DOMAIN, language).gettext
+    return f"{_(_RULINGS[ruling.action])} {ruling.result or ''}".rstrip()
+
+
+def _ruling(ruling: Ruled, finding: Finding | None, language: Language) -> list[str]:
+    """The note on a ruling is the arbiter's own record. Only a message's is meant for the players."""
+    paragraphs = [ruling_heading(ruling, language)]
+    if ruling.player and ruling.action in ("warning", "time-penalty"):
+        paragraphs.append(wording.color_name(ruling.player, language))
+    elif finding and ruling.action == "uphold":
+        paragraphs.append(wording.title(finding.kind, language))
+    return paragraphs
