@@ -24,18 +24,14 @@ class Pulse:
         self.streaming = False
         self.heard_ms: int | None = None
         """When the last frame came."""
-        self._nominal_ms = nominal_ms
+        self.interval_ms = self._nominal_ms = nominal_ms
+        """The usual time between frames. Not every maker states it, so it is measured."""
         self._intervals_ms: deque[int] = deque(maxlen=9)
         self._repeats = 0
         self._opened_ms: int | None = None
         self._unread_ms: int | None = None
         """When the oldest bytes came that no frame has accounted for."""
         self._garbled = False
-
-    @property
-    def interval_ms(self) -> int:
-        """The usual time between frames. No maker states it, so it is measured."""
-        return max(self._nominal_ms, median_low(self._intervals_ms)) if self.streaming else self._nominal_ms
 
     def open(self, now_ms: int) -> None:
         self._opened_ms = now_ms
@@ -52,6 +48,8 @@ class Pulse:
             self._intervals_ms.append(now_ms - self.heard_ms)
             self._repeats += 1
             self.streaming |= self._repeats >= STEADY_REPEATS
+            if self.streaming:
+                self.interval_ms = max(self._nominal_ms, median_low(self._intervals_ms))
         self.heard_ms, self._unread_ms, self._garbled = now_ms, None, False
 
     def garbage(self, now_ms: int) -> None:
