@@ -17,6 +17,7 @@ from firmware_bridge.cli.service import Wiring
 from firmware_bridge.cli.services import running_services, service_options, stop_signals
 from firmware_bridge.displays.lcd.spec import parse_display
 from firmware_bridge.errors import InputError
+from firmware_bridge.journal import DEFAULT_FOLDER
 from firmware_bridge.language import LANGUAGES
 from firmware_bridge.settings import Manner, Play, Rules, Settings, load_settings
 from firmware_bridge.station import PortSpec, Station, tuning
@@ -25,7 +26,6 @@ from firmware_bridge_drivers import registry
 from firmware_bridge_drivers.discovery import Finder
 from firmware_bridge_drivers.transports import LinkError, network
 
-DEFAULT_DATA = Path("firmware-bridge-data")
 _PATH = click.Path(path_type=Path, readable=False)
 
 
@@ -50,7 +50,7 @@ _OWN_OPTIONS = [
         multiple=True,
         help="A board or a bus, such as dgt:/dev/ttyUSB0. With none, boards are found as they are plugged in.",
     ),
-    click.Option(["--data"], type=_PATH, metavar="DIR", default=DEFAULT_DATA, show_default=True, help="The journal."),
+    click.Option(["--data"], type=_PATH, metavar="DIR", default=DEFAULT_FOLDER, show_default=True, help="The journal."),
 ]
 
 
@@ -90,7 +90,8 @@ async def refereeing(options: Mapping[str, Any], screen: Screen, stop: asyncio.E
         screen.follow(station, partial(station.notices.happened, screen))
         if capture is not None:
             capture.follow(station)
-        await stack.enter_async_context(running_services(Wiring(station, options, language, screen.announce)))
+        wiring = Wiring(station, {**options, "boards": specs}, language, screen.announce)
+        await stack.enter_async_context(running_services(wiring))
         await stack.enter_async_context(screen.display(station, stop))
         tuning.settle()
         station.listen()

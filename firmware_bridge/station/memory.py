@@ -8,7 +8,8 @@ _TOPIC = "driver-memory"
 
 
 class DriverMemory:
-    def __init__(self, reader: Reader, writer: Writer) -> None:
+    def __init__(self, reader: Reader, writer: Writer | None = None) -> None:
+        """With no writer, what is saved lasts only as long as this object."""
         self._writer = writer
         self._saved: dict[tuple[str, str], dict[str, str]] = {}
         for note in reader.notes(_TOPIC):
@@ -28,7 +29,8 @@ class DriverMemory:
         values = self.load(make, port) | dict(changes)
         if values != self._saved.get((make, port)):
             self._keep(make, port, values)
-            self._writer.note(_TOPIC, {"make": make, "port": port, "values": values})
+            if self._writer is not None:
+                self._writer.note(_TOPIC, {"make": make, "port": port, "values": values})
 
     def _keep(self, make: str, port: str, values: dict[str, str]) -> None:
         self._saved.pop((make, port), None)

@@ -2,7 +2,6 @@
 
 import asyncio
 import os
-import stat
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
@@ -13,9 +12,6 @@ from firmware_bridge_drivers.transports import Link, LinkError, open_link
 from firmware_bridge_drivers.transports.network import SCHEME
 
 Outcome = Link | LinkError
-
-_SHARED_DEVICES = ("/dev/null", "/dev/zero", "/dev/random", "/dev/urandom")
-"""Half the system has these open, and that is not what is wrong with them as boards."""
 
 
 class Opener:
@@ -48,21 +44,13 @@ class Opener:
 
 
 def _held(ports: list[str]) -> dict[str, LinkError]:
-    devices = [port for port in ports if os.path.realpath(port) not in _SHARED_DEVICES and _is_device(port)]
     errors = {}
-    for port, holders in discovery.holders(devices).items():
+    for port, holders in discovery.holders(ports).items():
         if os.path.realpath(port).startswith("/dev/pts/"):
             holders = [holder for holder in holders if holder.pid not in _ancestors()]
         if holders:
             errors[port] = discovery.busy_error(port, holders)
     return errors
-
-
-def _is_device(port: str) -> bool:
-    try:
-        return stat.S_ISCHR(os.stat(port).st_mode)
-    except (OSError, ValueError):
-        return False
 
 
 @cache

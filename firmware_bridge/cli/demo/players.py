@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import chess
 import chess.pgn
 
-from firmware_bridge.cli.demo.repertoire import GAMES
+from firmware_bridge.cli.demo.repertoire import GAMES, played
 from firmware_bridge.hall import Hall
 from firmware_bridge.ledger import BoardLedger
 from firmware_bridge.simulation import perform
@@ -79,7 +79,7 @@ class Table:
             await asyncio.sleep(_GLANCE_S)
 
     async def _play_game(self, opening: Opening, ledger: BoardLedger) -> None:
-        board, book = self._board, _moves_of(opening.game)
+        board, book = self._board, played(opening.game).move_stack
         await self._mime(opening.hands)
         for move in book[: opening.plies]:
             board.push(move)
@@ -150,8 +150,3 @@ class Table:
 
     def _act(self, action: Reading) -> None:
         self.port.act(action, self._device)
-
-
-def _moves_of(game: str) -> list[chess.Move]:
-    board = chess.Board()
-    return [board.push_san(san) for san in game.split()]

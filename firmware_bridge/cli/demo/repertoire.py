@@ -1,6 +1,8 @@
 """What the demo's players play: well-known games. Their offences are ours, not the masters'."""
 
-HEADLINE = "e4 d6 d4 Nd7 Nf3 e5 Bc4 Be7 dxe5 Nxe5 Nxe5 dxe5 Qh5 g6 Qxe5 Nf6 Bh6 Rg8 Nc3 Bd6 Qe3 Qe7 O-O-O Be6"
+import chess
+
+HEADLINE = "e4 d6 d4 Nd7 Nf3 e5 Bc4 Be7 dxe5 Nxe5 Nxe5 dxe5 Qh5 g6 Qxe5 Nf6 Bh6 Rg8 Nc3 c6 Rd1 Qb6 O-O Be6"
 """Reaches ...Nd7 at once, for a slip like Fischer's against Unzicker in 1960, when he touched his h-pawn."""
 
 OPERA_1858 = (
@@ -26,3 +28,10 @@ BYRNE_FISCHER_1956 = (
     "Kb1 Nc3+ Kc1 Rc2#"
 )
 GAMES = (OPERA_1858, IMMORTAL_1851, EVERGREEN_1852, LASKER_THOMAS_1912, BYRNE_FISCHER_1956)
+
+
+def played(game: str) -> chess.Board:
+    board = chess.Board()
+    for san in game.split():
+        board.push_san(san)
+    return board

@@ -80,15 +80,11 @@ class TerminalDisplay:
         self._changed.set()
 
     async def _refresh(self) -> None:
-        controls, drawn = self._controls, None
+        drawn = None
         while True:
             self._changed.clear()
             if not self._frames.waiting:
-                controls.follow()
-                view = self._overview.view(
-                    controls.chosen, self._announcements, controls.prompt, controls.help, _terminal_size()
-                )
-                controls.on_show = view.board.alert if view.board else None
+                view = self._controls.look(self._announcements, _terminal_size())
                 if view != drawn:
                     self._frames.put(drawn := view)
             await asyncio.sleep(_FRAME_S)

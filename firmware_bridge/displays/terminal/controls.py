@@ -3,9 +3,9 @@
 import asyncio
 import time
 import uuid
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
-from firmware_bridge.displays.terminal.view import Alert, Overview
+from firmware_bridge.displays.terminal.view import Alert, Overview, View
 from firmware_bridge.hall import Command, Hall, PendingError, UnknownBoardError
 from firmware_bridge.inputs import Action, Color, Ruling
 from firmware_bridge.language import Language, translations
@@ -46,7 +46,14 @@ class Controls:
     def say(self, sentence: str) -> None:
         self._reply = (sentence, time.monotonic() + _REPLY_S)
 
-    def follow(self) -> None:
+    def look(self, announcements: Sequence[str], size: tuple[int, int]) -> View:
+        """What is to be drawn now."""
+        self._follow()
+        view = self._overview.view(self.chosen, announcements, self.prompt, self.help, size)
+        self.on_show = view.board.alert if view.board else None
+        return view
+
+    def _follow(self) -> None:
         """Turn to the most urgent alert that nobody has taken, unless the arbiter is busy with this board."""
         if self.chosen is None and self._overview.names:
             self.chosen = self._overview.names[0]

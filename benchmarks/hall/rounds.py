@@ -1,0 +1,139 @@
+"""Round after round on simulated time, through the real referees, journal and console, and then a real restart.
+
+The ports are left out, since five hours of clock ticks cannot be hurried: each game goes through the DGT emulator and
+driver once, and what the driver gave is put to every board that plays that game.
+"""
+
+import asyncio
+import multiprocessing
+import tempfile
+from collections.abc import Sequence
+from concurrent.futures import ProcessPoolExecutor
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+import chess.pgn
+import psutil
+from msgspec.structs import replace
+
+from benchmarks.hall import product
+from benchmarks.hall.emulators import emulators
+from benchmarks.hall.scripts import Scenario, opening_of
+from firmware_bridge.journal import Raw
+from firmware_bridge.journal.clock import Machine
+from firmware_bridge.simulation import Pace, Style, perform
+from firmware_bridge.station import Station, tuning
+from firmware_bridge_drivers.dgt.driver import DgtDriver
+from firmware_bridge_drivers.dgt.emulator import DgtEmulator
+from firmware_bridge_drivers.driver import Output
+from firmware_bridge_drivers.readings import Described, Reading
+
+ROUND_MS = 5 * 3_600_000
+_STEP_MS = 60_000
+_STYLE = Style(
+    noise=1, pace=Pace((5000, 150_000), (150, 700), (200, 1200)), clock="times", offence_rate=0.005, adjust=False
+)
+
+Script = list[Reading | Raw]
+
+
+@dataclass
+class Rounds:
+    boards: int
+    resident_mb: list[float]
+    """At the end of each round, with every game still on its board."""
+    plies: list[int]
+    stored_mb: list[float]
+    placements: list[str]
+    restart_s: float = 0.0
+    restart_mb: float = 0.0
+
+
+class _SimulatedMachine(Machine):
+    """Ends at the present, so that the restart which follows finds the folder's time in its past."""
+
+    def __init__(self, behind_ms: int) -> None:
+        super().__init__()
+        self.behind_ms = behind_ms
+        self._uptime_ms, self._utc_ms = super().uptime_ms(), super().utc_ms()
+
+    def uptime_ms(self) -> int:
+        return self._uptime_ms - self.behind_ms
+
+    def utc_ms(self) -> int:
+        return self._utc_ms - self.behind_ms
+
+
+async def measure(games: Sequence[chess.pgn.Game], boards: int, rounds: int, plies: int) -> Rounds:
+    """The last round plays the games whole. The others stop after `plies`, to save time."""
+    short, whole = (_scripts(games[:boards], limit) for limit in (plies, 1000))
+    with tempfile.TemporaryDirectory(prefix="hall-benchmark-") as folder:
+        with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
+            simulate = partial(_simulate, Path(folder), boards, [short] * rounds + [whole])
+            outcome = await asyncio.get_running_loop().run_in_executor(pool, simulate)
+        with emulators(Scenario("restart", boards), [], outcome.placements) as emulated:
+            async with product.running(Path(folder), "dgt", emulated.paths, boards) as run:
+                outcome.restart_s, outcome.restart_mb = run.ready_s, product.peak_mb(run.process)
+    return outcome
+
+
+def _scripts(games: Sequence[chess.pgn.Game], plies: int) -> list[Script]:
+    return [_through_driver(perform(opening_of(game, plies), seed, _STYLE).readings) for seed, game in enumerate(games)]
+
+
+def _through_driver(actions: Sequence[Reading]) -> Script:
+    board, driver = DgtEmulator(), DgtDriver()
+    script: Script = []
+
+    def keep(output: Output, t_ms: int) -> None:
+        script.extend(replace(each, serial="") if isinstance(each, Described) else each for _, each in output.readings)
+        script.extend(Raw(t_ms, data) for _, data in output.raw)
+
+    keep(driver.receive(board.receive(b"".join(driver.start(0).writes), 0), 0), 0)
+    for action in actions:
+        while board.wake_at_ms is not None and board.wake_at_ms < action.t_ms:
+            tick_ms = board.wake_at_ms
+            keep(driver.receive(board.wake(tick_ms), tick_ms), tick_ms)
+        keep(driver.receive(board.act(action), action.t_ms), action.t_ms)
+    return [each for each in script if each.t_ms < ROUND_MS - _STEP_MS]
+
+
+def _simulate(data: Path, boards: int, rounds: Sequence[Sequence[Script]]) -> Rounds:
+    tuning.prepare_process()
+    return asyncio.run(_play_rounds(data, boards, rounds))
+
+
+async def _play_rounds(data: Path, boards: int, rounds: Sequence[Sequence[Script]]) -> Rounds:
+    from firmware_bridge.console.address import Address
+    from firmware_bridge.console.server import Listening, serve
+
+    machine, outcome = _SimulatedMachine(len(rounds) * ROUND_MS), Rounds(boards, [], [], [], [])
+    async with Station(data, machine=machine) as station, serve(station, Listening(Address.parse("127.0.0.1:0"))):
+        tuning.settle()
+        for number, scripts in enumerate(rounds):
+            stored = _stored_mb(data)
+            await _play_round(station, machine, [scripts[(index + number) % len(scripts)] for index in range(boards)])
+            outcome.resident_mb.append(psutil.Process().memory_info().rss / 1e6)
+            outcome.plies.append(sum(len(ledger.game.moves) for ledger in station.boards.values()))
+            outcome.stored_mb.append(_stored_mb(data) - stored)
+        outcome.placements = [station.boards[str(index + 1)].placement or "" for index in range(boards)]
+    return outcome
+
+
+async def _play_round(station: Station, machine: _SimulatedMachine, scripts: Sequence[Script]) -> None:
+    start_ms, cursors = station.now_ms(), [0] * len(scripts)
+    for until_ms in range(_STEP_MS, ROUND_MS + 1, _STEP_MS):
+        for index, script in enumerate(scripts):
+            while cursors[index] < len(script) and (item := script[cursors[index]]).t_ms < until_ms:
+                station.desk.put(str(index + 1), replace(item, t_ms=start_ms + item.t_ms))
+                cursors[index] += 1
+        machine.behind_ms -= _STEP_MS
+        while station.desk.work(station.now_ms()) == station.now_ms():
+            await asyncio.sleep(0)
+        await station.note("step", {})  # returns once all before it is committed and shown
+
+
+def _stored_mb(data: Path) -> float:
+    """Without the write-ahead log, which is used over and over."""
+    return sum(path.stat().st_size for path in data.iterdir() if not path.name.endswith(("-wal", "-shm"))) / 1e6
