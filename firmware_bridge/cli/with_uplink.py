@@ -34,9 +34,9 @@ async def _start(wiring: Wiring) -> AsyncIterator[None]:
     from firmware_bridge.hub.credentials import station_login
     from firmware_bridge.hub.uplink import Uplink
 
-    async with Uplink(wiring.hall, station_login(path, server), wiring.announce, wiring.language) as uplink:
+    async with Uplink(wiring.hall, station_login(path, server), wiring.warn, wiring.language) as uplink:
+        wiring.afterwards.append(uplink.send_last_entries)
         yield
-    await uplink.send_last_entries()
 
 
 SERVICE = Service(_OPTIONS, _start)

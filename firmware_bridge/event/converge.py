@@ -5,15 +5,14 @@ serves a new change, a start after a crash, a board that appears later and a sta
 """
 
 import asyncio
-import contextlib
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
 from firmware_bridge.event.plan import Plan, Posting
-from firmware_bridge.hall import Command, Hall, PendingError, Shown
+from firmware_bridge.hall import Command, Hall, PendingError, Shown, UnknownBoardError
 from firmware_bridge.inputs import Pair, Pairing, Regime, Regulate, Ruling
 from firmware_bridge.ledger import BoardLedger
-from firmware_bridge.records import InForce, Paired, Record, Ruled, State
+from firmware_bridge.records import InForce, Move, Paired, Ruled, State
 
 
 @dataclass(slots=True)
@@ -24,11 +23,13 @@ class _Sent:
     pair: Pair | None = None
     adopted: str | None = None
     transfer: str | None = None
+    turn: asyncio.Lock = field(default_factory=asyncio.Lock)
+    """Keeps the board's commands in order."""
 
 
 @dataclass(slots=True)
 class Outcome:
-    pending: list[str] = field(default_factory=list)
+    pending: set[str] = field(default_factory=set)
     refused: list[Ruled] = field(default_factory=list)
 
 
@@ -42,8 +43,10 @@ class Converger:
 
     def notice(self, batch: Sequence[Shown]) -> None:
         for shown in batch:
-            if type(shown.record) in (State, InForce, Paired) and shown.record.board in self._plan.managed:
-                self._stirred.add(shown.record.board)
+            record = shown.record
+            telling = type(record) in (State, InForce, Paired) or (type(record) is Move and record.ply == 1)
+            if telling and record.board in self._plan.managed:
+                self._stirred.add(record.board)
                 self._wake.set()
 
     async def follow(self) -> None:
@@ -56,22 +59,25 @@ class Converger:
             await self._wake.wait()
 
     async def settle(self, boards: Iterable[str]) -> Outcome:
-        """Submit all that these boards lack at once, so that it shares commits. Each board's commands keep order."""
-        ledgers = self._hall.boards
-        orders = [(name, command) for name in boards if name in ledgers for command in self._lacking(ledgers[name])]
-        answers = await asyncio.gather(*(self._submit(name, command) for name, command in orders))
-        outcome = Outcome()
-        for (name, _), records in zip(orders, answers, strict=True):
-            if records is None:
-                outcome.pending.append(name)
-            else:
-                outcome.refused += [each for each in records if isinstance(each, Ruled) and each.refusal]
+        """Submit all that these boards lack at once, so that it shares commits."""
+        ledgers, outcome = self._hall.boards, Outcome()
+        lacking = {name: self._lacking(ledgers[name]) for name in boards if name in ledgers}
+        await asyncio.gather(*(self._submit(name, each, outcome) for name, each in lacking.items() if each))
         return outcome
 
-    async def _submit(self, board: str, command: Command) -> list[Record] | None:
-        with contextlib.suppress(PendingError):  # the hall still delivers it
-            return await self._hall.submit(board, command)
-        return None
+    async def _submit(self, board: str, commands: list[Command], outcome: Outcome) -> None:
+        async with self._sent[board].turn:
+            for command in commands:
+                try:
+                    records = await self._hall.submit(board, command)
+                except PendingError:  # the hall still delivers it
+                    outcome.pending.add(board)
+                except UnknownBoardError:  # its station has been taken off the hub
+                    return
+                else:
+                    if refused := [each for each in records if isinstance(each, Ruled) and each.refusal]:
+                        outcome.refused += refused
+                        return
 
     def _lacking(self, board: BoardLedger) -> list[Command]:
         sent = self._sent.setdefault(board.name, _Sent())
@@ -84,8 +90,11 @@ class Converger:
         if posting := self._plan.postings.get(board.name):
             commands += _seat(board, posting, held, sent)
         elif held is not None and self._must_give_up(board, held):
-            sent.pair = Pair(0, None)
-            commands.append(sent.pair)
+            earlier = board.game.pairing if board.paired and board.paired.status == "next" else None
+            pair = Pair(0, earlier, adopt=earlier is not None)  # freeing the board would strip that game of its names
+            if pair != sent.pair:
+                sent.pair = pair
+                commands.append(pair)
         return commands
 
     def _must_give_up(self, board: BoardLedger, held: Pairing) -> bool:

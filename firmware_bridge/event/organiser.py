@@ -166,5 +166,5 @@ class Organiser:
         finally:
             outcome = await self._converger.settle(tuple(self._plan.managed))
         if outcome.pending:
-            raise PendingError(f"not yet recorded for {len(set(outcome.pending))} boards")
+            raise PendingError(f"not yet recorded for {len(outcome.pending)} boards")
         return outcome

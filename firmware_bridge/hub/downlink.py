@@ -98,8 +98,7 @@ class Downlink:
 
     async def work(self, client: Client) -> None:
         streams = client.jetstream()
-        for stream in wire.STREAM_BYTES:
-            await _prepare(streams, stream)
+        await prepare_streams(streams)
         statuses = await client.subscribe(wire.STATUS, pending_msgs_limit=4)
         self._sent = 0
         jobs = self._poll(client), self._hear(statuses), self._take(streams), self._send(streams), self._pass_on(client)
@@ -194,18 +193,19 @@ def _joined(batches: list[wire.Batch]) -> list[wire.Batch]:
     return joined
 
 
-async def _prepare(streams: JetStreamContext, name: str) -> None:
+async def prepare_streams(streams: JetStreamContext) -> None:
     """A full stream refuses what is new, which then waits in its sender's journal."""
-    await streams.add_stream(
-        name=name,
-        subjects=[name],
-        retention=api.RetentionPolicy.WORK_QUEUE,
-        storage=api.StorageType.FILE,
-        max_bytes=wire.STREAM_BYTES[name],
-        discard=api.DiscardPolicy.NEW,
-        duplicate_window=120,
-    )
-    if name == wire.ENTRIES:  # a new consumer starts with what the old one left unacknowledged, in order
-        with contextlib.suppress(NotFoundError):
-            await streams.delete_consumer(name, wire.CONSUMER)
-    await streams.add_consumer(name, durable_name=wire.CONSUMER, ack_policy=api.AckPolicy.EXPLICIT, ack_wait=30)
+    for name, size in wire.STREAM_BYTES.items():
+        await streams.add_stream(
+            name=name,
+            subjects=[name],
+            retention=api.RetentionPolicy.WORK_QUEUE,
+            storage=api.StorageType.FILE,
+            max_bytes=size,
+            discard=api.DiscardPolicy.NEW,
+            duplicate_window=120,
+        )
+    with contextlib.suppress(NotFoundError):  # a new consumer starts with what the old one left unacknowledged
+        await streams.delete_consumer(wire.ENTRIES, wire.CONSUMER)
+    for name in wire.STREAM_BYTES:
+        await streams.add_consumer(name, durable_name=wire.CONSUMER, ack_policy=api.AckPolicy.EXPLICIT, ack_wait=30)

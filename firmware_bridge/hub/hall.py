@@ -24,6 +24,7 @@ from firmware_bridge.journal.folder import STATIONS
 from firmware_bridge.language import Language, translations
 from firmware_bridge.ledger import BoardLedger
 from firmware_bridge.records import Record, Ruled
+from firmware_bridge.station.recovery import find_ruling
 from firmware_bridge_drivers.driver import DeviceCommand
 from firmware_bridge_drivers.readings import Adjust
 
@@ -116,26 +117,35 @@ class Hub:
         station, name = naming.split_name(board)
         if board not in self.boards or station not in self._links:
             raise UnknownBoardError(board)
-        if isinstance(command, Ruling) and command.id in self.boards[board].game.rulings:
-            return [self.boards[board].game.rulings[command.id]]
+        link = self._links[station]
+        if isinstance(command, Ruling):
+            command = _pinned(command, self.boards[board])
+            if not link.book.find(name, command) and (first := await self._first_record(board, command)):
+                return first
         gathered: list[Record] = []
         self._awaited.setdefault(board, []).append(gathered)
         try:
-            link = self._links[station]
-            await self._answer_to(await self._order(link, board, name, command), link)
+            await self._answer_to(await self._order(link, name, naming.to_station(command, station)), link)
         finally:
             self._awaited[board] = [each for each in self._awaited[board] if each is not gathered]
-        return await self._outcome(board, command.id, gathered) if isinstance(command, Ruling) else gathered
+        if not isinstance(command, Ruling):
+            return gathered
+        moments = {each.t for each in gathered if isinstance(each, Ruled) and each.id == command.id}
+        return [each for each in gathered if each.t in moments] or await self._first_record(board, command)
 
-    async def _order(self, link: Downlink, board: str, name: str, command: Command) -> Open:
+    async def _first_record(self, board: str, ruling: Ruling) -> list[Record]:
+        """Of a ruling that has been recorded. The ledger, like the referee, knows only those of the present game."""
+        if first := self.boards[board].game.rulings.get(ruling.id):
+            return [first]
+        return await self._worker.call(find_ruling, self.data, board, ruling.id)
+
+    async def _order(self, link: Downlink, name: str, command: Command) -> Open:
         station, deadline = link.mirror.station, None
-        if isinstance(command, Ruling):
-            if sent_before := link.book.find(name, command):
-                return sent_before
-            command = _pinned(command, self.boards[board])
-        elif isinstance(command, Adjust) and (deadline := link.deadline(ADJUST_WITHIN_MS)) is None:
+        if isinstance(command, Ruling) and (sent_before := link.book.find(name, command)):
+            return sent_before
+        if isinstance(command, Adjust) and (deadline := link.deadline(ADJUST_WITHIN_MS)) is None:
             raise PendingError(f"station {station} is out of reach")
-        opened = link.book.add(name, naming.to_station(command, station), deadline)
+        opened = link.book.add(name, command, deadline)
         await self.note(orders_topic(station), msgspec.to_builtins(opened.order))
         return opened
 
@@ -146,15 +156,6 @@ class Hub:
             raise UnknownBoardError(naming.hub_name(link.mirror.station, opened.order.board))
         if opened.dropped or not opened.answered.is_set():
             raise PendingError(f"station {link.mirror.station} has not recorded it yet")
-
-    async def _outcome(self, board: str, ruling: str, gathered: list[Record]) -> list[Record]:
-        """The ruling's record with those of the same moment; or, if it was sent before, its first record."""
-        for record in gathered:
-            if isinstance(record, Ruled) and record.id == ruling:
-                return [each for each in gathered if each.t == record.t]
-        earlier = await self._worker.call(lambda: list(self._reader.records(board, [Ruled])))
-        first = next((each for each in earlier if isinstance(each, Ruled) and each.id == ruling), None)
-        return [] if first is None else [first]
 
     def show(self, board: str, command: DeviceCommand) -> None:
         station, name = naming.split_name(board)

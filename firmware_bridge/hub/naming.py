@@ -8,7 +8,7 @@ from firmware_bridge.hall import Command
 from firmware_bridge.hub.timebase import Timebase
 from firmware_bridge.inputs import Input, Ruling
 from firmware_bridge.journal import Loss, Raw, split_game_id
-from firmware_bridge.records import Claim, Duty, Finding, Game, Line, Move, Record, Ruled, Touch
+from firmware_bridge.records import Claim, Clock, Duty, Finding, Game, Line, Move, Paired, Record, Ruled, Touch
 
 Item = Record | Input | Raw | Loss
 _Line = TypeVar("_Line", bound=Line)
@@ -56,7 +56,9 @@ def _record_to_hub(record: _Line, station: str, board: str, times: Timebase) -> 
         changes["id"] = hub_name(station, record.id)
     if isinstance(record, Claim | Ruled):
         changes["finding"] = _id(record.finding, station, board)
-    if isinstance(record, Touch | Move):
+    if isinstance(record, Paired):
+        changes["played_in"] = _id(record.played_in, station, board)
+    if isinstance(record, Touch | Move | Clock) and record.at is not None:
         changes["at"] = times.moved(record.at)
     if isinstance(record, Finding | Duty):
         changes["touches"] = tuple(replace(each, at=times.moved(each.at)) for each in record.touches)

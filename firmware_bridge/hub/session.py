@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import logging
 import ssl
 from collections.abc import AsyncIterator, Awaitable, Callable, Coroutine
 from typing import Any, NoReturn, TypeVar
@@ -26,6 +27,9 @@ _FETCH_S = 1.0
 _FETCH_MESSAGES = 32
 
 _Message = TypeVar("_Message")
+
+# asyncio says this whenever a server closes a stream that was upgraded to TLS. It would land on the operator's screen.
+logging.getLogger("asyncio").addFilter(lambda record: "eof_received() has no effect" not in str(record.msg))
 
 
 class Session:

@@ -17,8 +17,10 @@ from firmware_bridge.hall import Hall, PendingError
 from firmware_bridge.hub import session, wire
 from firmware_bridge.hub.credentials import Login
 from firmware_bridge.hub.worker import Worker
+from firmware_bridge.inputs import Ruling
 from firmware_bridge.journal import Entry, Reader
 from firmware_bridge.language import Language, translations
+from firmware_bridge.station.recovery import find_ruling
 
 _PAUSE_S = 0.02
 """Between batches, so that a busy hall sends fewer and larger ones."""
@@ -183,16 +185,31 @@ class Uplink:
                 self._written.set()
 
     async def _carry_out(self, orders: list[wire.Order]) -> None:
-        """A crash before the note has these orders sent again. That is safe: the referee knows a ruling by its id, a
+        """A crash before the note has these orders sent again. That is safe: a ruling is known by its id, a
         pairing or a regime that it has changes nothing, and a deadline does not outlive the run."""
         if not orders:
             return
-        dropped = {each.number for each in orders if self._is_late(each) or each.board not in self._hall.boards}
-        await asyncio.gather(*(self._submit(each) for each in orders if each.number not in dropped))
+        by_board: dict[str, list[wire.Order]] = {}
+        for order in orders:
+            by_board.setdefault(order.board, []).append(order)
+        dropped: list[int] = []
+        await asyncio.gather(*(self._submit_in_turn(each, dropped) for each in by_board.values()))
         obeyed = wire.Obeyed(orders[-1].number, tuple(sorted(dropped)))
         with contextlib.suppress(PendingError):
             await self._hall.note(wire.OBEYED, msgspec.to_builtins(obeyed))
         self._obeyed = obeyed.through
+
+    async def _submit_in_turn(self, orders: list[wire.Order], dropped: list[int]) -> None:
+        for order in orders:
+            if self._is_late(order) or order.board not in self._hall.boards:
+                dropped.append(order.number)
+            elif not await self._is_recorded(order):
+                await self._submit(order)
+
+    async def _is_recorded(self, order: wire.Order) -> bool:
+        if not isinstance(order.command, Ruling):
+            return False
+        return bool(await self._worker.call(find_ruling, self._hall.data, order.board, order.command.id))
 
     async def _submit(self, order: wire.Order) -> None:
         try:

@@ -126,7 +126,8 @@ def test_pgn_as_programs_write_it():
     text = (
         '% exported\n[Event "Open"][Round "2.1"]\n[White "A \\"Ace\\" One"]\n[Black "B "Bee" Two"]\n[WhiteElo "-"]\n'
         '[BlackFideId "1503014"]\n1. e4 {[%clk 1:30:00]\n[White "no tag"]} e5 *\n'
-        '[Event "Open"]\n[Round "2.2"]\n[White "C"]\n[Black "D"]\n\n[Event "Open"]\n[Round "2.3"]\n[White "E"]\n[Black "F"]'
+        '[Event "Open"]\n[Round "2.2"]\n[White "C"]\n[Black "D"]\n\n'
+        '[Event "Open"]\n[Round "2.3"]\n[White "E"]\n[Black "F"]'
     )
     rows = read_pairings(text.encode()).rows
     assert (rows[0].white, rows[0].black) == (Player('A "Ace" One'), Player('B "Bee" Two', fide_id="1503014"))
