@@ -1,0 +1,98 @@
+"""PGN of recorded games, with a word on whatever had to be left out, and findings on request."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+import chess
+
+from firmware_bridge.exports import pgn
+from firmware_bridge.exports.fixtures import Fixture
+from firmware_bridge.exports.notation import move_label
+from firmware_bridge.exports.phrases import Phrases
+from firmware_bridge.exports.scoresheet import Scorekeeper, Scoresheet, combine
+from firmware_bridge.exports.selection import played_on, read_fixtures, read_game, select
+from firmware_bridge.journal import Reader, split_game_id
+from firmware_bridge.language import Language
+from firmware_bridge.ledger import GameLedger
+from firmware_bridge.records import Claim, Clock, Finding, Game, Move, Paired, Result, Retract, Ruled, State
+
+_TYPES = (Game, Move, Retract, Clock, State, Result, Paired, Finding, Claim, Ruled)
+
+
+class Exported(NamedTuple):
+    game: str
+    text: str
+    omission: str
+    """What was left out, if anything. The text says so too."""
+
+
+def game_pgn(data: Path, game_id: str, findings: bool = False, language: Language = "en") -> str:
+    with Reader(data) as reader:
+        return pgn.join(each.text for each in export(reader, [fixture_of(reader, game_id)], findings, language))
+
+
+def round_pgn(
+    data: Path, round: str | None = None, section: str | None = None, findings: bool = False, language: Language = "en"
+) -> str:
+    """With neither round nor section, every game but analysis."""
+    with Reader(data) as reader:
+        return pgn.join(each.text for each in export(reader, select(reader, round, section), findings, language))
+
+
+def fixture_of(reader: Reader, game: str) -> Fixture:
+    """Other boards' pairings are read only if the game may have begun on one of them."""
+    ledger = GameLedger.of(game, read_game(reader, game, [Game, Move, Retract]))
+    entered = any(move.inferred for move in ledger.moves[:1])
+    continues = entered or (ledger.start is not None and ledger.start.fen != chess.STARTING_FEN)
+    return read_fixtures(reader, None if continues else split_game_id(game)[0]).of_game(game)
+
+
+def export(reader: Reader, fixtures: Iterable[Fixture], findings: bool, language: Language) -> Iterator[Exported]:
+    phrases = Phrases(language)
+    for fixture in fixtures:
+        keepers = [Scorekeeper.of(game, reader.game_records(game, _TYPES)) for game in fixture.games]
+        sheet = combine(keeper.sheet() for keeper in keepers)
+        if not fixture.is_listed(sheet):
+            continue
+        comments: dict[int, list[str]] = {}
+        omission = ""
+        if sheet is not None:
+            comments = _findings([keeper.ledger for keeper in keepers], sheet, phrases) if findings else {}
+            if omission := _omission(sheet, phrases):
+                comments.setdefault(len(sheet.legal_prefix()), []).append(omission)
+        text = pgn.game_text(fixture, sheet, played_on(reader, sheet), comments)
+        yield Exported(fixture.games[-1] if fixture.games else "", text, omission)
+
+
+def _omission(sheet: Scoresheet, phrases: Phrases) -> str:
+    _ = phrases.gettext
+    sentences = []
+    if labels := [move_label(each.move, phrases.language) for each in sheet.plies[len(sheet.legal_prefix()) :]]:
+        sentences.append(_("Left out: the illegal move {move}.").format(move=labels[0]))
+    if labels[1:]:
+        sentences.append(_("So are the moves after it: {moves}.").format(moves=" ".join(labels[1:])))
+    if sheet.broken:
+        sentences.append(_("Later moves are left out: the journal lost a move that they follow from."))
+    return " ".join(sentences)
+
+
+def _findings(ledgers: Sequence[GameLedger], sheet: Scoresheet, phrases: Phrases) -> dict[int, list[str]]:
+    """Each finding goes after the move at fault, or after the last that is written."""
+    comments: dict[int, list[str]] = {}
+    legal = len(sheet.legal_prefix())
+    for ledger in ledgers:
+        # A game that went on from a position on another board counts its plies afresh.
+        offset = next(
+            (index - ply.move.ply + 1 for index, ply in enumerate(sheet.plies) if ply.move.game == ledger.id), 0
+        )
+        for finding in ledger.findings.values():
+            comments.setdefault(max(0, min(finding.ply + offset, legal)), []).append(_remark(ledger, finding, phrases))
+    return comments
+
+
+def _remark(ledger: GameLedger, finding: Finding, phrases: Phrases) -> str:
+    _ = phrases.gettext
+    grade = _("Alert") if finding.id in ledger.alerted else _("No alert")
+    rulings = [phrases.signed_ruling(each).rstrip(".") + "." for each in ledger.standing_rulings(finding.id)]
+    return " ".join([f"{grade} ({finding.id}, {finding.kind}).", phrases.finding(finding), *rulings])

@@ -1,0 +1,39 @@
+"""How moves, times and names are written for people."""
+
+import re
+import unicodedata
+
+from firmware_bridge.language import Language, local_san
+from firmware_bridge.records import Move
+
+_UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]+")
+
+
+def one_line(text: str) -> str:
+    """Users' text without the line breaks and control codes that would let it pass for something else."""
+    return _UNPRINTABLE.sub(" ", text).strip()
+
+
+def file_name(text: str) -> str:
+    """ASCII that is safe as one part of a path or an address. Empty if the text holds no such letter or digit."""
+    plain = unicodedata.normalize("NFKD", text).encode("ascii", "ignore").decode()
+    return re.sub(r"[^a-z0-9]+", "-", plain.lower())[:60].strip("-")
+
+
+def clock_text(seconds: float) -> str:
+    """H:MM:SS, in the whole seconds that a chess clock shows."""
+    minutes, rest = divmod(max(0, int(seconds)), 60)
+    return f"{minutes // 60}:{minutes % 60:02}:{rest:02}"
+
+
+def turn_label(fen: str) -> str:
+    """The number of the move to be played in a position: `12.` for White, `12...` for Black."""
+    fields = fen.split()
+    return fields[5] + ("." if fields[1] == "w" else "...")
+
+
+def move_label(move: Move, language: Language) -> str:
+    """`12. Nf3` or `12... Nd7`."""
+    number = int(move.fen.rpartition(" ")[2])
+    label = f"{number}." if move.player == "white" else f"{number - 1}..."
+    return f"{label} {local_san(move.san, language)}"

@@ -1,0 +1,131 @@
+"""What a committee needs beside the incident: the moves, the holes in the record, the settings, the limits."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from firmware_bridge.exports.phrases import Phrases
+from firmware_bridge.exports.scoresheet import Ply, Scoresheet
+from firmware_bridge.exports.timeline import Moment
+from firmware_bridge.journal import Loss, Note
+from firmware_bridge.language import N_
+from firmware_bridge.records import Finding, InForce, Limit, Record, State, Touch
+from firmware_bridge.referee import wording
+
+FAULT_KINDS = ("link", "sensor-fault")
+MAX_TOUCHES_A_MOVE = 12
+
+_PLAYS = {
+    "standard": N_("standard"),
+    "rapid": N_("rapid"),
+    "blitz": N_("blitz"),
+    "rapid-unsupervised": N_("rapid, unsupervised"),
+    "blitz-unsupervised": N_("blitz, unsupervised"),
+}
+_MANNERS = {
+    "tournament": N_("tournament: players see only what an arbiter sends"),
+    "club": N_("club: players see the alerts"),
+}
+
+
+class Row(NamedTuple):
+    """A line of the move list. The last may have no move, only the touches that followed the last one."""
+
+    ply: Ply | None
+    touches: list[Moment]
+    touches_left_out: int
+    flagged: bool
+
+
+def move_rows(sheet: Scoresheet | None, moments: Sequence[Moment], flagged: set[int]) -> list[Row]:
+    by_ply: dict[int, list[Moment]] = {}
+    for moment in moments:
+        if isinstance(moment.record, Touch):
+            by_ply.setdefault(moment.ply, []).append(moment)
+    rows = []
+    for number, ply in enumerate([*(sheet.plies if sheet else ()), None], 1):
+        touches = by_ply.get(number, [])
+        shown = touches[:MAX_TOUCHES_A_MOVE] if ply is None else touches[-MAX_TOUCHES_A_MOVE:]
+        if ply is not None or touches:
+            rows.append(Row(ply, shown, len(touches) - len(shown), number in flagged))
+    return rows
+
+
+class Fault(NamedTuple):
+    began: float
+    ended: float | None
+    """None for what has no length, or had not ended."""
+    text: str
+
+
+def faults(records: Sequence[Record], losses: Sequence[Loss], jumps: Sequence[Note], phrases: Phrases) -> list[Fault]:
+    _ = phrases.gettext
+    found = list(_sensed_faults(records, phrases))
+    for loss in losses:
+        if loss.breaks_replay:
+            text = _("Entries are missing from the journal: the disk was full, or the file was damaged.")
+            found.append(Fault(loss.from_ms / 1000, loss.to_ms / 1000, text))
+    for jump in jumps:
+        if records and records[0].t <= jump.t_ms / 1000 <= max(record.t for record in records):
+            text = _("The computer's clock jumped by {seconds}. Times of day jump with it; no duration is affected.")
+            found.append(
+                Fault(jump.t_ms / 1000, None, text.format(seconds=phrases.seconds(jump.content["jump_ms"] / 1000)))
+            )
+    return sorted(found, key=lambda fault: fault.began)
+
+
+def _sensed_faults(records: Sequence[Record], phrases: Phrases) -> Iterator[Fault]:
+    """A finding that comes back under the same id is a new span."""
+    open_faults: dict[str, Fault] = {}
+    for record in records:
+        if isinstance(record, Finding) and record.kind in FAULT_KINDS:
+            if record.active:
+                open_faults.setdefault(record.id, Fault(record.t, None, phrases.finding(record)))
+            else:
+                yield open_faults.pop(record.id, Fault(record.t, None, phrases.finding(record)))._replace(
+                    ended=record.t
+                )
+    yield from open_faults.values()
+
+
+class Regime(NamedTuple):
+    since: float
+    facts: list[tuple[str, str]]
+    thresholds: dict[str, int]
+
+
+def regimes(records: Sequence[Record], phrases: Phrases) -> list[Regime]:
+    """The first settings in full, and of each later change only what changed."""
+    found: list[Regime] = []
+    facts: list[tuple[str, str]] = []
+    thresholds: dict[str, int] = {}
+    for record in records:
+        if isinstance(record, InForce):
+            new_facts = [fact for fact in _facts(record, phrases) if fact not in facts]
+            new_thresholds = {name: value for name, value in record.thresholds.items() if thresholds.get(name) != value}
+            if new_facts or new_thresholds:
+                found.append(Regime(record.t, new_facts, new_thresholds))
+            facts, thresholds = _facts(record, phrases), record.thresholds
+    return found
+
+
+def _facts(settings: InForce, phrases: Phrases) -> list[tuple[str, str]]:
+    _ = phrases.gettext
+    muted = ", ".join(wording.title(kind, phrases.language) for kind in settings.muted)
+    return [
+        (_("Laws"), settings.rules.upper().replace("-", " ")),
+        (_("Kind of play"), _(_PLAYS[settings.play])),
+        (_("Manner"), _(_MANNERS[settings.manner])),
+        (_("Muted alerts"), muted or _("none")),
+        (_("Referee's version"), settings.version or _("not recorded")),
+    ]
+
+
+def sensing_limits(records: Sequence[Record], findings: Sequence[Finding]) -> list[Limit]:
+    """What the board declared that it cannot sense, at any time in the game, and what the findings add."""
+    senses = [record.capabilities for record in records if isinstance(record, State)]
+    limits: list[Limit] = ["hands"]
+    if not all(each.short_lifts for each in senses):
+        limits.append("short-lifts")
+    if not all(each.timed for each in senses):
+        limits.append("untimed")
+    return list(dict.fromkeys([*limits, *(limit for finding in findings for limit in finding.limits)]))
