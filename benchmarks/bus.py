@@ -73,7 +73,9 @@ class Tally:
 @click.option("--noise", default=1.0, type=click.FloatRange(0, 10), help="Times the usual rates of untidy habits.")
 @click.option("--live/--no-live", default=True, help="Also play a short blitz round in real time.")
 @click.option("--failures", type=click.Path(file_okay=False, path_type=Path), help="Save failing games here.")
-def main(rounds: int, paces: tuple[str, ...], logs: tuple[LogBehaviour, ...], noise: float, live: bool, failures: Path | None) -> None:
+def main(
+    rounds: int, paces: tuple[str, ...], logs: tuple[LogBehaviour, ...], noise: float, live: bool, failures: Path | None
+) -> None:
     """Exit 1 if a move is lost by boards that log every change."""
     click.echo(ROW.format(*HEADINGS.split("|")))
     lost = 0

@@ -9,6 +9,8 @@ Its last entry, the tail, is overwritten if the same square changes again. If th
 change may never be sent. So the tail's square stays unsure until a dump or a later entry speaks for it.
 """
 
+from typing import NamedTuple
+
 from msgspec.structs import replace
 
 from firmware_bridge_drivers.dgt import bus_codec, clock_codec
@@ -37,16 +39,26 @@ CAPABILITIES = Capabilities(scan_ms=CYCLE_MS, short_lifts=False, timed=False, cl
 CLOCK_EVERY_MS = 2000
 ABSENT_CLOCK_EVERY_MS = 6000
 AUDIT_EVERY_MS = 30_000
-SETTLED_MS = 3000
-"""No ruling turns on how much longer than this a square stayed as it was."""
-RELEASE_MS = 2200
-"""A piece that seems to stand on a square for less than this is still taken to be on its way."""
 REPEAT_WINDOW_MS = 5000
 MAX_ENTRIES = bus_codec.LOG_BYTES
 
 
+class Span(NamedTuple):
+    """A state known to have lasted no longer than `innocent_ms` must not be made to look longer than `telling_ms`."""
+
+    innocent_ms: int
+    telling_ms: int
+
+
+# With the referee's default thresholds, just short of where a lift binds and where a piece counts as released.
+LIFT = Span(innocent_ms=600, telling_ms=1150)
+REST = Span(innocent_ms=1250, telling_ms=2400)
+_LONG_AGO_MS = -AUDIT_EVERY_MS
+
+
 class BusBoard:
-    def __init__(self, address: int) -> None:
+    def __init__(self, address: int, overwriting: dict[int, bool]) -> None:
+        """`overwriting` is shared by the bus: by address, whether a board hid or logged a second change of its tail."""
         self.address = address
         self.serial = bus_codec.serial_of(address)
         self.requests = {request: bus_codec.encode_request(request, address) for request in bus_codec.Request}
@@ -68,16 +80,15 @@ class BusBoard:
         self._active_ms = 0
 
         self._squares: list[str] = []
-        self._changed_ms = [-SETTLED_MS] * 64
+        self._changed_ms = [_LONG_AGO_MS] * 64
         self._earlier = [EMPTY] * 64
-        self._overwrites: bool | None = None  # unknown until a fetched tail has changed again
+        self._overwriting = overwriting
         self._last_packet = b""
         self._gap_told = False
         self._dumped_ms = 0
         self._unsure: dict[int, int] = {}  # by square, when it was last known to be as we have it
         self._tail: int | None = None
-        self._tail_at_rest = False
-        self._in_hand: set[str] = set()
+        self._lifts_in_a_row = 0
         self._clock_news: list[Reading] = []
         self._lever_counts = True
         self._described: Described | None = None
@@ -91,12 +102,25 @@ class BusBoard:
         """Whether the entries cannot be reported until a dump has been compared with them."""
         if not self.in_step or self.broken:
             return True
-        fields = [entry for entry in self.entries if isinstance(entry, Field)]
-        if self._overwrites is False or not self._unsure or any(field.square == self._tail for field in fields):
+        if self._tail is None or not self.entries or self._log_is_whole:
             return False
-        if self._tail is not None and not self._tail_at_rest and not self._lands_first():
+        first = self.entries[0]
+        if isinstance(first, Lever):
             return True
-        return self._has_landing_without_lift(fields)
+        # If the one piece in the air comes down elsewhere, it has not gone back unseen.
+        lands = self._lifts_in_a_row == 1 and first.piece == self._earlier[self._tail]
+        return first.square != self._tail and not lands
+
+    @property
+    def _tail_at_rest(self) -> bool:
+        return self._tail is not None and self._squares[self._tail] != EMPTY
+
+    @property
+    def _log_is_whole(self) -> bool:
+        """Until a board has shown its own way, it is taken to be like the others on its bus."""
+        if self.address in self._overwriting:
+            return not self._overwriting[self.address]
+        return bool(self._overwriting) and not any(self._overwriting.values())
 
     @property
     def needs_clock_first(self) -> bool:
@@ -107,14 +131,15 @@ class BusBoard:
     def dump_due_ms(self) -> int:
         """A fresh tail is checked often enough for a hidden change to get a fair time, and an old one ever less."""
         due_ms = self._dumped_ms + AUDIT_EVERY_MS
-        if self._tail is None or (self._overwrites is False and self._squares[self._tail] != EMPTY):
+        if self._tail is None or (self._log_is_whole and self._tail_at_rest):
             return due_ms
-        sure_ms = self._unsure[self._tail]
-        age_ms = sure_ms - self._changed_ms[self._tail]
-        wait_ms = age_ms // 2 if age_ms >= SETTLED_MS else max(age_ms // 4, self.cycle_ms // 2)
-        if self._tail_at_rest and not age_ms:  # the press that usually follows makes a dump needless
-            wait_ms += self.cycle_ms
-        return min(due_ms, sure_ms + wait_ms)
+        since_ms, sure_ms = self._changed_ms[self._tail], self._unsure[self._tail]
+        span = REST if self._tail_at_rest else LIFT
+        if sure_ms - since_ms > span.innocent_ms:
+            return min(due_ms, sure_ms + (sure_ms - since_ms) // 2)
+        if self._tail_at_rest:  # the press that usually comes first makes this dump needless
+            return since_ms + span.innocent_ms
+        return sure_ms + self.cycle_ms // 2
 
     def dump_rank(self) -> tuple[bool, bool, int]:
         """Lowest first: a piece in the air, then one that has just landed, then the routine check."""
@@ -236,7 +261,7 @@ class BusBoard:
 
     def _resume(self, squares: list[str], now_ms: int) -> list[Reading]:
         self._squares = squares
-        self._changed_ms = [-SETTLED_MS] * 64
+        self._changed_ms = [_LONG_AGO_MS] * 64
         self._unsure, self._tail = {}, None
         self.in_step, self._gap_told, self._active_ms = True, False, now_ms
         return [*self.describe(now_ms), Position(now_ms, to_placement("".join(squares)))]
@@ -244,7 +269,6 @@ class BusBoard:
     def _apply(self, entry: Entry, now_ms: int) -> Reading | None:
         self._active_ms = now_ms
         if isinstance(entry, Lever):
-            self._in_hand.clear()
             return ClockPressed(now_ms, SIDES[entry.side]) if self._lever_counts else None
         square, piece, _ = entry
         self._unsure.pop(square, None)
@@ -252,16 +276,15 @@ class BusBoard:
         if piece == before:  # all that an overwritten lift and return leaves behind
             return None
         self._squares[square], self._changed_ms[square], self._earlier[square] = piece, now_ms, before
-        self._tail_at_rest = piece in self._in_hand
-        self._in_hand = self._in_hand | {before} if piece == EMPTY else set()
+        self._lifts_in_a_row = self._lifts_in_a_row + 1 if piece == EMPTY else 0
         return SquareChanged(now_ms, square, None if piece == EMPTY else piece)
 
     def _learn_from(self, entries: list[Entry]) -> None:
         """A log that has been seen to keep a second change of its tail needs few dumps, until it hides one."""
         if any(isinstance(entry, Field) and entry.hidden for entry in entries):
-            self._overwrites = True
-        elif self._overwrites is None and self._tail in _squares_of(entries[:1]):
-            self._overwrites = False
+            self._overwriting[self.address] = True
+        elif self._tail in _squares_of(entries[:1]):
+            self._overwriting.setdefault(self.address, False)
 
     def _note_tail(self, entries: list[Entry], now_ms: int) -> None:
         if entries:
@@ -278,24 +301,8 @@ class BusBoard:
             return False
         since_ms = self._changed_ms[entry.square]
         sure_ms = (self._unsure.get(entry.square, self.polled_ms) if entry.hidden else self.polled_ms) - since_ms
-        allowed_ms = max(2.25 * self.cycle_ms if was_empty else RELEASE_MS, 1.4 * sure_ms + 1.1 * self.cycle_ms)
-        return sure_ms < SETTLED_MS and now_ms - since_ms > allowed_ms
-
-    def _lands_first(self) -> bool:
-        """If the lifted piece comes down elsewhere, it cannot have gone back unseen."""
-        return bool(self.entries) and isinstance(first := self.entries[0], Field) and first.piece in self._in_hand
-
-    def _has_landing_without_lift(self, fields: list[Field]) -> bool:
-        squares, in_hand = list(self._squares), set(self._in_hand)
-        for square, piece, _ in fields:
-            if piece == EMPTY:
-                in_hand.add(squares[square])
-            elif piece != squares[square]:
-                if piece not in in_hand:
-                    return True
-                in_hand.clear()
-            squares[square] = piece
-        return False
+        span = LIFT if was_empty else REST
+        return sure_ms <= span.innocent_ms and now_ms - since_ms > span.telling_ms
 
 
 def _after(squares: list[str], entries: list[Entry]) -> list[str]:

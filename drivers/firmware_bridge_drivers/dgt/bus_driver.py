@@ -46,6 +46,7 @@ class BusDriver(Driver):
         super().__init__(memory)
         self._framer = codec.Framer(bus_codec.LENGTHS)
         self._boards: dict[int, BusBoard] = {}
+        self._overwriting: dict[int, bool] = {}
         self._out = Output()
         self._now_ms = 0
 
@@ -151,7 +152,7 @@ class BusDriver(Driver):
 
     def _meet(self, address: int) -> BusBoard | None:
         if address not in self._boards and 0 < address <= bus_codec.MAX_ADDRESS and len(self._boards) < MAX_BOARDS:
-            self._boards[address] = BusBoard(address)
+            self._boards[address] = BusBoard(address, self._overwriting)
             self._hurry = True
         return self._boards.get(address)
 
