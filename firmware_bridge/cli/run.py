@@ -86,16 +86,22 @@ async def refereeing(options: Mapping[str, Any], screen: Screen, stop: asyncio.E
             language=language,
             listen=False,
         )
+        wiring = Wiring(station, {**options, "boards": specs}, language, screen.announce, screen.warn)
+        stack.push_async_callback(_finish_services, wiring)
         await stack.enter_async_context(station)
         screen.follow(station, partial(station.notices.happened, screen))
         if capture is not None:
             capture.follow(station)
-        wiring = Wiring(station, {**options, "boards": specs}, language, screen.announce)
         await stack.enter_async_context(running_services(wiring))
         await stack.enter_async_context(screen.display(station, stop))
         tuning.settle()
         station.listen()
         yield station
+
+
+async def _finish_services(wiring: Wiring) -> None:
+    for finish in wiring.afterwards:
+        await finish()
 
 
 def parse_boards(texts: Sequence[str]) -> list[PortSpec]:

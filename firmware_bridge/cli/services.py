@@ -2,7 +2,6 @@
 
 import asyncio
 import importlib
-import importlib.util
 import signal
 from collections.abc import AsyncIterator, Iterator, Sequence
 from contextlib import AsyncExitStack, asynccontextmanager, contextmanager, suppress
@@ -16,8 +15,7 @@ SERVICES = ("console", "feeds", "displays", "uplink")
 
 
 def _load(names: Sequence[str]) -> list[Service]:
-    modules = [f"{__package__}.with_{name}" for name in names]
-    return [importlib.import_module(module).SERVICE for module in modules if importlib.util.find_spec(module)]
+    return [importlib.import_module(f"{__package__}.with_{name}").SERVICE for name in names]
 
 
 def service_options(names: Sequence[str] = SERVICES) -> list[click.Option]:

@@ -45,10 +45,16 @@ class Outbox:
             self._set_timer()
 
     async def committed(self, ticket: int) -> None:
-        """Return once the ticket is on disk and its records have been shown. Raises PendingError."""
+        """Return once the ticket is on disk and its records have been shown. Ticket 0 is long past.
+
+        Raises PendingError.
+        """
+        if not ticket:
+            return
         _ = self._notices.gettext
         confirmation = (ticket, self._loop.create_future())
         self._confirmations.append(confirmation)
+        self._writer.hurry()
         self._on_commit(ticket)
         try:
             await asyncio.wait([confirmation[1]], timeout=CONFIRM_WITHIN_S)

@@ -52,6 +52,7 @@ def rebuild(folder: Path, name: str) -> Rebuilt:
 
 
 def find_ruling(folder: Path, name: str, ruling_id: str) -> list[Record]:
+    """The record of the ruling with that id in any of the board's games, if there is one."""
     with Reader(folder) as reader:
         for record in reader.records(name, [Ruled]):
             if isinstance(record, Ruled) and record.id == ruling_id:

@@ -9,11 +9,9 @@ from pathlib import Path
 from typing import Any, Self
 
 import msgspec
-from msgspec.structs import replace
 
 from firmware_bridge.errors import InputError
-from firmware_bridge.hall import Command, Subscriber, UnknownBoardError
-from firmware_bridge.inputs import Ruling
+from firmware_bridge.hall import Command, Subscriber
 from firmware_bridge.journal import Writer
 from firmware_bridge.journal.clock import Machine
 from firmware_bridge.language import Language
@@ -21,7 +19,8 @@ from firmware_bridge.ledger import BoardLedger
 from firmware_bridge.records import Record
 from firmware_bridge.settings import Settings
 from firmware_bridge.station import recovery
-from firmware_bridge.station.desk import Board, Desk, Receipt, Tap
+from firmware_bridge.station.commands import Commands
+from firmware_bridge.station.desk import Board, Desk, Tap
 from firmware_bridge.station.notices import Notices, describe
 from firmware_bridge.station.outbox import Outbox
 from firmware_bridge.station.port import Port, Surroundings
@@ -80,6 +79,7 @@ class Station:
             past = await asyncio.to_thread(recovery.read_past, self._writer)
             self.desk = Desk(self._writer, self._outbox, self._settings, self._on_fault)
             self._pulse = Pulse(self._writer.clock.now_ms, self._on_long_stall, self.desk.work)
+            self._commands = Commands(self.data, self._pulse, self.desk, self._outbox)
             roster = Roster(past.enrolments, self._save_enrolment)
             roster.reserve(self._specs)
             self._around = Surroundings(
@@ -118,16 +118,7 @@ class Station:
         return self._outbox.subscribe(subscriber)
 
     async def submit(self, board: str, command: Command) -> list[Record]:
-        if board not in self.desk.boards:
-            raise UnknownBoardError(board)
-        receipt: Receipt = asyncio.get_running_loop().create_future()
-        self._pulse.soon(lambda now_ms: self.desk.put(board, replace(command, t_ms=now_ms), receipt))
-        ticket, records = await receipt
-        self._writer.hurry()
-        await self._outbox.committed(ticket)
-        if isinstance(command, Ruling) and not records:
-            return await self._first_answer(board, command)
-        return records
+        return await self._commands.submit(board, command)
 
     async def note(self, topic: str, content: Mapping[str, Any]) -> None:
         await self._outbox.committed(self._writer.note(topic, content))
@@ -171,11 +162,6 @@ class Station:
             self.notices.tell(_("The journal could not be written to its end. Lines marked as not recorded are lost."))
 
     # What happens meanwhile
-
-    async def _first_answer(self, board: str, ruling: Ruling) -> list[Record]:
-        """The record of a ruling that was sent before."""
-        first = self.boards[board].game.rulings.get(ruling.id)
-        return [first] if first else await in_thread(partial(recovery.find_ruling, self.data, board, ruling.id))
 
     async def _make_rounds(self) -> None:
         """Pass on the journal's troubles, and mend the traces that a full disk has broken."""

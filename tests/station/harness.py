@@ -21,8 +21,8 @@ DEADLINE_S = 30
 E4 = "e2- 0.05 e4P white"
 E5 = "e7- 0.05 e5p black"
 NF3 = "g1- 0.05 f3N white"
-OFFENCE = "h2- 1.8 h2P 0.3 e2- 0.3 e4P white"
-"""White lifts the h-pawn, puts it back and plays e4."""
+OFFENCE = "black 0.3 h2- 1.8 h2P 0.3 e2- 0.3 e4P white"
+"""The clock is started. White lifts the h-pawn, puts it back and plays e4."""
 
 
 def script(hands):

@@ -12,7 +12,8 @@ from firmware_bridge.records import Game, Move, Ruled
 from firmware_bridge_drivers.dgt.bus_emulator import BusEmulator
 from firmware_bridge_drivers.dgt.emulator import DgtEmulator
 from firmware_bridge_drivers.driver import ShowText
-from firmware_bridge_drivers.readings import Gap
+from firmware_bridge_drivers.placement import START
+from firmware_bridge_drivers.readings import Gap, Position
 from tests import catalogues
 from tests.station.harness import E4, E5, NF3, assert_journal_replays, play, spec, until, watching
 
@@ -153,6 +154,21 @@ async def test_a_ruling_is_committed_when_confirmed_and_is_safe_to_send_twice(da
     async with watching(data, [board]) as hall:
         assert await hall.station.submit("1", ruling) == first
     assert not hall.records(Ruled)
+
+
+async def test_a_ruling_sent_again_does_not_land_on_the_next_game(data, board):
+    ruling = Ruling(0, "once", "result", result="1-0")
+    async with watching(data, [board]) as hall:
+        await hall.ready("1")
+        play(board, E4)
+        await hall.played("1", "e2e4")
+        (first,) = [each for each in await hall.station.submit("1", ruling) if isinstance(each, Ruled)]
+        board.act(Position(0, START))
+        await until(lambda: len(hall.records(Game)) == 2)
+        assert await hall.station.submit("1", ruling) == [first]
+    async with watching(data, [board]) as hall:
+        assert await hall.station.submit("1", ruling) == [first]
+        assert hall.station.boards["1"].game.result is None
 
 
 async def test_a_command_reaches_the_board(data, board):

@@ -56,7 +56,7 @@ async def test_an_offence_is_shown_from_the_lift_to_the_ruling(data, board, othe
         desk, spanish = Desk(hall.station), Desk(hall.station, "es")
         await desk.shows("Boards linked: 2 of 2", "White to move", "[1]")
         desk.type("\x1b[C")
-        play(other, "h2-")
+        play(other, "black 0.3 h2-")
         await desk.shows("In hand: pawn h2")
         play(other, "1.8 h2P 0.3 e2- 0.3 e4P white")
         await desk.shows("BOARD 2, WHITE", "4.3.1", "h3", "Black may claim.", "claim open", "[2!]", "Open alerts: 1")
