@@ -13,7 +13,7 @@ import click
 from msgspec.structs import replace
 
 from benchmarks.naive_referee import naive_conclusions
-from benchmarks.scoring import referee_conclusions, score
+from benchmarks.scoring import Conclusions, Score, referee_conclusions, score
 from firmware_bridge.errors import InputError
 from firmware_bridge.settings import Settings, load_settings
 from firmware_bridge.simulation import BLITZ, SLOW, Performance, Style, perform, random_game
@@ -102,13 +102,21 @@ def _measure(
         name = f"{game_name} {label}".replace(" ", "_")
         # Seeded by name, so that a game is played the same way whatever other games and options are chosen.
         performance = perform(game, zlib.crc32(name.encode(errors="replace")), style)
-        tally = score(performance, referee_conclusions(performance, replace(settings, chess960=performance.chess960)))
+        tally = _examine(performance, replace(settings, chess960=performance.chess960))
         counts["ours"].update(tally.counts)
         if tally.faults and failures:
             _write_failure(failures / f"{name}.trace", performance, tally.faults)
         if naive:
             counts["naive"].update(score(performance, naive_conclusions(performance)).counts)
     return counts
+
+
+def _examine(performance: Performance, settings: Settings) -> Score:
+    try:
+        return score(performance, referee_conclusions(performance, settings))
+    except Exception as error:  # the game counts as lost, and its trace is the one most worth saving
+        click.echo(f"The referee crashed: {error!r}", err=True)
+        return Score(score(performance, Conclusions()).counts, [f"crashed: {error!r}"])
 
 
 def _write_failure(path: Path, performance: Performance, faults: list[str]) -> None:

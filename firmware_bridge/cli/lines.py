@@ -48,12 +48,17 @@ def json_line(record: Record, recorded: bool = True) -> bytes:
     return _encode(record) + b"\n" if recorded else _encode(record)[:-1] + b',"recorded":false}\n'
 
 
-def text_line(record: Record, language: Language, recorded: bool = True, *, touches: bool = False) -> str | None:
-    """One line for people, with no time and no line break, or None for a record that only programs need."""
+def text_line(
+    record: Record, language: Language, recorded: bool = True, *, touches: bool = False, again: bool = False
+) -> str | None:
+    """One line for people, with no time and no line break, or None for a record that only programs need.
+
+    A finding that is shown `again` leaves out who may claim, which may have changed since.
+    """
     if isinstance(record, Touch) and not touches:
         return None
     _ = translations("lines", language).gettext
-    text = _sentence(record, language, _)
+    text = _finding(record, language, _, again) if isinstance(record, Finding) else _sentence(record, language, _)
     if text is None:
         return None
     subject = _("Board {name}").format(name=record.board)
@@ -73,8 +78,6 @@ def _sentence(record: Record, language: Language, _: Translate) -> str | None:
             return _move(record, language, _)
         case Touch():
             return _touch(record, language, _)
-        case Finding():
-            return _finding(record, language, _)
         case Game():
             usual = record.fen.startswith(f"{START} w ")
             template = _("game {number} begins.") if usual else _("game {number} begins from {fen}")
@@ -111,11 +114,11 @@ def _touch(touch: Touch, language: Language, _: Translate) -> str:
     return template.format(square=touch.square, piece=f"{wording.piece_name(touch.piece, language)} ({owner})")
 
 
-def _finding(finding: Finding, language: Language, _: Translate) -> str:
+def _finding(finding: Finding, language: Language, _: Translate, again: bool) -> str:
     parts = [wording.message(finding, language)]
     if not finding.active:
         return _("no longer stands: {message}").format(message=parts[0])
-    if finding.kind in _CLAIMABLE and finding.player:
+    if finding.kind in _CLAIMABLE and finding.player and not again:
         parts.append(_("White may claim.") if finding.player == "black" else _("Black may claim."))
     # That no board sees hands is true of every finding, and would drown the limits that set this one apart.
     parts += [wording.limit_text(limit, language) for limit in finding.limits if limit != "hands"]

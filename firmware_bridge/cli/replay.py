@@ -36,16 +36,19 @@ def command(files: tuple[str, ...], as_json: bool, settings_file: Path | None, l
     for path in files:
         check_file(path)
     for path in files:
+        regular = os.path.isfile(path)
+        if regular and not os.path.getsize(path):
+            click.echo(f"firmware-bridge: {harmless(display_name(path))}: the file is empty", err=True)
         records = replay_file(path, settings)
         lines = map(json_line, records) if as_json else map(_encoded, _plain(records, path, lang, touches))
         # A pipe may keep us waiting for its next line, and what is known by then must not wait too.
-        _write(lines, _BATCH_LINES if os.path.isfile(path) else 1)
+        _write(lines, _BATCH_LINES if regular else 1)
 
 
 def _plain(records: Iterable[Record], path: str, language: Language, touches: bool) -> Iterator[str]:
     """Timed lines with alerts marked in the margin, and a count at the end."""
     earlier_plies = plies = 0
-    findings: dict[str, str] = {}
+    findings: dict[str, str | None] = {}
     alerts: set[str] = set()
     for record in records:
         text = text_line(record, language, touches=touches)
@@ -57,13 +60,14 @@ def _plain(records: Iterable[Record], path: str, language: Language, touches: bo
                 plies = record.ply
             case Retract():
                 plies = record.ply - 1
-            case Finding() if text:
-                if findings.get(record.id) == text:
-                    continue
-                findings[record.id] = text
+            case Finding():
+                update = text_line(record, language, again=True)
                 if record.alert and record.id not in alerts:
                     alerts.add(record.id)
                     mark = "!"
+                elif record.id in findings:
+                    text = None if update == findings[record.id] else update
+                findings[record.id] = update
         if text:
             yield f"{format_seconds(round(record.t * 1000))[:-1]:>9} {mark} {text}"
     _ = translations("lines", language).gettext
@@ -73,7 +77,9 @@ def _plain(records: Iterable[Record], path: str, language: Language, touches: bo
 
 
 def _encoded(line: str) -> bytes:
-    return f"{line}\n".encode(sys.stdout.encoding, errors="replace")
+    # A locale that claims ASCII is one that nobody has set.
+    encoding = "utf-8" if sys.stdout.encoding == "ascii" else sys.stdout.encoding
+    return f"{line}\n".encode(encoding, errors="backslashreplace")
 
 
 def _write(lines: Iterable[bytes], batch_lines: int) -> None:

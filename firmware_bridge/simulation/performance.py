@@ -73,6 +73,7 @@ class _Table:
         self._offences: list[Offence] = []
         # The last move: when it began, when it was made, and when the opponent would ordinarily start to think.
         self._began_ms = self._made_ms = self._calm_ms = _CLOCK_STARTS_MS
+        self._centred_ms = 0
         self._hand_free_ms = dict.fromkeys(chess.COLORS, 0)
         self._pressed_last = dict.fromkeys(chess.COLORS, True)
         self._recapture_at_once = False
@@ -119,7 +120,7 @@ class _Table:
         if self._stage.ply > 1 and dice.habit("overlap"):
             lift_ms = self._made_ms - dice.up_to(1500, (20, 500))
             hand.t_ms = max(lift_ms, self._began_ms + 20, self._hand_free_ms[player] + 50)
-            hand.held_back_until_ms = self._made_ms + 30
+            hand.held_back_until_ms = max(self._made_ms, self._centred_ms) + 30
             hand.note = "overlap"
         else:
             self._idling.before_any_move(hand)
@@ -207,6 +208,7 @@ class _Table:
         if lift_ms >= hand.t_ms + 50:
             hand.t_ms = lift_ms
             hand.touch(square, dice.up_to(style.NEVER_CENTRING_MS, (100, 600)), "centred")
+            self._centred_ms = hand.t_ms
 
     def _end(self) -> str | None:
         result = self._game.headers.get("Result", "*")
