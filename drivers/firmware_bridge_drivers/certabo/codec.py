@@ -6,7 +6,7 @@ Five numbers name the chip on a square, a8 first. The board streams unasked.
 import re
 
 from firmware_bridge_drivers.frames.geometry import A8_FIRST, CORNER_LEDS, corners
-from firmware_bridge_drivers.frames.messages import Message
+from firmware_bridge_drivers.frames.messages import Message, StreamDecoder
 
 Chip = bytes
 CHIP_BYTES = 5
@@ -46,20 +46,13 @@ def light_in_colour(squares: frozenset[int]) -> bytes:
     return COLOUR_HEADER + b"".join(_BLUE if led in leds else _DARK for led in range(CORNER_LEDS)) + COLOUR_END
 
 
-class Decoder:
+class Decoder(StreamDecoder):
     """A line ends at CR, and a colon always begins a new one. Bare line feeds are passed over, even inside a number."""
 
-    def __init__(self) -> None:
-        self._buffer = b""
-
-    @property
-    def pending(self) -> int:
-        return len(self._buffer)
-
     def feed(self, data: bytes) -> list[Message]:
-        lines = _LINE.findall((self._buffer + data).lstrip(b"\n"))
+        lines = _LINE.findall((self.buffer + data).lstrip(b"\n"))
         unfinished = bool(lines) and b"\r" not in lines[-1] and len(lines[-1]) <= _LONGEST_LINE
-        self._buffer = lines.pop() if unfinished else b""
+        self.buffer = lines.pop() if unfinished else b""
         return [message for line in lines for message in _decode(line)]
 
 

@@ -6,7 +6,7 @@ Sources disagree on how long a board report is, and its length byte need not tel
 
 import re
 
-from firmware_bridge_drivers.frames.messages import Message
+from firmware_bridge_drivers.frames.messages import Message, StreamDecoder
 
 BOARD, LEDS, MODE = 0x01, 0x0A, 0x21
 REAL_TIME = bytes([MODE, 1, 0])
@@ -54,49 +54,44 @@ def _is_reply(data: bytes) -> bool:
     return len(data) > 2 and data[0] in _REPLY_TYPES and len(data.rstrip(b"\0")) <= 2 + data[1] <= len(data)
 
 
-class Decoder:
+class Decoder(StreamDecoder):
     """USB gives one report a read, but a recording may have them cut or joined."""
 
     def __init__(self) -> None:
-        self._buffer = b""
         self._offset = _LONGEST
         """How far the buffer's first byte is from the start of the last message, up to the longest report."""
         self._size: int | None = None
         """The distance between the last two frames."""
 
-    @property
-    def pending(self) -> int:
-        return len(self._buffer)
-
     def feed(self, data: bytes) -> list[Message]:
         messages: list[Message] = []
-        if len(self._buffer) > 1 and _is_frame(data):  # a whole report: what came before it was cut short
-            self._skip(len(self._buffer), messages, spoilt=self._offset in _CLEAR_OF_COUNTER)
+        if len(self.buffer) > 1 and _is_frame(data):  # a whole report: what came before it was cut short
+            self._skip(len(self.buffer), messages, spoilt=self._offset in _CLEAR_OF_COUNTER)
             self._offset = _LONGEST
-        elif not self._buffer and _is_reply(data):
+        elif not self.buffer and _is_reply(data):
             self._offset = _LONGEST
             return messages
-        self._buffer += data
-        while found := _HEADER.search(self._buffer):
+        self.buffer += data
+        while found := _HEADER.search(self.buffer):
             self._skip(found.start(), messages)
-            if len(self._buffer) < FRAME_BYTES:
+            if len(self.buffer) < FRAME_BYTES:
                 return messages
-            if _is_frame(self._buffer) and not self._is_inside_tail():
-                messages.append(Message("frame", self._buffer[:FRAME_BYTES], self._buffer[2:FRAME_BYTES]))
-                self._buffer, self._size, self._offset = self._buffer[FRAME_BYTES:], self._offset, FRAME_BYTES
+            if _is_frame(self.buffer) and not self._is_inside_tail():
+                messages.append(Message("frame", self.buffer[:FRAME_BYTES], self.buffer[2:FRAME_BYTES]))
+                self.buffer, self._size, self._offset = self.buffer[FRAME_BYTES:], self._offset, FRAME_BYTES
             else:
-                self._skip(2, messages, spoilt=not _is_frame(self._buffer) and self._offset in _CLEAR_OF_COUNTER)
-        self._skip(len(self._buffer) - self._buffer.endswith(bytes([BOARD])), messages)
+                self._skip(2, messages, spoilt=not _is_frame(self.buffer) and self._offset in _CLEAR_OF_COUNTER)
+        self._skip(len(self.buffer) - self.buffer.endswith(bytes([BOARD])), messages)
         return messages
 
     def _is_inside_tail(self) -> bool:
         """A tail's counter can spell a header. If so, the next true header stands where a report may end."""
         later = [size - self._offset for size in REPORT_SIZES if size > self._offset]
-        return self._offset != self._size and any(_HEADER.match(self._buffer, at, FRAME_BYTES) for at in later)
+        return self._offset != self._size and any(_HEADER.match(self.buffer, at, FRAME_BYTES) for at in later)
 
     def _skip(self, count: int, messages: list[Message], spoilt: bool = False) -> None:
         """Pass over bytes that are no frame: a tail, padding, a reply or garbage."""
-        skipped, self._buffer = self._buffer[:count], self._buffer[count:]
+        skipped, self.buffer = self.buffer[:count], self.buffer[count:]
         beyond = skipped if spoilt else skipped[_LONGEST - self._offset :]
         self._offset = min(self._offset + count, _LONGEST)
         if spoilt or not (_is_harmless(beyond) or _is_harmless(skipped)):

@@ -78,7 +78,7 @@ class FrameDriver(Driver):
                 self._reply(message, now_ms, out)
             else:
                 self._garbage(message.raw, now_ms, out)
-        self._pulse.unread(now_ms, self._decoder.pending > 0)
+        self._pulse.unread(now_ms, bool(self._decoder.buffer))
         return self._attend(now_ms, out)
 
     def wake(self, now_ms: int) -> Output:

@@ -1,6 +1,7 @@
 """What a codec cuts a stream of bytes into."""
 
-from typing import Literal, NamedTuple, Protocol
+from abc import ABC, abstractmethod
+from typing import Literal, NamedTuple
 
 
 class Message(NamedTuple):
@@ -11,10 +12,10 @@ class Message(NamedTuple):
     """Without framing or checksum."""
 
 
-class StreamDecoder(Protocol):
+class StreamDecoder(ABC):
+    buffer = b""
+    """Bytes that wait for the rest of their message. Keep it bounded."""
+
+    @abstractmethod
     def feed(self, data: bytes) -> list[Message]:
         """Take bytes cut anywhere, and return the messages that they complete."""
-
-    @property
-    def pending(self) -> int:
-        """How many bytes wait for the rest of their message. It is bounded."""

@@ -9,7 +9,7 @@ from functools import reduce
 from operator import xor
 
 from firmware_bridge_drivers.frames.geometry import CORNER_LEDS, corners, swap_ranks
-from firmware_bridge_drivers.frames.messages import Message
+from firmware_bridge_drivers.frames.messages import Message, StreamDecoder
 
 SCAN_TIME = 0x01
 """An EEPROM address. The unit is SCAN_UNIT_MS."""
@@ -67,18 +67,11 @@ def scan_ms(setting: int) -> int:
     return round((setting if setting >= FASTEST_SCAN else DEFAULT_SCAN) * SCAN_UNIT_MS)
 
 
-class Decoder:
+class Decoder(StreamDecoder):
     """Incoming parity is dropped unchecked, because the eONE is reported not to keep it. The checksum guards."""
 
-    def __init__(self) -> None:
-        self._buffer = b""
-
-    @property
-    def pending(self) -> int:
-        return len(self._buffer)
-
     def feed(self, data: bytes) -> list[Message]:
-        raw = self._buffer + data
+        raw = self.buffer + data
         text = raw.translate(STRIP_PARITY)
         messages = []
         used = at = 0
@@ -95,5 +88,5 @@ class Decoder:
         keep = begun.start() if begun else len(raw)
         if keep > used:
             messages.append(Message("garbage", raw[used:keep]))
-        self._buffer = raw[keep:]
+        self.buffer = raw[keep:]
         return messages
