@@ -27,6 +27,8 @@ def open_display(spec: LcdSpec, language: Language) -> Link:
     """It blocks for a while, and raises LinkError."""
     _ = translations(DOMAIN, language).gettext
     port = spec.port
+    if port.startswith("/") and not os.path.exists(port):  # spares an unplugged display the dearer checks
+        raise LinkError("missing", _("{port}: no such port; check the cable").format(port=port))
     if not port.startswith(STABLE_NAMES) and any(same_port(port, each.port) for each in discovery.candidates()):
         text = _("{port}: boards use this kind of adapter; if it is the display's, name it under /dev/serial/by-id/")
         raise LinkError("unsuitable", text.format(port=port))

@@ -12,6 +12,7 @@ from firmware_bridge_drivers.transports import Link, LinkError
 PAGE_S = 2.5
 """A lone page is drawn again at this pace too, which mends a display that lost power behind a live adapter."""
 RETRY_S = 1.0
+REFUSED_RETRY_S = 5.0
 STALL_S = 5.0
 _FULL_PORT_WAIT_S = 0.05
 
@@ -51,7 +52,7 @@ class Panel:
                     self._keep_drawn(link)
             except LinkError as error:
                 self._note(error)
-                self._closed.wait(RETRY_S)
+                self._closed.wait(RETRY_S if error.cause in ("missing", "lost") else REFUSED_RETRY_S)
 
     def _keep_drawn(self, link: Link) -> None:
         self._write(link, codec.set_up(self._spec.size, self._spec.adafruit))
