@@ -237,6 +237,22 @@ def test_a_long_lift_is_seen_even_if_the_log_drops_its_return(log):
     assert 1500 <= back.t_ms - lift.t_ms <= 3000
 
 
+def test_a_lift_that_only_a_dump_shows_is_a_lift_and_no_gap():
+    wire = bus([FIRST])
+    wire.inward = lambda data: bus_codec.encode_reply(bus_codec.CHANGES, int(FIRST)) if has_changes(data) else data
+    assert story(play(wire, change(29_000, "g1"), change(36_000, "g1", "N"), until_ms=45_000)) == "-g1 Ng1"
+
+
+def test_a_log_that_keeps_every_change_is_spared_most_dumps():
+    dumps = {}
+    for log in ("full", "overwrite"):
+        wire = bus(TWELVE[:2], log)
+        play(wire, change(9000, "g1"), change(11_000, "g1", "N"), until_ms=12_000)
+        play(wire, change(12_001, "e2"), change(12_001, "e4", "P"), until_ms=25_000, device=TWELVE[1])
+        dumps[log] = sum(message[0] == Request.DUMP for t, message in wire.written if t > 12_000)
+    assert dumps["full"] == 0 < dumps["overwrite"]
+
+
 def test_an_overwritten_slide_leaves_no_second_pawn_behind():
     slide = [change(9000, "e2"), change(9100, "e3", "P"), change(9550, "e3"), change(9560, "e4", "P")]
     assert story(play(bus(log="overwrite"), *slide, until_ms=12_000)) == "-e2 Pe3 -e3 Pe4"

@@ -200,7 +200,10 @@ class BusBoard:
             ]
             old = [field for field in hidden if field.square in self._unsure.keys() - _squares_of(earlier)]
             new = [field for field in hidden if field.square in _squares_of(earlier[-1:])]
-            if len(old) + len(new) == len(hidden):
+            rest = [field for field in hidden if field not in old + new]
+            if len(rest) == 1 and rest[0].piece == EMPTY and not later:  # a lift that the log has yet to admit
+                new.append(rest.pop())
+            if not rest:
                 self.entries = [*old, *earlier, *new, *later]
                 self._unsure = {field.square: self._unsure[field.square] for field in old}
                 if self._tail is not None:

@@ -265,6 +265,7 @@ class DgtDriver(Driver):
 
     def _carry_on_without_dump(self, now_ms: int) -> None:
         self._guessed = True
+        self._answers = self._answers_in_play = False
         self._out.readings.append((SOLE, Position(now_ms, to_placement("".join(self._squares)))))
         self._release(self._held, now_ms)
 
