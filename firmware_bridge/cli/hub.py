@@ -21,6 +21,7 @@ from firmware_bridge.station import tuning
 
 DEFAULT_DATA = Path("firmware-bridge-hub")
 DEMO_STATIONS = ("north", "south")
+DEMO_S = 24 * 3600
 _SERVICES = ("console", "feeds")
 """Displays are wired to the stations, which drive them also while they are cut off."""
 _PATH = click.Path(path_type=Path, readable=False)
@@ -85,7 +86,8 @@ def setup(
 
 
 @command.command(params=_shared_options())
-@click.option("--data", "folder", type=_PATH, metavar="DIR", help="Keep everything here, not in a temporary folder.")
+@click.option("--data", "folder", type=_PATH, metavar="DIR", help="Keep everything in this new folder.")
+@click.option("--seconds", type=click.FloatRange(0, DEMO_S, min_open=True), default=DEMO_S, help="End after this long.")
 def demo(folder: Path | None, **options: Any) -> None:
     """Start a server, a hub and two stations with emulated boards, all on this computer."""
     require_nats()
@@ -105,7 +107,9 @@ async def _demo(folder: Path | None, options: Mapping[str, Any]) -> None:
     _ = translations("hub", options["lang"]).gettext
     with stop_signals() as stop, Screen(options["as_json"], options["lang"]) as screen, ExitStack() as stack:
         folder = folder or Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="firmware-bridge-hub-")))
-        processes = stack.enter_context(server_and_stations(folder, DEMO_STATIONS, ["--lang", options["lang"]]))
+        demo_options = ["--lang", options["lang"], "--seconds", str(DEMO_S)]
+        processes = stack.enter_context(server_and_stations(folder, DEMO_STATIONS, demo_options))
+        asyncio.get_running_loop().call_later(options["seconds"], stop.set)
         listed = ", ".join(f"{name} {id}" for name, id in processes.items())
         screen.announce(
             _("Processes: {processes}. Their output is in {folder}").format(processes=listed, folder=folder)

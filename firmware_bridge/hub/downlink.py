@@ -15,13 +15,14 @@ from firmware_bridge.hub import session, wire
 from firmware_bridge.hub.credentials import Login
 from firmware_bridge.hub.mirror import Mirror
 from firmware_bridge.hub.orders import OrderBook
-from firmware_bridge.hub.timebase import Sync
+from firmware_bridge.hub.timebase import BEHIND_MS, Sync
 from firmware_bridge.journal import BadEntryError, HoleError
 
 _STUCK_MS = 3000
 """What was sent this long ago and has not arrived is sent again."""
 _FAR_BEHIND_ENTRIES = 20_000
 _SHOWS_WAITING = 4096
+_SLOW_ANSWERS = 4
 
 
 class _Watch:
@@ -48,6 +49,8 @@ class Downlink:
         self.session = session.Session(login, wire.HUB_INBOX)
         self._now_ms = now_ms
         self._began_ms = now_ms()
+        self._heard_ms = 0
+        self._slow_answers = 0
         self._refusal: str | None = None
         self._disk_trouble: str | None = None
         self._entries_attempt = ""
@@ -66,9 +69,9 @@ class Downlink:
 
     def deadline(self, within_ms: int) -> wire.Deadline | None:
         """That long from now or a little less, on the station's clock."""
-        if self.status is None or self.mirror.sync is None or not self.in_reach:
+        if self.status is None or not self.in_reach:
             return None
-        return wire.Deadline(self.status.run, self._now_ms() - self.mirror.sync.high_ms + within_ms)
+        return wire.Deadline(self.status.run, self.status.now_ms + self._now_ms() - self._heard_ms + within_ms)
 
     def show(self, show: wire.Show) -> None:
         if self._shows.full():
@@ -119,11 +122,10 @@ class Downlink:
                 continue
             if self.status is not None and self.status.run != status.run:
                 self._refusal = None
-            self.status = status
+            self.status, self._heard_ms = status, now_ms
             if status.diverged:
                 continue
-            low_ms, high_ms = status.hub_ms - status.now_ms, now_ms - status.now_ms
-            self.mirror.measure(Sync(low_ms, high_ms, status.since_ms, status.utc_ms - status.now_ms))
+            self._time(status, now_ms)
             if entries.stuck(self.mirror.cursor, status.published, now_ms) and not (
                 self._refusal or self._disk_trouble
             ):
@@ -132,6 +134,13 @@ class Downlink:
                 self._orders_attempt, self._sent = uuid.uuid4().hex, 0
                 self.book.added.set()
             await asyncio.sleep(wire.POLL_S / 20)  # a station that floods costs no more than this allows
+
+    def _time(self, status: wire.Status, now_ms: int) -> None:
+        """A slow answer would set an offset that has to be changed again, so it counts only if all are slow."""
+        self._slow_answers = self._slow_answers + 1 if now_ms - status.hub_ms > BEHIND_MS else 0
+        if not 0 < self._slow_answers < _SLOW_ANSWERS:
+            low_ms, high_ms = status.hub_ms - status.now_ms, now_ms - status.now_ms
+            self.mirror.measure(Sync(low_ms, high_ms, status.since_ms, status.utc_ms - status.now_ms))
 
     def _ask_again(self) -> None:
         self._entries_attempt = uuid.uuid4().hex

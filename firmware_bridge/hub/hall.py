@@ -20,7 +20,7 @@ from firmware_bridge.hub.recorder import PATIENCE_S, Recorder
 from firmware_bridge.hub.worker import Worker
 from firmware_bridge.inputs import Ruling
 from firmware_bridge.journal import Reader, Replica, Writer
-from firmware_bridge.journal.folder import STATIONS
+from firmware_bridge.journal.folder import JOURNAL, STATIONS
 from firmware_bridge.language import Language, translations
 from firmware_bridge.ledger import BoardLedger
 from firmware_bridge.records import Record, Ruled
@@ -47,6 +47,7 @@ class Hub:
         """By board, a list for each caller of `submit`, which gathers the board's records while he waits."""
 
     async def __aenter__(self) -> Self:
+        await asyncio.to_thread(_refuse_a_stations_folder, self.data)
         async with contextlib.AsyncExitStack() as stack:
             self._worker = await stack.enter_async_context(Worker("hub"))
             self._recorder = Recorder(await self._worker.open(lambda: Writer(self.data, by_system_clock=True)))
@@ -179,6 +180,13 @@ class Hub:
             text = _("The console or a feed failed and may have missed something ({fault}). Please report this.")
             troubles.append(text.format(fault=self._subscriber_fault))
         return list(dict.fromkeys(troubles))
+
+
+def _refuse_a_stations_folder(data: Path) -> None:
+    if (data / JOURNAL).is_file() and not (data / STATIONS).is_dir():
+        with Reader(data) as reader:
+            if reader.boards():
+                raise InputError(f"{data} holds a station's journal. Give the hub a data folder of its own.")
 
 
 def _pinned(ruling: Ruling, board: BoardLedger) -> Ruling:

@@ -11,6 +11,7 @@ from pathlib import Path
 
 from firmware_bridge.errors import InputError
 from firmware_bridge.hub.setup import SERVER_FILE, station_file, write_setup
+from firmware_bridge.journal.folder import explained, require_empty
 
 _PATIENCE_S = 10
 
@@ -33,17 +34,19 @@ def free_port() -> int:
 def server_and_stations(folder: Path, names: Sequence[str], options: Sequence[str]) -> Iterator[dict[str, int]]:
     """Each station is a `demo` with these options. Gives the processes' ids by name; their output goes to `folder`."""
     server = find_server()
+    with explained(folder):
+        require_empty(folder)
     write_setup(folder, names, f"127.0.0.1:{free_port()}")
     commands = {"server": [server, "-c", str(folder / SERVER_FILE)]}
     for name in names:
         joined = ["--hub", str(station_file(folder, name)), "--data", str(folder / name), "--console", "off"]
         commands[name] = [sys.executable, "-m", "firmware_bridge", "demo", *joined, *options]
     with ExitStack() as stack:
-        yield {name: stack.enter_context(_child(line, folder / f"{name}.log")) for name, line in commands.items()}
+        yield {name: stack.enter_context(child(line, folder / f"{name}.log")) for name, line in commands.items()}
 
 
 @contextmanager
-def _child(command: list[str], log: Path) -> Iterator[int]:
+def child(command: list[str], log: Path) -> Iterator[int]:
     with log.open("ab") as output:
         # In a group of its own, so that Ctrl-C reaches us alone and we can stop the stations before their server.
         group = 0 if os.name == "posix" else None

@@ -43,7 +43,7 @@ class Mirror:
         self.progress = progress
         self.cursor = replica.cursor
         """The replica's last entry."""
-        self.sync: Sync | None = None
+        self._sync: Sync | None = None
         self.fault: str | None = None
         """Why the replica cannot be entered further."""
         self._worker = worker
@@ -65,16 +65,16 @@ class Mirror:
             self._grown.set()
 
     def measure(self, sync: Sync) -> None:
-        self.sync = sync
+        self._sync = sync
         self._grown.set()
 
     async def pump(self, recorder: Recorder, show: Callable[[Page], None]) -> None:
         """Enter whatever the replica gains, and show it once it is committed."""
         while True:
             self._grown.clear()
-            while self.progress.cursor < self.cursor and (self.sync or self.progress.times.offset_ms is not None):
+            while self.progress.cursor < self.cursor and (self._sync or self.progress.times.offset_ms is not None):
                 try:
-                    page = await self._worker.call(self._next_page, self.sync)
+                    page = await self._worker.call(self._next_page, self._sync)
                     if page.items or page.obeyed:
                         topic = progress_topic(self.station)
                         await recorder.enter(page.items, topic, msgspec.to_builtins(self.progress))

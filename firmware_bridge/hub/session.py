@@ -21,6 +21,7 @@ from firmware_bridge.language import N_
 
 FAILURES = (nats.errors.Error, OSError, EOFError, InputError)
 """Timeouts and TLS failures are OSErrors. An InputError is the journal's disk."""
+_SILENCE = (nats.errors.NoServersError, nats.errors.ConnectionClosedError, nats.errors.StaleConnectionError, OSError)
 RETRY_S = 0.5
 _TIMEOUT_S = 5
 _FETCH_S = 1.0
@@ -87,7 +88,7 @@ class Session:
             self.failure = N_("The server at {server} refuses these credentials.")
         elif isinstance(error, ssl.SSLError | nats.errors.SecureConnWantedError):
             self.failure = N_("The server at {server} does not have the certificate that the credentials name.")
-        elif isinstance(error, nats.errors.NoServersError | nats.errors.ConnectionClosedError | OSError):
+        elif isinstance(error, _SILENCE) or "empty response" in self.cause:
             self.failure = N_("The server at {server} does not answer.")
         else:
             self.failure = N_("The link to the server at {server} has failed ({cause}).")

@@ -4,6 +4,7 @@ import datetime
 import ipaddress
 import json
 import os
+import re
 import secrets
 from collections.abc import Sequence
 from pathlib import Path
@@ -114,11 +115,17 @@ def _kept_password(folder: Path, name: str) -> str:
     return read_file(path, StationFile).password
 
 
+def _kept_store(folder: Path) -> Path:
+    path = folder / SERVER_FILE
+    found = path.exists() and re.search(r'store_dir: (".*")', path.read_text("utf-8"))
+    return Path(json.loads(found[1])) if found else folder / "store"
+
+
 def _configuration(
     folder: Path, url: str, store: Path | None, passwords: dict[str, str], hub_passwords: dict[str, str]
 ) -> str:
     host, port = server_address(url)
-    listen = url.removeprefix("nats://") if _is_loopback(host) else f"0.0.0.0:{port}"
+    listen = url.removeprefix("nats://") if _is_loopback(host) else f"[::]:{port}" if ":" in host else f"0.0.0.0:{port}"
     pem = _quoted(folder / _TLS_FILE)
     accounts = [
         _ACCOUNT.format(
@@ -133,7 +140,7 @@ def _configuration(
         name=SERVER_FILE,
         listen=_quoted(listen),
         max_payload=wire.MAX_MESSAGE_BYTES,
-        store=_quoted(store.resolve() if store else folder / "store"),
+        store=_quoted(store.resolve() if store else _kept_store(folder)),
         tls=f"tls {{ cert_file: {pem}, key_file: {pem}, timeout: 10 }}\n",
         publish=json.dumps(_PUBLISH),
         subscribe=json.dumps(_SUBSCRIBE),

@@ -6,7 +6,7 @@ durations are evidence and a board's trace must replay at the hub as it does at 
 
 import msgspec
 
-_BEHIND_MS = 500
+BEHIND_MS = 500
 _AHEAD_MS = 100
 """How far a record may seem older or younger than it is before the offset is changed."""
 
@@ -31,12 +31,12 @@ class Timebase(msgspec.Struct, omit_defaults=True):
     def at_start(self, sync: Sync, t_ms: int, utc_ms: int) -> None:
         """A run of the station begins. If it was an earlier one, only its system clock says how long ago."""
         offset_ms = min(sync.low_ms, sync.low_ms + utc_ms - t_ms - sync.utc_offset_ms)
-        if self.offset_ms is None or offset_ms > self.offset_ms + _BEHIND_MS:
+        if self.offset_ms is None or offset_ms > self.offset_ms + BEHIND_MS:
             self.offset_ms = max(offset_ms, -t_ms)
 
     def at_entry(self, sync: Sync, t_ms: int) -> None:
         if self.offset_ms is None or (
-            t_ms >= sync.since_ms and not sync.low_ms - _BEHIND_MS <= self.offset_ms <= sync.high_ms + _AHEAD_MS
+            t_ms >= sync.since_ms and not sync.low_ms - BEHIND_MS <= self.offset_ms <= sync.high_ms + _AHEAD_MS
         ):
             self.offset_ms, self.floor_ms = sync.low_ms, self.latest_ms
 

@@ -17,10 +17,8 @@ from firmware_bridge.hall import Hall, PendingError
 from firmware_bridge.hub import session, wire
 from firmware_bridge.hub.credentials import Login
 from firmware_bridge.hub.worker import Worker
-from firmware_bridge.inputs import Ruling
 from firmware_bridge.journal import Entry, Reader
 from firmware_bridge.language import Language, translations
-from firmware_bridge.station.recovery import find_ruling
 
 _PAUSE_S = 0.02
 """Between batches, so that a busy hall sends fewer and larger ones."""
@@ -100,7 +98,7 @@ class Uplink:
     def _state(self) -> str | None:
         _ = self._
         silent = self._hall.now_ms() - (self._polled_ms or self._since_ms) > wire.SILENCE_S * 1000
-        if cause := self._session.trouble(_) or (silent and _("The hub is not running.")):
+        if cause := self._session.trouble(_) or (silent and _("The server answers, but the hub does not.")):
             return _("The hub is out of reach. {cause} Refereeing goes on here.").format(cause=cause)
         if self._polled_ms is None:
             return None
@@ -203,13 +201,8 @@ class Uplink:
         for order in orders:
             if self._is_late(order) or order.board not in self._hall.boards:
                 dropped.append(order.number)
-            elif not await self._is_recorded(order):
+            else:
                 await self._submit(order)
-
-    async def _is_recorded(self, order: wire.Order) -> bool:
-        if not isinstance(order.command, Ruling):
-            return False
-        return bool(await self._worker.call(find_ruling, self._hall.data, order.board, order.command.id))
 
     async def _submit(self, order: wire.Order) -> None:
         try:

@@ -8,7 +8,10 @@ import sys
 import pytest
 
 from firmware_bridge.hub.credentials import hub_logins, station_login
+from firmware_bridge.journal import Writer
+from firmware_bridge_drivers.readings import Gap
 from tests import catalogues
+from tests.hub.network import entries
 from tests.support import ROOT, firmware_bridge
 
 
@@ -36,6 +39,24 @@ def test_the_configuration_under_hardware_is_what_setup_writes(folder):
         return re.sub(r'(password|_file|_dir): (\$\w+|"(\\"|[^"])*")', r"\1", "\n".join(lines))
 
     assert settings((ROOT / "hardware/hub/server.conf").read_text()) == settings((folder / "server.conf").read_text())
+
+
+def test_adding_a_station_keeps_what_was_chosen_before(tmp_path):
+    firmware_bridge("hub", "setup", tmp_path, "north", "--server", "hub.local:5000", "--store", tmp_path / "streams")
+    north = station_login(tmp_path / "stations/north.toml")
+    firmware_bridge("hub", "setup", tmp_path, "south")
+    assert station_login(tmp_path / "stations/north.toml") == north
+    assert station_login(tmp_path / "stations/south.toml").server == "nats://hub.local:5000"
+    assert f'store_dir: "{tmp_path / "streams"}"' in (tmp_path / "server.conf").read_text()
+
+
+def test_a_hub_leaves_a_stations_folder_alone(folder, tmp_path):
+    with Writer(tmp_path) as writer:
+        writer.append("1", [Gap(0)])
+    before = entries(tmp_path)
+    result = firmware_bridge("hub", "--credentials", folder / "hub.toml", "--data", tmp_path)
+    assert (result.returncode, entries(tmp_path)) == (2, before)
+    assert "holds a station's journal" in result.stderr
 
 
 @pytest.mark.nats
