@@ -11,7 +11,7 @@ from firmware_bridge.console.hall_api import Id, announce_adjust, known_board
 from firmware_bridge.console.live import Live
 from firmware_bridge.console.replies import body, language_of, reply
 from firmware_bridge.console.sockets import Sockets
-from firmware_bridge.console.views import View, pairing_of
+from firmware_bridge.console.views import View, pairing_of, sentence
 from firmware_bridge.displays.audience import Obligation, PlayersView, players_view
 from firmware_bridge.inputs import Color, Ruling
 from firmware_bridge.language import Language
@@ -100,7 +100,7 @@ def _display_view(board: BoardLedger, language: Language) -> View:
             "title": wording.title(alert.kind, language),
             "player": alert.player,
             "article": alert.article,
-            "message": wording.message(alert, language),
+            "message": sentence(alert, language),
         },
         "obligation": seen.obligation and _obligation(seen.obligation, language),
     }
@@ -121,8 +121,8 @@ def _ruling(board: BoardLedger, seen: PlayersView, language: Language) -> View |
         "seconds": ruled.seconds,
         "result": ruled.result,
         "target": board.state.target if restoring and board.state else None,
-        "white": ruled.white if restoring else None,
-        "black": ruled.black if restoring else None,
+        "white": ruled.white,
+        "black": ruled.black,
     }
 
 

@@ -82,6 +82,7 @@ class GameApi:
         if finding is None and game.start is None:
             raise ApiError(404, "no-game", N_("There is no game on this board."))
         ply = finding.ply if finding else min(which.ply or history.claimed_ply(game), len(game.moves) + 1)
+        finding = finding or history.offence_at(game, ply)
         async with self._reading:
             view = await asyncio.to_thread(
                 history.incident_view, self._hall.data, game, max(ply, 1), finding, language_of(request)

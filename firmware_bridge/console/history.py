@@ -95,7 +95,6 @@ def incident_view(data: Path, game: GameLedger, ply: int, finding: Finding | Non
         "steps": turn.steps,
         "steps_left_out": turn.left_out,
         "finding": finding and _finding_line(game, finding, language),
-        "confidence_text": finding and wording.confidence_text(finding.confidence, language),
         "permitted": permitted,
         "permitted_text": wording.moves_text(fen, permitted, language) if fen and permitted else None,
         "article": article,
@@ -133,6 +132,17 @@ def earlier_incidents(
         and finding.kind in _OFFENCES
         and (finding.confidence != "possible" or each.standing_rulings(finding.id))
     ]
+
+
+def offence_at(game: GameLedger, ply: int) -> Finding | None:
+    """The finding that a claim about this move concerns, so that a ruling on the move also settles its alert."""
+    unplayed = ply > len(game.moves)
+    offences = [
+        each
+        for each in game.findings.values()
+        if each.ply == ply and each.kind in _OFFENCES - {"out-of-turn"} and (each.active or unplayed)
+    ]
+    return max(offences, key=lambda each: (each.active, each.alert, each.t), default=None)
 
 
 def draw_view(game: GameLedger, move: str | None, in_hand: Iterable[str], language: Language) -> View:

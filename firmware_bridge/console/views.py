@@ -75,6 +75,12 @@ def move_view(move: Move, language: Language) -> View:
     }
 
 
+def sentence(finding: Finding, language: Language) -> str:
+    """Its message, with a capital unless it begins with a move, where case tells a pawn from a bishop."""
+    text = wording.message(finding, language)
+    return text[:1].upper() + text[1:] if text.partition(" ")[0].isalpha() else text
+
+
 def finding_view(finding: Finding, claim: Claim | None, language: Language) -> View:
     return {
         "finding": finding.id,
@@ -86,7 +92,7 @@ def finding_view(finding: Finding, claim: Claim | None, language: Language) -> V
         "article": finding.article,
         "player": finding.player,
         "confidence": finding.confidence,
-        "message": wording.message(finding, language),
+        "message": sentence(finding, language),
         "claim": claim
         and {"claimant": claim.claimant, "state": claim.state, "text": wording.claim_text(claim, language)},
     }

@@ -120,7 +120,9 @@ function moveList({ board, game, moves, findings }) {
     );
   return card(
     _("Moves"),
-    moves.length ? h(".moves", {}, moves.map(item)) : h("p.quiet", {}, _("No move has been played.")),
+    moves.length
+      ? h(".from-the-end", {}, h(".moves", {}, moves.map(item)))
+      : h("p.quiet", {}, _("No move has been played.")),
     moves.length > 0 && h("p.quiet", {}, _("Choose a move to see its touches.")),
   );
 }

@@ -53,9 +53,8 @@ function topBar() {
       {},
       h("span.brand", {}, h("img", { src: "/static/icon.svg", alt: "" }), "Firmware Bridge"),
       h("nav", {}, tab("hall", _("Hall"), badge), tab("round", _("Round")), tab("settings", _("Settings"))),
-      button([icon(duty.on ? "bell" : "muted"), h("span", {}, _("On duty"))], toggleDuty, {
-        class: "duty",
-        "aria-pressed": String(duty.on),
+      button([icon(duty.on ? "bell" : "muted"), duty.on ? _("On duty") : _("Off duty")], toggleDuty, {
+        class: duty.on ? "duty primary" : "duty",
       }),
     ),
     h("div", { role: "alert" }, store.connection === "lost" && lostBanner()),

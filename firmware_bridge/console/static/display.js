@@ -5,7 +5,7 @@ import { _, language, randomId, recall, remember, screenKeeper, setLanguage, tak
 import { diagram, pieceIcon } from "./diagram.js";
 import { eachFrame, h, render } from "./dom.js";
 import { banner, button, icon } from "./widgets.js";
-import { articleName, clockText, COLORS, DONE, PIECES, score } from "./words.js";
+import { articleName, clocksText, clockText, COLORS, DONE, PIECES, score } from "./words.js";
 
 const FEEDBACK_MS = 5000;
 const CALL_STATES = { waiting: _("The arbiter has been called."), taken: _("The arbiter is on the way.") };
@@ -65,19 +65,18 @@ function stage({ ruling, alert, obligation, white, black }) {
 
 function heading({ player, article }, title, kicker) {
   const parts = [kicker, COLORS[player], article && articleName(article)].filter(Boolean);
-  return [h("p.kicker", {}, parts.join(" · ")), h("h2", {}, title)];
+  return [h("p.kicker", {}, parts.join(" · ")), h("h2", { class: title.length > 60 && "long" }, title)];
 }
 
 function rulingWords(ruling) {
   if (ruling.action === "message") return heading({}, ruling.text, _("From the arbiter"));
   const title = ruling.result ? score(ruling.result) : [ruling.title, DONE[ruling.action]].filter(Boolean).join(" · ");
-  const times = ruling.white !== null && ruling.black !== null;
+
   return [
     heading(ruling, title, _("The arbiter's ruling")),
     ruling.seconds && h("p.detail", {}, _("The opponent gains {time}.", { time: clockText(ruling.seconds) })),
     ruling.target && h("p.detail", {}, _("Put the pieces back as shown.")),
-    times &&
-      h("p.detail", {}, `${COLORS.white} ${clockText(ruling.white)} · ${COLORS.black} ${clockText(ruling.black)}`),
+    h("p.detail", {}, clocksText(ruling)),
   ];
 }
 

@@ -65,11 +65,11 @@ export function acceptPosition({ board, game }) {
   });
 }
 
-export function sendMessage({ board, game }) {
+export function sendMessage({ board, game }, draft = "") {
   dialog({
     title: _("Message to the players"),
     content: () => [
-      field(_("Message"), h("input", { name: "note", maxlength: 200, autocomplete: "off" })),
+      field(_("Message"), h("input", { name: "note", value: draft, maxlength: 200, autocomplete: "off" })),
       h("p.quiet", {}, _("It shows on this board's displays until the next move. An empty message clears them.")),
     ],
     verb: _("Send"),
@@ -90,7 +90,11 @@ export function checkDraw({ board, game }) {
   const act = dialog({
     title: _("Check a draw claim"),
     content: () => [
-      h(".stack", { "aria-live": "polite" }, claim && drawVerdict(claim)),
+      h(
+        ".stack",
+        { "aria-live": "polite", tabindex: -1, autofocus: true },
+        claim ? drawVerdict(claim) : h("p.quiet", {}, "…"),
+      ),
       field(
         _("The move written down and declared, if any"),
         h("input", { name: "move", maxlength: 16, ...MOVE_INPUT }),

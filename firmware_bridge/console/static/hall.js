@@ -10,7 +10,7 @@ import { button, chip, icon, select, telling } from "./widgets.js";
 import { ageText, articleName, COLORS, natural, placeName } from "./words.js";
 
 const URGENCY_ICONS = { 1: "urgent", 2: "notice", 3: "plug" };
-const CLOSED = { gone: _("Put right at the board"), "game-over": _("Game over, not ruled on") };
+const CLOSED = { gone: _("No longer applies"), "game-over": _("Game over, not ruled on") };
 const TILE = { leastWidth: 150, idealWidth: 176, gap: 10, captions: 82 };
 const SPARE_ROWS = 2;
 
@@ -90,6 +90,7 @@ function alertCard(alert) {
       .map((each) => each.pairing?.table ?? each.board)
       .sort(natural)
       .join(", ");
+  const article = alert.article && !alert.message.includes(alert.article) && articleName(alert.article);
   const take = telling(() => Promise.all(alert.findings.map((each) => rule({ ...each, action: "acknowledge" }))));
   return h(
     "li.alert",
@@ -109,7 +110,7 @@ function alertCard(alert) {
           ageText(now() - alert.since),
         ),
       ),
-      h("p.what", {}, joined(COLORS[alert.player], alert.title, alert.article && articleName(alert.article))),
+      h("p.what", {}, joined(COLORS[alert.player], alert.title, article)),
       h("p", {}, alert.message),
     ),
     h(

@@ -3,16 +3,33 @@
 import { _, recall, remember } from "./device.js";
 import { diagram, ends, pieceIcon } from "./diagram.js";
 import { h } from "./dom.js";
+import { sendMessage } from "./entries.js";
 import { claimChip, entryList, findingList, href, joined, linkChip, pageHead } from "./parts.js";
 import { reportButtons, restoringCard, waiting } from "./parts.js";
 import { byWhom, changed, Remote, rule, store } from "./store.js";
 import { banner, button, card, checkbox, chip, dialog, field, icon, iconButton, telling } from "./widgets.js";
-import { articleName, COLORS, CONFIDENCE, PIECES, placeName, playerName, secondsText } from "./words.js";
+import {
+  articleName,
+  clocksText,
+  COLORS,
+  CONFIDENCE,
+  DONE,
+  PIECES,
+  placeName,
+  playerName,
+  secondsText,
+} from "./words.js";
 
 const REPLAY_STEP_MS = 900;
 /** Findings that nobody is at fault for: they are attended to, not ruled on. */
 const NO_OFFENCE = new Set(["call", "link", "sensor-fault", "draw-claim"]);
 const ABOUT_TOUCHES = new Set(["touch-move", "released-piece", "out-of-turn", "two-hands", undefined]);
+
+const GROUNDS = {
+  certain: _("It does not depend on how long a piece was away or stood."),
+  likely: _("It lasted too long for a slide or a sensor's flicker. What the player meant is yours to judge."),
+  possible: _("It was too brief or unclear to tell from an accident, a slide or a sensor's flicker."),
+};
 
 export function incidentPage(parameters) {
   const { board } = parameters;
@@ -53,13 +70,13 @@ export function incidentPage(parameters) {
       _("Game"),
     );
     return [
-      pageHead(back, joined(placeName({ board, pairing }), finding?.title ?? _("A player claims")), players, toBoard),
+      pageHead(back, placeName({ board, pairing }), players, toBoard),
       linkChip(summary) && h("p.link-state", {}, linkChip(summary)),
       restoringCard(incident),
       h(
         ".columns",
         {},
-        h(".first", {}, finding ? findingCard(incident) : turnCard(incident)),
+        h(".first.stack", {}, !parameters.finding && turnCard(incident), finding && findingCard(incident)),
         h(".left", {}, replay(incident, step, go, play, playing)),
         h(
           ".right.stack",
@@ -101,17 +118,18 @@ function findingCard(incident) {
   const taken = incident.rulings.find((each) => each.standing && each.action === "acknowledge");
   return card(
     null,
-    h("p.quiet", {}, joined(who(incident), !NO_OFFENCE.has(finding.kind) && incident.played?.label)),
-    h("p.lead", {}, finding.message),
+    h("h2", {}, joined(finding.title, !NO_OFFENCE.has(finding.kind) && incident.played?.label)),
+    h("p.quiet", {}, who(incident)),
+    h("p", {}, finding.message),
+    finding.verdict && h("p.quiet", {}, clocksText(finding.verdict)),
     h(
       ".chips",
       {},
       finding.verdict && chip("good", "check", byWhom(finding.verdict)),
       !finding.verdict && taken && chip("plain", "person", _("{arbiter} is on it", taken)),
       !finding.verdict && claimChip(finding.claim),
-      finding.article && chip("plain", null, articleName(finding.article)),
-      chip("plain", null, CONFIDENCE[finding.confidence]),
-      !finding.active && !finding.verdict && chip("plain", "check", _("Put right at the board")),
+      !NO_OFFENCE.has(finding.kind) && chip("plain", null, CONFIDENCE[finding.confidence]),
+      !finding.active && !finding.verdict && chip("plain", "check", _("No longer applies")),
     ),
   );
 }
@@ -128,13 +146,14 @@ function turnCard(incident) {
       h(
         "div",
         {},
-        h("p.lead", {}, played?.label ?? _("{label} not yet played", incident)),
+        h("h2", {}, played?.label ?? _("{label} not yet played", incident)),
         h("p.quiet", {}, who(incident)),
       ),
       iconButton("forward", _("Next move"), to(ply + 1), { disabled: ply > plies }),
     ),
     played?.inferred && banner("warn", "notice", _("This move was worked out or entered, not seen.")),
-    incident.findings.length === 0 &&
+    !incident.finding &&
+      incident.findings.length === 0 &&
       h("p.quiet", {}, _("The referee found nothing at this move. A touch without a lift leaves no trace.")),
   );
 }
@@ -191,6 +210,7 @@ function stepText({ kind, piece, square, player }) {
 }
 
 function timeline({ steps, steps_left_out }, step, go) {
+  const zero = (steps.find((each) => each.number) ?? steps[0])?.at;
   const longest = Math.max(3, ...steps.map((each) => each.duration ?? 0));
   const row = (each, index) => [
     each.reply && !steps[index - 1]?.reply && h("li.divider", {}, _("After the move")),
@@ -199,7 +219,7 @@ function timeline({ steps, steps_left_out }, step, go) {
       {},
       button(
         [
-          h("span.at", {}, secondsText(each.at - steps[0].at)),
+          h("span.at", {}, secondsText(each.at - zero)),
           h("span.badge", { class: each.number && "numbered" }, each.number),
           each.piece ? pieceIcon(each.piece) : icon(each.kind === "press" ? "clock" : "notice"),
           h("span.text", {}, stepText(each)),
@@ -270,7 +290,13 @@ function rulingCard(incident, draft) {
       {},
       open && touches && [judge(_("Said “I adjust”"), "said-adjust"), judge(_("Accidental"), "accidental")],
       player && [entry(_("Warning"), "warning", { player }), button(_("Time penalty"), () => penalise(incident, send))],
-      finding?.claim?.state === "forfeited" && entry(_("Claim made in time"), "claim-in-time", { show_players: false }),
+      open &&
+        finding?.claim?.state === "forfeited" &&
+        entry(_("Claim made in time"), "claim-in-time", { show_players: false }),
+      !open &&
+        incident.current &&
+        !verdict.show_players &&
+        button(_("Tell the players"), () => sendMessage(incident, announcement(finding))),
       !open && button(_("Change the ruling"), () => changed((draft.correcting = verdict.id))),
     ),
     field(_("Note"), note),
@@ -280,6 +306,10 @@ function rulingCard(incident, draft) {
     }),
     secondIllegalMove(incident),
   );
+}
+
+function announcement({ title, verdict, message }) {
+  return `${title}: ${DONE[verdict.action]}. ${verdict.action === "uphold" ? message : ""}`.trim();
 }
 
 function secondIllegalMove({ rulings }) {
@@ -313,11 +343,15 @@ function penalise({ pairing, player, time_penalty_s }, send) {
   });
 }
 
-function lawCard({ article, article_text, confidence_text, limits }) {
+function lawCard({ article, article_text, finding, limits }) {
+  if (NO_OFFENCE.has(finding?.kind) && !article) return null;
   return card(
     article ? articleName(article) : _("The evidence"),
     article_text && h("p", {}, article_text),
-    confidence_text && [h("h3", {}, _("Confidence")), h("p", {}, confidence_text)],
+    finding && [
+      h("h3", {}, joined(_("Confidence"), CONFIDENCE[finding.confidence])),
+      h("p", {}, GROUNDS[finding.confidence]),
+    ],
     limits.length > 0 && [
       h("h3", {}, _("What the sensors could not see")),
       h(

@@ -6,7 +6,7 @@ import { diagram, piecesOf, pieceIcon } from "./diagram.js";
 import { h } from "./dom.js";
 import { now, rule, store } from "./store.js";
 import { banner, button, card, chip, dialog, field, icon, telling, toast } from "./widgets.js";
-import { ageText, articleName, clockText, COLORS, CONFIDENCE, DONE, PIECES, playerName, score } from "./words.js";
+import { ageText, clocksText, clockText, COLORS, CONFIDENCE, DONE, PIECES, playerName, score } from "./words.js";
 
 const LINK_TROUBLE = {
   lost: _("No link"),
@@ -75,13 +75,22 @@ export function findingList(findings) {
       h(
         "div",
         {},
-        h("strong", {}, joined(each.round && _("Round {round}", each), each.label, COLORS[each.player], each.title)),
+        h(
+          "strong",
+          {},
+          joined(
+            each.round && _("Round {round}", each),
+            each.label && _("Move {number}", { number: parseInt(each.label) }),
+            COLORS[each.player],
+            each.title,
+          ),
+        ),
         h("p", {}, each.message),
         h(
           ".chips",
           {},
           each.alert ? chip("bad", "urgent", _("Alert")) : chip("plain", null, each.muted ? _("Muted") : _("Quiet")),
-          chip("plain", null, joined(each.article && articleName(each.article), CONFIDENCE[each.confidence])),
+          chip("plain", null, CONFIDENCE[each.confidence]),
           each.verdict && chip("good", "check", DONE[each.verdict.action]),
         ),
       ),
@@ -111,6 +120,7 @@ export function entryList({ board, game, rulings, pending }) {
         "div",
         {},
         h(each.standing ? "strong" : "s", {}, what(each)),
+        h("p", {}, clocksText(each)),
         each.note && h("p.note", {}, each.note),
         h("p.quiet", {}, joined(each.arbiter, _("{age} ago", { age: ageText(now() - each.t) }), fate(each))),
       ),

@@ -3,7 +3,7 @@
 import { request } from "./api.js";
 import { _, language } from "./device.js";
 import { h } from "./dom.js";
-import { downloadButton, href, joined, waiting } from "./parts.js";
+import { downloadButton, href, joined, playerLine, waiting } from "./parts.js";
 import {
   assignDialog,
   change,
@@ -20,6 +20,7 @@ import { natural, placeName } from "./words.js";
 
 const POLL_MS = 3000;
 const ROWS_AT_A_TIME = 100;
+const UNDER_WAY = "game-under-way";
 
 export function roundPage(parameters) {
   const [event, readiness] = [new Remote("event"), new Remote("readiness")];
@@ -124,11 +125,18 @@ function sectionCards(plan, section, round, tables) {
 }
 
 function readinessCard(plan, section, round, tables, list) {
-  const ready = tables.filter((each) => each.ready).length;
-  const shown = tables.filter((each) => !list.onlyUnready || !each.ready);
+  const live = section && round === section.live_round;
+  // Before its round, a game on a board is in the way; in the round it is as it should be.
+  const inPlay = (row) =>
+    (live || !section) &&
+    row.remarks
+      .filter((each) => each.blocking)
+      .map((each) => each.code)
+      .join() === UNDER_WAY;
+  const [ready, playing] = [tables.filter((each) => each.ready).length, tables.filter(inPlay).length];
+  const shown = tables.filter((each) => !list.onlyUnready || !(each.ready || inPlay(each)));
   const inOrder = telling(() => change("PUT", "tables", { body: { section: section.name, tables: "in-order" } }));
   const lacking = section && plan.spares.length > 0 && (tables.length === 0 || tables.some((each) => !each.board));
-  const live = section && round === section.live_round;
   const rowActions = (row) => [
     section && button(_("Assign"), () => assignDialog(section, plan.spares, row.table), { class: "small" }),
     live &&
@@ -146,7 +154,11 @@ function readinessCard(plan, section, round, tables, list) {
       ),
   ];
   return card(
-    _("Ready: {ready} of {count}", { ready, count: tables.length }),
+    joined(
+      playing > 0 && _("In play: {count}", { count: playing }),
+      (playing === 0 || playing < tables.length) &&
+        _("Ready: {ready} of {count}", { ready, count: tables.length - playing }),
+    ),
     h(
       ".toolbar",
       {},
@@ -164,7 +176,7 @@ function readinessCard(plan, section, round, tables, list) {
     h(
       "ul.rows",
       {},
-      shown.slice(0, list.limit).map((row) => readinessRow(row, !section, rowActions(row))),
+      shown.slice(0, list.limit).map((row) => readinessRow(row, inPlay(row), !section, rowActions(row))),
     ),
     shown.length > list.limit &&
       button(_("Show more ({count})", { count: shown.length - list.limit }), () =>
@@ -173,16 +185,16 @@ function readinessCard(plan, section, round, tables, list) {
   );
 }
 
-function readinessRow({ section, table, board, pairing, ready, remarks }, nameSection, actions) {
+function readinessRow({ section, table, board, pairing, ready, remarks }, playing, nameSection, actions) {
   const boardName = board !== null && _("Board {board}", { board });
   const link = store.boards.has(board) ? h("a", { href: href("board", { board }) }, boardName) : boardName;
-  const playing = remarks.some((each) => each.code === "game-under-way");
+
   const state = ready
     ? chip("good", "check", _("Ready"))
     : playing
       ? chip("plain", "play", _("In play"))
       : chip("bad", "cross", _("Not ready"));
-  const said = remarks.filter((each) => each.code !== "game-under-way").map((each) => each.text);
+  const said = remarks.filter((each) => !playing || each.code !== UNDER_WAY).map((each) => each.text);
   return h(
     "li.table-row",
     { key: JSON.stringify([section, table, board]) },
@@ -192,7 +204,7 @@ function readinessRow({ section, table, board, pairing, ready, remarks }, nameSe
       table !== null && h("strong", {}, joined(_("Table {table}", { table }), nameSection && section)),
       h("span.quiet", {}, link),
     ),
-    h(".who", {}, pairing && [h("span", {}, pairing.white.name), h("span", {}, pairing.black.name)]),
+    h(".who", {}, pairing && ["white", "black"].map((color) => playerLine({ pairing }, null, color))),
     h(".how", {}, state, h("span.quiet", {}, said.join(" "))),
     h(".do", {}, actions),
   );

@@ -145,7 +145,9 @@ function accessCard(credentials) {
       ),
       button(_("Revoke"), () => revoke(each, credentials), { class: "small" }),
     );
-  const byRole = [...credentials].sort((a, b) => natural(a.role, b.role));
+  const byRole = [...credentials].sort(
+    (a, b) => Object.keys(ROLES).indexOf(a.role) - Object.keys(ROLES).indexOf(b.role),
+  );
   return card(
     _("Access"),
     h(

@@ -61,8 +61,19 @@ export function clockText(seconds) {
   return `${hours ? `${hours}:${two(minutes)}` : minutes}:${two(whole % 60)}`;
 }
 
+/** Both times that an upheld ruling goes back to, if the clock gave them. */
+export function clocksText({ white, black }) {
+  return (
+    white !== null && black !== null && `${COLORS.white} ${clockText(white)} · ${COLORS.black} ${clockText(black)}`
+  );
+}
+
 const tenths = new Intl.NumberFormat(language, { minimumFractionDigits: 1, maximumFractionDigits: 1 });
-export const secondsText = (seconds) => (seconds < 120 ? `${tenths.format(seconds)}\u00a0s` : clockText(seconds));
+
+export function secondsText(seconds) {
+  if (seconds < 0) return `−${secondsText(-seconds)}`;
+  return seconds < 100 ? `${tenths.format(seconds)}\u00a0s` : clockText(seconds);
+}
 
 export function ageText(seconds) {
   if (seconds < 60) return `${Math.max(0, Math.floor(seconds))}\u00a0s`;

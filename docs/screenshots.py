@@ -1,0 +1,58 @@
+"""Makes the pictures in docs/images from the real `run` on emulated boards: `python -m docs.screenshots`."""
+
+import tempfile
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+from tests.console.venue import LAPTOP, PHONE, Venue, chromium, open_venue
+
+IMAGES = Path(__file__).parent / "images"
+OPENINGS = [
+    "e4 e5 Nf3 Nc6 Bb5 a6 Ba4 Nf6 d3 b5 Bb3 Be7",
+    "d4 Nf6 c4 e6 Nc3 Bb4 e3 c5 Bd3 Nc6 Nf3",
+    "e4 c6 d4 d5 Nc3 dxe4 Nxe4 Bf5 Ng3 Bg6 h4",
+    "c4 e5 Nc3 Nf6 g3 d5 cxd5 Nxd5 Bg2 Nb6",
+    "e4 c5 Nf3 d6 d4 cxd4 Nxd4 Nf6 Nc3 a6 Be3",
+    "d4 d5 c4 c6 Nf3 Nf6 Nc3 dxc4 a4 Bf5",
+    "e4 e6 d4 d5 e5 c5 c3 Nc6 Nf3 Qb6 a3",
+    "Nf3 d5 g3 Nf6 Bg2 c6 d3 Bg4 Nbd2 e6",
+]
+
+
+def stage(venue: Venue) -> None:
+    """A round under way, with touched pieces at tables 3 and 6."""
+    venue.start_round("Open", [(f"White {table}", f"Black {table}") for table in range(1, len(OPENINGS) + 1)])
+    with ThreadPoolExecutor(len(OPENINGS)) as pool:
+        list(pool.map(lambda hands, moves: hands.play(moves), venue.hands.values(), OPENINGS))
+    venue.hands["3"].touch("h7", 2.0)
+    venue.hands["3"].play("Nd7")
+    venue.hands["6"].touch("f5", 1.7)
+    venue.hands["6"].touch("c1", 1.7)
+    venue.hands["6"].play("Ne5")
+
+
+def main() -> None:
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        open_venue(Path(folder), len(OPENINGS)) as venue,
+        chromium() as browser,
+    ):
+        stage(venue)
+        page = browser.new_page(**LAPTOP)
+        page.goto(venue.link)
+        page.get_by_placeholder("Your name").fill("Arbiter A")
+        page.keyboard.press("Enter")
+        page.get_by_placeholder("Your name").wait_for(state="detached")
+        page.set_viewport_size({"width": 1200, "height": 700})
+        page.locator(".tile use").first.wait_for()
+        page.screenshot(path=IMAGES / "hall.png")
+
+        page = browser.new_page(**PHONE)
+        page.goto(venue.link)
+        page.get_by_role("link", name="Table 3").click()
+        page.locator(".timeline").wait_for()
+        page.screenshot(path=IMAGES / "incident.png")
+
+
+if __name__ == "__main__":
+    main()
