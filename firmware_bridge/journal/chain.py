@@ -32,7 +32,6 @@ SIGN_EVERY_ENTRIES = 20_000
 MARK_BYTES = 2
 
 _NO_HEAD = (0, NO_HASH)
-_COLUMN_TYPES = {(int, str, int, int, int, about, str, bytes, bytes) for about in (int, type(None))}
 
 
 class BadEntryError(Exception):
@@ -104,10 +103,12 @@ class Chain:
             chain.signed = _read_checkpoint(last).statement
             for board in [HALL, *board_names(database)]:
                 head = database.execute(
-                    "SELECT seq, hash FROM entries WHERE board = ? AND +id < ? ORDER BY game DESC, seq DESC LIMIT 1",
+                    f"SELECT {COLUMNS} FROM entries WHERE board = ? AND +id < ? ORDER BY game DESC, seq DESC LIMIT 1",
                     (board, last.id),
                 ).fetchone()
-                chain.heads[board] = head or _NO_HEAD
+                if head is not None:
+                    entry = _well_formed(Entry(*head))
+                    chain.heads[board] = (entry.seq, entry.hash)
             chain.last_id = last.id - 1
             chain._check_link(last)
             chain.unsigned = Unsigned(last.id)
@@ -167,8 +168,7 @@ class Chain:
         self.unsigned.add(entry)
 
     def _check_link(self, entry: Entry) -> None:
-        if tuple(map(type, entry)) not in _COLUMN_TYPES:
-            raise BadEntryError(f"{entry} was edited: a column holds the wrong type of value")
+        _well_formed(entry)
         seq, previous = self.heads.get(entry.board, _NO_HEAD)
         if entry.id > self.last_id + 1:
             raise BadEntryError(f"entry {self.last_id + 1} is missing: it was removed or moved, and {entry} comes next")
@@ -206,6 +206,12 @@ class Chain:
         if not same_key and statement.fingerprint not in (self._key_announced or ""):
             raise BadEntryError(f"{entry} is signed by key {statement.fingerprint}, which the journal never took on")
         self.signed, self._key_announced = statement, None
+
+
+def _well_formed(entry: Entry) -> Entry:
+    if not entry.is_well_formed():
+        raise BadEntryError(f"{entry} was edited: a column holds an impossible value")
+    return entry
 
 
 def _read_checkpoint(entry: Entry) -> Checkpoint:

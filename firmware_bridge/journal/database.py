@@ -87,7 +87,7 @@ def _connect(path: Path, options: str) -> sqlite3.Connection:
     try:
         database.execute("PRAGMA trusted_schema = OFF")  # the file may come from anyone
         database.execute("PRAGMA user_version")
-    except sqlite3.Error:
+    except Exception:
         database.close()
         raise
     return database

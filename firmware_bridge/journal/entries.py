@@ -30,6 +30,10 @@ SALVAGE = NOTE + "salvage"
 
 RECORD_KINDS: dict[type, str] = {each: each.__struct_config__.tag for each in get_args(Record)}
 
+_COLUMN_TYPES = {(int, str, int, int, int, about, str, bytes, bytes) for about in (int, type(None))}
+_TIMES_MS = range(-(2**44), 2**47)
+"""Those that can be shown as a date."""
+
 encode = msgspec.json.Encoder().encode
 
 
@@ -94,6 +98,10 @@ class Entry(NamedTuple):
     def hash_after(self, previous: bytes) -> bytes:
         """What `hash` must be if the stream's previous entry has that hash."""
         return link(previous, self[:7], self.body)
+
+    def is_well_formed(self) -> bool:
+        """SQLite holds any value in any column, and a damaged or edited file may."""
+        return tuple(map(type, self)) in _COLUMN_TYPES and self.t_ms in _TIMES_MS
 
     def __str__(self) -> str:
         stream = "the hall" if self.board == HALL else f"board {self.board!r}"

@@ -51,6 +51,8 @@ def explained(folder: Path) -> Iterator[None]:
         if is_damage(error):
             raise DamagedError(folder, error) from error
         raise InputError(f"{folder / JOURNAL}: {error}. Check the disk's free space and permissions.") from error
+    except UnicodeDecodeError as error:  # also what sqlite3 raises for a message that quotes a garbled schema
+        raise DamagedError(folder, "it holds garbled text") from error
     except BrokenPipeError:
         raise
     except OSError as error:

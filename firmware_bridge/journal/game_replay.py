@@ -23,7 +23,14 @@ class Comparison(msgspec.Struct, frozen=True):
 
 
 def _opening(records: Iterable[Record]) -> list[Record]:
-    return list(takewhile(lambda each: isinstance(each, Game | InForce | State | Paired), records))
+    return list(takewhile(_opens, records))
+
+
+def _opens(record: Record) -> bool:
+    """A wrong set-up is found as the game begins, from input that came before it, so a replay takes it as given."""
+    return isinstance(record, Game | InForce | State | Paired) or (
+        isinstance(record, Finding) and record.kind == "wrong-setup"
+    )
 
 
 def _conclusion(record: Record) -> str | None:
@@ -34,7 +41,7 @@ def _conclusion(record: Record) -> str | None:
             return f"take-back from ply {record.ply}"
         case Finding():
             facts = [record.article, record.player, record.confidence, "alert" if record.alert else "no alert"]
-            facts.append((record.permitted and "permitted " + " ".join(record.permitted)) or None)
+            facts.append("permitted " + " ".join(record.permitted) if record.permitted else None)
             return f"{record.kind} finding {record.id} at ply {record.ply} ({', '.join(filter(None, facts))})"
         case Claim():
             return f"claim on {record.finding} {record.state}"
@@ -52,7 +59,7 @@ def replay_game(records: Sequence[Record], inputs: Iterable[Input | Raw], until_
     referee = Referee.resume(records[0].board, opening)
     replayed = [record for each in inputs if not isinstance(each, Raw) for record in referee.feed(each)]
     replayed += referee.advance(until_ms)
-    then = list(filter(None, map(_conclusion, records)))
+    then = list(filter(None, map(_conclusion, records[len(opening) :])))
     now = filter(None, (_conclusion(record) for record in replayed if record.game == game))
     differences = (
         f"recorded: {old}; replayed: {new}" for old, new in zip_longest(then, now, fillvalue="nothing") if old != new

@@ -5,6 +5,7 @@ from bisect import bisect_right
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from datetime import datetime
+from itertools import filterfalse
 from operator import itemgetter
 from pathlib import Path
 from typing import Any, Self
@@ -246,10 +247,16 @@ class Reader:
         with explained(self.folder):
             try:
                 yield self._database
-            except (msgspec.MsgspecError, UnicodeDecodeError) as error:
+            except msgspec.MsgspecError as error:
                 raise DamagedError(self.folder, f"an entry cannot be read: {error}") from error
 
     def select(self, where: str, *values: object) -> list[Entry]:
+        entries = self._rows(where, *values)
+        for entry in filterfalse(Entry.is_well_formed, entries):
+            raise DamagedError(self.folder, f"{entry} holds an impossible value")
+        return entries
+
+    def _rows(self, where: str, *values: object) -> list[Entry]:
         with self.reading() as database:
             return list(map(Entry._make, database.execute(f"SELECT {COLUMNS} FROM entries WHERE {where}", values)))
 

@@ -99,9 +99,9 @@ def _entries_on(pages: Pages, number: int) -> Iterator[Entry]:
     for id, values in pages.rows(number):
         match values:
             case [None, bytes(board), int(seq), int(t_ms), int(game), about, bytes(kind), bytes(body), bytes(hash)]:
-                if not isinstance(about, bytes):
-                    names = board.decode(errors="replace"), kind.decode(errors="replace")
-                    yield Entry(id, names[0], seq, t_ms, game, about, names[1], body, hash)
+                row = (id, board.decode(errors="replace"), seq, t_ms, game, about, kind.decode(errors="replace"))
+                if (entry := Entry._make((*row, body, hash))).is_well_formed():
+                    yield entry
 
 
 @dataclass

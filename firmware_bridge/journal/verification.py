@@ -8,7 +8,7 @@ from pathlib import Path
 from firmware_bridge.errors import InputError
 from firmware_bridge.journal import database
 from firmware_bridge.journal.chain import BadEntryError, Chain, WrongMarkError
-from firmware_bridge.journal.entries import CHECKPOINT, LOST, SALVAGE
+from firmware_bridge.journal.entries import CHECKPOINT, LOST, SALVAGE, Entry
 from firmware_bridge.journal.folder import DamagedError, is_replica
 from firmware_bridge.journal.reader import Reader
 from firmware_bridge.journal.signing import grouped
@@ -31,6 +31,13 @@ class Verdict:
     losses: int = 0
     """Marks that stand for entries lost to a full disk or to damage."""
     salvaged: bool = False
+
+
+class _RawReader(Reader):
+    """Gives rows as they are, so that the chain meets each fault in its turn and names the first."""
+
+    def select(self, where: str, *values: object) -> list[Entry]:
+        return self._rows(where, *values)
 
 
 def parse_fingerprints(text: str) -> list[str]:
@@ -57,7 +64,7 @@ def verify_journal(
     """
     verdict = Verdict()
     try:
-        with Reader(folder) as reader:
+        with _RawReader(folder) as reader:
             _check_entries(reader, verdict, head, progress)
             with reader.reading() as connection:
                 database.check_schema(folder, connection)

@@ -11,7 +11,7 @@ import pytest
 from firmware_bridge.errors import InputError
 from firmware_bridge.journal import Reader, Writer, prepare_folder, verify_journal
 from firmware_bridge.journal.folder import JOURNAL, KEY_FILE
-from tests.journal.support import OPEN_GAME, play
+from tests.journal.support import OPEN_GAME, play, unguarded
 from tests.support import firmware_bridge
 
 
@@ -111,6 +111,20 @@ def test_a_damaged_journal_is_left_alone(folder, spoil):
     (folder / JOURNAL).write_bytes(spoil((folder / JOURNAL).read_bytes()))
     refused(folder, "is damaged .* firmware-bridge salvage")
     assert "damaged" in verify_journal(folder).problem
+
+
+def test_a_garbled_schema_is_damage(folder):
+    (folder / JOURNAL).write_bytes((folder / JOURNAL).read_bytes().replace(b"CREATE INDEX", b"CREATE \xffNDEX"))
+    refused(folder, "is damaged")
+
+
+@pytest.mark.parametrize("change", ["t_ms = 'noon'", "t_ms = 1e18", "hash = 'x'", "kind = x'ff'"])
+def test_impossible_values_are_damage_to_readers_and_to_the_writer(folder, change):
+    with unguarded(folder) as database:
+        database.execute(f"UPDATE entries SET {change} WHERE board = '2'")
+    refused(folder, "is damaged")
+    with Reader(folder) as reader, pytest.raises(InputError, match="is damaged"):
+        list(reader.events())
 
 
 def test_a_spoilt_key_is_not_replaced(folder):
