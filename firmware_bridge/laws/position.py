@@ -69,7 +69,8 @@ class Position:
 
     def legal_moves(self, origins: chess.Bitboard = chess.BB_ALL) -> Iterator[chess.Move]:
         """After an illegal move python-chess would offer to take the king, which Article 1.4.1 forbids."""
-        return self.board.generate_legal_moves(origins, ~(self.board.kings & ~self.board.occupied_co[self.turn]))
+        enemy_king = self.board.kings & self.board.occupied_co[not self.turn]
+        return self.board.generate_legal_moves(origins, chess.BB_ALL ^ enemy_king)
 
     def allows(self, move: chess.Move) -> bool:
         """Whether a move of one piece, not castling, is legal."""

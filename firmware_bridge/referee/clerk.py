@@ -52,6 +52,8 @@ class Clerk:
         self.sensors = Sensors(self.limits)
         if (placement := ledger.placement) is not None:
             self.sensors.reset(to_squares(placement), now_ms)
+        self.last_offence_ply = max((each.ply for each in ledger.game.findings.values()), default=0)
+        """No finding that is still active lies beyond this ply, which spares most moves a search for one."""
         self.touch_log = TouchLog(self.sensors)
 
     def head(self) -> tuple[str, float, str]:
@@ -134,6 +136,7 @@ class Clerk:
             limits=draft.limits,
             muted=draft.alert and silenced and not called,
         )
+        self.last_offence_ply = max(ply, *(each.ply for each in game.findings.values() if each.active), 0)
         finding = replace(finding, message=wording.message(finding, "en"))
         self.write(finding)
         return finding

@@ -114,14 +114,15 @@ class Scales:
     def _weigh_stay(self, stay: Change, result: Weighed) -> None:
         if stay.new == self._position.squares[stay.square]:
             return
-        leaving = stay.leaving()
-        if leaving is None or leaving.order > self._end:
-            leaving = self._rook_before_king(stay, result)
+        stayed = self._step is not None and self._step.after.squares[stay.square] == stay.new
+        leaving = self._rook_before_king(stay, result) if stayed else stay.leaving()
         if leaving is None or not leaving.seen or leaving.flicker:
             return
         stood_ms = leaving.t_ms - stay.t_ms
-        pressed = stay.pressed_ms is not None and not self._press_was_early(stay.pressed_ms)
-        if not pressed and stood_ms <= self._limits.slide_ms and self._is_passing(stay):
+        pressed = stay.pressed
+        if stood_ms <= self._limits.dropout_ms and self._is_the_victim(stay):
+            return
+        if not pressed and stood_ms <= self._limits.slide_ms and self._is_on_the_way(stay):
             return
         if (move := self._move_begun_by(stay, leaving)) is not None:
             firm = stood_ms >= self._limits.release_ms
@@ -130,26 +131,23 @@ class Scales:
 
     def _rook_before_king(self, stay: Change, result: Weighed) -> Change | None:
         """In castling, a rook on its new square stood as a move of its own until the king was lifted."""
-        if self._step is None or stay.new not in "Rr" or not self._position.castling(self._step.move):
-            return None
-        if self._position.board.chess960 or self._step.move.from_square in result.moved:
-            return None
+        assert self._step is not None
         king = self._step.move.from_square
-        return next(
-            (each for each in self._clerk.sensors.changes if each.square == king and each.order > stay.order), None
-        )
+        if stay.new not in "Rr" or king in result.moved or self._position.board.chess960:
+            return None
+        if not self._step.legal or not self._position.castling(self._step.move):
+            return None
+        later = (each for each in self._clerk.sensors.changes if each.order > stay.order)
+        return next((each for each in later if each.square == king), None)
 
-    def _press_was_early(self, pressed_ms: int) -> bool:
-        """Sensors lag behind a clock, so a press just before the landing was not made on an earlier square."""
-        return self._step is not None and self._step.landing.t_ms - pressed_ms <= self._limits.press_grace_ms // 2
+    def _is_on_the_way(self, stay: Change) -> bool:
+        if self._step is None:
+            return False
+        move = self._step.move
+        return bool(chess.between(move.from_square, move.to_square) >> stay.square & 1 or self._position.castling(move))
 
-    def _is_passing(self, stay: Change) -> bool:
-        """On the way to where the piece ended, or the piece just captured being carried off."""
-        if self._step is not None:
-            move = self._step.move
-            ways = chess.between(move.from_square, move.to_square) | chess.BB_SQUARES[move.to_square]
-            if ways & chess.BB_SQUARES[stay.square] or self._position.castling(move):
-                return True
+    def _is_the_victim(self, stay: Change) -> bool:
+        """Whether it could be the piece just captured, being carried off low."""
         if len(self._sheet.turns) < 2 or stay.t_ms - self._turn.began.t_ms > self._limits.centring_window_ms:
             return False
         return self._sheet.turns[-2].position.squares.count(stay.new) > self._position.squares.count(stay.new)

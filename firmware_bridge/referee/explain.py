@@ -21,6 +21,7 @@ from firmware_bridge.touches.sensors import NEVER, Change
 PASSING_PIECE = 1  # extra, and only just come
 TAKEN_BACK = 2  # for each ply
 QUEEN_UNFETCHED = 2
+SHOWN_AGAIN = 2
 OUT_OF_ORDER = 3
 MISSING_PIECE = 4
 ILLEGAL = 5
@@ -57,7 +58,7 @@ def explain(clerk: Clerk, turns: list[Turn], revisable: bool = False, may_pass: 
     if plain.cost and (not only_missing or revisable or search.hints_at_a_change(plain)):
         search.run(turn, 0, unusual=True)
         for back in range(1, len(turns)):
-            search.run(turns[-1 - back], back, unusual=False)
+            search.run(turns[-1 - back], back, unusual=False, withdrawn=turns[-back])
     return search.best
 
 
@@ -72,7 +73,8 @@ class _Search:
         self.best = Explanation(0, turn, [], FITS, NEVER)
         self._rank = (NEVER, 0, 0)
 
-    def run(self, turn: Turn, back: int, unusual: bool) -> Explanation:
+    def run(self, turn: Turn, back: int, unusual: bool, withdrawn: Turn | None = None) -> Explanation:
+        self._withdrawn = withdrawn
         if (back * TAKEN_BACK, 0, 0) < self._rank:
             self._steps = Steps(self._sensors, self._earliest(turn))
             self._turn, self._back, self._unusual, self._budget = turn, back, unusual, _MOST_POSITIONS
@@ -120,20 +122,25 @@ class _Search:
         cost += MISSING_PIECE * len(fault.missing)
         for spot in fault.extra:
             cost += STRAY_PIECE if spot.since_ms <= self._rested_ms else PASSING_PIECE
+        if len(line) > 1:
+            cost += SHOWN_AGAIN * self._shown_again(line)
         if cost <= self._rank[0] and (rank := (cost, self._loose_ends(line), len(line))) < self._rank:
             self._rank, self.best = rank, Explanation(self._back, self._turn, line, fault, cost)
 
+    def _shown_again(self, line: list[Step]) -> int:
+        """Steps whose square reads right only because such a piece has come there a second time."""
+        latest = {step.move.to_square: step.stay for step in line}
+        return sum(
+            stay is not None and self._sensors.squares[stay.square] == stay.new and stay.leaving() is not None
+            for stay in latest.values()
+        )
+
     def _loose_ends(self, line: list[Step]) -> int:
-        """Arrivals that are neither a landing of the line nor on the way to one. Without them, a fast repetition of
-        moves would look like no move at all."""
+        """Arrivals of pieces that the line never moves. Without them a fast repetition would look like no move."""
         if len(self._steps.arrivals) < 4:
             return 0
-        ways = [0, 0]
-        for step in line:
-            move = step.move
-            ways[step.before.turn] |= chess.between(move.from_square, move.to_square) | 1 << move.to_square
-        news = [each for each in self._steps.arrivals if each.order > self._news_after]
-        return sum(not ways[each.new.isupper()] >> each.square & 1 for each in news)
+        moved = {step.before.squares[step.move.from_square] for step in line}
+        return sum(each.order > self._news_after and each.new not in moved for each in self._steps.arrivals)
 
     def _candidates(self, position: Position, began: Landing, line: list[Step]) -> Iterator[tuple[Step, int]]:
         previous = line[-1] if line else None
@@ -147,12 +154,20 @@ class _Search:
             if stay.order <= used or must_take not in (None, stay.square) or not self._may_follow(stay, began):
                 continue
             for step in self._steps.legal(position, stay):
-                yield step, OUT_OF_ORDER * self._disorders(step, began, first=not line)
+                if line or self._replaces(step):
+                    yield step, OUT_OF_ORDER * self._disorders(step, began, first=not line)
             if self._unusual and stay.order > began.order:
                 yield from self._irregular(position, stay, first=not line)
         if self._may_pass and self._unusual and not line:
             null = chess.Move.null()
             yield Step(null, position, position.force(null), began, legal=False), ILLEGAL
+
+    def _replaces(self, step: Step) -> bool:
+        """What takes a withdrawn move's place is another move, and no square that it passed on its way."""
+        after = self._withdrawn
+        return after is None or (
+            step.after.squares != after.position.squares and step.landing.done_order >= after.began.done_order
+        )
 
     def _may_follow(self, stay: Change, began: Landing) -> bool:
         """A reply may overlap the move that it answers, but cannot land before that is lifted. And a piece that has
@@ -164,10 +179,18 @@ class _Search:
         return stay.order > began.order and any(each.new.isupper() != white for each in later)
 
     def _disorders(self, step: Step, began: Landing, first: bool) -> int:
-        """It landed before the move that it answers, was lifted before that was, or left its square only later."""
+        """It overtook the move that it answers, or the opponent's pieces were still moving, or it left its square late."""
         assert step.stay is not None
         landed_first = step.landing.order < began.order or step.stay.order <= began.order
-        lifted_first = not first and step.landing.lifted_ms + self._scan_ms < began.lifted_ms
+        if first:
+            lifted_first = not self._back and any(
+                each.order > self._news_after
+                and each.t_ms <= step.landing.lifted_ms
+                and each.new.isupper() != step.before.turn
+                for each in self._steps.arrivals
+            )
+        else:
+            lifted_first = step.landing.lifted_ms + self._scan_ms < began.lifted_ms
         return (landed_first or lifted_first) + (step.lag_ms > 2 * self._scan_ms)
 
     def _irregular(self, position: Position, stay: Change, first: bool) -> Iterator[tuple[Step, int]]:

@@ -1,11 +1,13 @@
 """Turns a weighed turn into findings under Article 4 and Article 7.5, one alert for each incident."""
 
+from itertools import pairwise
+
 import chess
 from msgspec.structs import replace
 
 from firmware_bridge.laws.duty import RELEASE_ARTICLES, Obligation
-from firmware_bridge.laws.position import on_last_rank
-from firmware_bridge.records import Duty, Evidence, Finding, Limit, Values
+from firmware_bridge.records import Duty, Evidence, Finding, Limit, Move, Values
+from firmware_bridge.referee import illegal, out_of_turn
 from firmware_bridge.referee.claims import CLAIMABLE, Claims
 from firmware_bridge.referee.clerk import COLORS, Clerk, Draft
 from firmware_bridge.referee.evidence import Scales, Weighed
@@ -34,8 +36,7 @@ class Judge:
 
     def review(self) -> None:
         """In mid-turn: state the duty so far, and notice a released piece that has gone home."""
-        weighed = Scales(self._clerk, self._sheet, None).weigh()
-        self._note_out_of_turn(weighed)
+        weighed = self._weigh(Scales(self._clerk, self._sheet, None))
         if not weighed.handled:
             return
         touches, duty = self._firm_duty(weighed.handled)
@@ -59,22 +60,22 @@ class Judge:
             if 0 < ply - each.ply <= _PUTTING_RIGHT_PLIES
         )
 
-    def play(self, step: Step, quiet: bool = False) -> bool:
-        """Record the move with its findings. Returns whether it broke a rule for which an arbiter is called."""
+    def play(self, step: Step, quiet: bool = False) -> None:
+        """Record the move with its findings. `quiet` for a move that was judged when it was first recorded."""
         clerk, sheet = self._clerk, self._sheet
         scales = Scales(clerk, sheet, step)
-        weighed = scales.weigh()
-        self._note_out_of_turn(weighed)
+        weighed = self._weigh(scales)
         castling = step.before.castling(step.move) if step.legal else None
         drafts: list[Draft] = []
         if not step.legal:
-            drafts.append(self._illegal(step, [*weighed.handled, *scales.lifts_for_the_move(weighed)]))
+            evidence = [*weighed.handled, *scales.lifts_for_the_move(weighed), *illegal.queen_owed(step)]
+            drafts.append(self._with_count_and_duty(illegal.of_a_move(sheet, step), evidence))
         elif castling:
             drafts += self._castling(step, weighed, scales.lifts_for_the_move(weighed))
         elif weighed.handled:
             drafts += self._article_four(step, [*weighed.handled, *scales.lifts_for_the_move(weighed)])
 
-        earlier = clerk.active(*CLAIMABLE, ply=sheet.ply) if sheet.game.findings else []
+        earlier = clerk.active(*CLAIMABLE, ply=sheet.ply) if clerk.last_offence_ply >= sheet.ply else []
         sheet.push(step)
         self._claims.moved(step.before.turn)
         offended = False
@@ -91,7 +92,6 @@ class Judge:
         for finding in earlier:
             if finding.kind == "released-piece" and not offended:
                 clerk.close(finding)  # the piece that went home is back where it was released
-        return offended
 
     def _firm_duty(self, evidence: list[Evidence], castled: bool = False) -> tuple[list[Evidence], Obligation]:
         position = self._sheet.position
@@ -174,62 +174,41 @@ class Judge:
             "hands": True,
             "short-lifts": not can.short_lifts,
             "untimed": not can.timed,
-            "order": any(abs(later - first) < can.scan_ms for first, later in zip(times, times[1:], strict=False)),
+            "order": any(abs(later - first) < can.scan_ms for first, later in pairwise(times)),
             "gap": any(not each.seen and each.order > sheet.turn.began.order for each in self._clerk.sensors.changes),
             "flicker": self._clerk.sensors.faulty,
             "no-clock": self._clerk.ledger.clock is None and not can.clock,
         }
         return tuple(limit for limit, holds in applies.items() if holds)
 
-    def _illegal(self, step: Step, evidence: list[Evidence]) -> Draft:
-        position, move = step.before, step.move
-        if not move:
-            return self._illegal_draft("no-move", "7.5.3", evidence, {})
-        values: Values = {"played": played(position, step.after.san)}
-        queening = chess.Move(move.from_square, move.to_square, chess.QUEEN)
-        if (
-            step.after.squares[move.to_square] in "Pp"
-            and on_last_rank(move.to_square, position.turn)
-            and position.allows(queening)
-        ):
-            queen, square = "Q" if position.turn else "q", chess.SQUARE_NAMES[move.to_square]
-            evidence.append(
-                Evidence("release", square, queen, step.landing.t_ms / 1000, None, "certain", queening.uci())
-            )
-            return self._illegal_draft("unpromoted", "7.5.2", evidence, values | {"square": square})
-        exposed = position.board.is_pseudo_legal(move) and position.squares[move.to_square] not in "Kk"
-        draft = self._illegal_draft("in-check" if exposed else "illegal", "7.5.1", evidence, values)
-        earlier = self._sheet.last_move_by(position.turn, self._sheet.ply)
-        if exposed and earlier and not earlier.legal and self._sheet.turns[-2].position.board.was_into_check():
-            draft.alert = False  # the same check, still unnoticed
-        return draft
-
-    def _illegal_draft(self, key: str, article: str, evidence: list[Evidence], values: Values) -> Draft:
+    def _with_count_and_duty(self, draft: Draft, evidence: list[Evidence]) -> Draft:
+        """What was touched for an illegal move binds the move that replaces it (Article 7.5.1)."""
         sheet, position = self._sheet, self._sheet.position
         touches, duty = self._firm_duty(evidence)
         self._state_duty(touches, duty)
         sensed, upheld = sheet.game.illegal_moves(COLORS[position.turn])
-        counted = any(
-            each.kind == "illegal-move" and each.key in _UNFINISHED
-            for each in self._clerk.active("illegal-move", ply=sheet.ply)
-        )
-        values |= {"sensed": sensed + (not counted), "upheld": upheld, "penalty": self._clerk.limits.time_penalty_s}
+        sensed += self._press_at_fault() is None
+        draft.values |= {"sensed": sensed, "upheld": upheld, "penalty": self._clerk.limits.time_penalty_s}
         if duty.article:
-            values["moves"] = sans(position, duty.permitted)
-        draft = Draft("illegal-move", key, values, article, position.turn, alert=True, ply=sheet.ply)
-        draft.permitted, draft.touches, draft.limits = duty.permitted, tuple(touches), self._limits_of(touches)
+            draft.values["moves"] = sans(position, duty.permitted)
+        draft.ply, draft.permitted = sheet.ply, duty.permitted
+        draft.touches, draft.limits = tuple(touches), self._limits_of(touches)
         return draft
 
     def press_without_a_move(self, landed: bool) -> None:
         """The clock was pressed on an unchanged position, or on one that is no move at all."""
-        if any(each.key in _UNFINISHED for each in self._clerk.active("illegal-move", ply=self._sheet.ply)):
-            return
-        evidence = Scales(self._clerk, self._sheet, None).weigh().handled
-        key, article = ("unfinished", "7.5.1") if landed else ("no-move", "7.5.3")
-        self._claims.open(self._clerk.file(self._illegal_draft(key, article, evidence, {})))
+        if self._press_at_fault() is None:
+            evidence = Scales(self._clerk, self._sheet, None).weigh().handled
+            draft = illegal.of_a_press(self._sheet.position.turn, landed)
+            self._claims.open(self._clerk.file(self._with_count_and_duty(draft, evidence)))
+
+    def _press_at_fault(self) -> Finding | None:
+        findings = self._clerk.active("illegal-move", ply=self._sheet.ply)
+        return next((each for each in findings if each.key in illegal.WITHOUT_A_MOVE), None)
 
     def pressed_without_moving(self) -> bool:
-        return any(each.key == "no-move" for each in self._clerk.active("illegal-move", ply=self._sheet.ply))
+        finding = self._press_at_fault() if self._clerk.last_offence_ply >= self._sheet.ply else None
+        return finding is not None and finding.key == "no-move"
 
     def impose(self, finding: Finding) -> None:
         """An arbiter has upheld the finding, so its touches bind however the sensors graded them."""
@@ -241,30 +220,11 @@ class Judge:
         for spent in self._clerk.active(*CLAIMABLE, ply=finding.ply):
             self._clerk.close(spent)
 
-    def _note_out_of_turn(self, weighed: Weighed) -> None:
-        position, turn = self._sheet.position, self._sheet.turn
+    def _weigh(self, scales: Scales) -> Weighed:
+        weighed = scales.weigh()
         for lift, announced in weighed.out_of_turn:
-            square = chess.parse_square(lift.square)
-            if lift.at <= turn.noted_at or (
-                not announced and any(position.victim(move) == square for move in position.legal_moves())
-            ):
-                continue
-            turn.noted_at = lift.at
-            player = not position.turn
-            findings = self._sheet.game.findings.values()
-            counts = [
-                each.values["count"]
-                for each in findings
-                if each.kind == "out-of-turn" and each.player == COLORS[player]
-            ]
-            count = 1 + max((each for each in counts if isinstance(each, int)), default=0)
-            values: Values = {"piece": lift.piece, "square": lift.square, "seconds": lift.duration or 0, "count": count}
-            draft = Draft(
-                "out-of-turn", "adjusted-out-of-turn" if announced else "out-of-turn", values, "4.2.1", player
-            )
-            draft.alert = 0 < self._clerk.limits.out_of_turn_alert_from <= count
-            draft.confidence, draft.touches, draft.limits = "likely" if announced else "possible", (lift,), ("hands",)
-            self._clerk.file(draft)
+            out_of_turn.note(self._clerk, self._sheet, lift, announced)
+        return weighed
 
     def withdraw(self, plies: int) -> None:
         """Take moves off the record. If the earliest was an offence, its duty is frozen and putting it right is free."""
@@ -274,36 +234,28 @@ class Judge:
         for finding in clerk.active(*CLAIMABLE, "two-hands", "draw-claim", "forced-draw"):
             if finding.ply >= ply:
                 clerk.close(finding)
-        withdrawn = sheet.game.moves[ply - 1]
-        release = None if frozen else self._release_before_a_gap(withdrawn.uci, ply)
+        release = None if frozen else self._release_before_a_gap(sheet.game.moves[ply - 1])
         sheet.retract(plies)
         if frozen:
             sheet.keep_duties()
         elif release:
             sheet.turn.kept += (release,)
 
-    def _release_before_a_gap(self, uci: str, ply: int) -> Evidence | None:
+    def _release_before_a_gap(self, move: Move) -> Evidence | None:
         """A move made before a gap or a restart has lost its arrival, but the record shows that it stood."""
         game, sensors = self._sheet.game, self._clerk.sensors
-        move, square = game.moves[ply - 1], chess.parse_square(uci[2:4])
-        changes = [each for each in sensors.changes if each.square == square]
-        if move.inferred or not move.legal or not changes or not changes[0].seen or changes[0].t_ms <= move.at * 1000:
+        if move.inferred or not move.legal or move.at > sensors.reset_ms / 1000:
             return None
-        stood_ms = changes[0].t_ms - max(sensors.reset_ms, self._sheet.turn.began.t_ms)
-        if ply not in game.presses and stood_ms < self._clerk.limits.release_ms:
+        square = move.uci[2:4]
+        leaving = next((each for each in sensors.changes if each.square == chess.parse_square(square)), None)
+        if leaving is None or not leaving.seen or not leaving.old.isalpha():
+            return None
+        stood_ms, pressed = leaving.t_ms - sensors.reset_ms, move.ply in game.presses
+        if not pressed and stood_ms < self._clerk.limits.release_ms:
             return None
         return Evidence(
-            "release",
-            uci[2:4],
-            changes[0].old,
-            move.at,
-            stood_ms / 1000,
-            "certain" if ply in game.presses else "likely",
-            uci,
+            "release", square, leaving.old, move.at, stood_ms / 1000, "certain" if pressed else "likely", move.uci
         )
-
-
-_UNFINISHED = ("no-move", "unfinished")
 
 
 def _is_continued(finding: Finding, step: Step) -> bool:

@@ -15,8 +15,11 @@ _ANSWERED = 3
 _ANSWERED_BEYOND_DOUBT = 5
 
 
-def settles_at(clerk: Clerk, line: Explanation, index: int) -> int:
-    """When the steps up to and including `index` may be recorded, if nothing else changes."""
+def settles_at(clerk: Clerk, line: Explanation, count: int) -> int:
+    """When the line's first `count` steps, or with 0 only its take-back, may be recorded if nothing else changes."""
+    if not count:
+        return _undisputed_at(clerk, line)
+    index = count - 1
     step, first = line.steps[index], line.steps[0]
     later = len(line.steps) - 1 - index
     if later >= _ANSWERED_BEYOND_DOUBT:
@@ -24,7 +27,7 @@ def settles_at(clerk: Clerk, line: Explanation, index: int) -> int:
     if is_doubtful(clerk, line, index):
         return NEVER
     due_ms = _undisputed_at(clerk, line)
-    if later >= _ANSWERED and first.legal and not line.back:
+    if later >= _ANSWERED and not line.back and not any(is_doubtful(clerk, line, at) for at in range(index)):
         return due_ms
     if _may_be_half_a_castling(clerk, line, index):
         return NEVER
@@ -36,11 +39,6 @@ def settles_at(clerk: Clerk, line: Explanation, index: int) -> int:
         if is_half_made(first.before, Misfit([], [landed])):
             wait_ms = clerk.limits.mismatch_ms
     return max(due_ms, step.landing.t_ms + wait_ms)
-
-
-def take_back_settles_at(clerk: Clerk, line: Explanation) -> int:
-    """The same for withdrawing moves, before any is recorded in their place."""
-    return NEVER if line.steps or not line.back else _undisputed_at(clerk, line)
 
 
 def _undisputed_at(clerk: Clerk, line: Explanation) -> int:

@@ -78,25 +78,36 @@ class Steps:
 
     def _lift(self, position: Position, square: chess.Square, stay: Change) -> Change | None:
         """The change that took the position's piece off the square, in time for the stay or else soonest after it."""
-        piece, latest = position.squares[square], self._sensors.latest.get(square)
-        if latest is None or (latest.new == piece and latest.order < stay.order):
-            return None
-        if latest.old == piece and latest.order < stay.order:
-            return latest
+        piece, sensors = position.squares[square], self._sensors
+        latest = sensors.latest.get(square)
+        if latest is None or latest.order < stay.order:
+            if sensors.squares[square] == piece:
+                return None
+            if latest is not None and latest.old == piece:
+                return latest
         found = None
-        for change in reversed(self._sensors.changes):
+        for change in reversed(sensors.changes):
             if change.square == square and piece in (change.old, change.new):
                 if change.order < stay.order:
                     return change if change.old == piece else found
                 back = change.next
                 if change.old == piece and (back is None or back.new != piece or back.arrival):
                     found = change
+        if found is None and sensors.squares[square] != piece:  # it went before anything that is remembered
+            return Change(0, 0, stay.t_ms, square, piece, EMPTY, seen=False)
         return found
 
     def _pawn_before(self, stay: Change) -> list[Change]:
         """A promotion begins when the pawn reaches the last rank, and a reply may come before it is replaced."""
         pawn = self._arrival(stay.square, "P" if stay.new.isupper() else "p")
-        return [] if pawn is None else [pawn]
+        later = pawn and pawn.next
+        while (
+            later is not None
+            and later is not stay
+            and (later.new == EMPTY or later.new.isupper() == stay.new.isupper())
+        ):
+            later = later.next
+        return [pawn] if pawn is not None and later is stay else []
 
     def _castlings(self, position: Position, stay: Change) -> Iterator[Step]:
         king = position.board.king(position.turn)
@@ -106,11 +117,12 @@ class Steps:
             effect = {square: new for square, new in position.effect(move).items() if position.squares[square] != new}
             wanted = [self._arrival(square, new) for square, new in effect.items() if new != EMPTY]
             stays = sorted((each for each in wanted if each is not None), key=lambda each: each.order)
-            if len(stays) < len(wanted) or stay is not stays[0]:
+            standing = [each for each in stays if self._sensors.squares[each.square] == each.new]
+            if len(stays) < len(wanted) or stay is not (standing or stays)[0]:
                 continue
             lifts = [self._lift(position, square, stays[-1]) for square, new in effect.items() if new == EMPTY]
             if (landing := _landing(stays, lifts)) is not None:
-                yield Step(move, position, position.after(move), landing, stay)
+                yield Step(move, position, position.after(move), landing, stays[0])
 
     def _arrival(self, square: chess.Square, piece: str) -> Change | None:
         return next((each for each in self.arrivals if each.square == square and each.new == piece), None)

@@ -81,7 +81,7 @@ class Table:
             changes = self._take_in(squares, seen=clerk.state.phase != "paused")
             urgent = [self._note(change) for change in changes]
             if self.follower and len({each.old.isupper() for each in changes if each.old != EMPTY}) == 2:
-                self.follower.unseen_through = sensors.order  # both players have moved between two scans, perhaps
+                self.follower.catch_up.missed_changes(across_a_gap=False)  # both players have been at work
             self._consider(any(urgent))
 
     def _take_in(self, squares: str, seen: bool) -> list[Change]:
@@ -172,7 +172,8 @@ class Table:
             sensors.reset(follower.sheet.position.squares, clerk.now_ms)
             follower.sheet.reopen()
             self._take_in(squares, seen=False)
-            follower.unseen_through, follower.watch.calm_ms = sensors.order, clerk.now_ms
+            follower.catch_up.missed_changes(across_a_gap=True)
+            follower.watch.calm_ms = clerk.now_ms
         else:
             sensors.reset(squares, clerk.now_ms)
         clerk.change_state(linked=True, **(self._turned() if turned else {}))
@@ -287,7 +288,7 @@ class Table:
             follower.sheet.reopen()
         else:
             follower.sheet.keep_duties()
-            follower.unseen_through = clerk.sensors.order
+            follower.catch_up.missed_changes(across_a_gap=True)
         follower.watch.calm_ms = clerk.now_ms
         self._opening.due_ms = NEVER
         clerk.change_state(phase="playing", paused_by=None, target=None)

@@ -26,11 +26,25 @@ class Watch:
         """So many pieces out of place are no move and no offence. What was lifted meanwhile binds nobody."""
         limit = self._clerk.limits.sweep_pieces
         swept = len(fault.missing) + len(fault.extra) >= limit and fault.out_of_place >= limit
-        if swept or self._swept_ms is not None:
-            self._sheet.keep_duties()
-            self.calm_ms = self._clerk.now_ms
-            self._swept_ms = None if not swept else self.calm_ms if self._swept_ms is None else self._swept_ms
+        now_ms = self._clerk.now_ms
+        if swept and self._swept_ms is None:
+            self._swept_ms = now_ms
+        elif not swept and self._swept_ms is not None:
+            if (
+                now_ms - self._swept_ms > self._clerk.limits.dropout_ms
+            ):  # four busy hands can lift as many for an instant
+                self._sheet.keep_duties()
+                self.calm_ms = now_ms
+            self._swept_ms = None
         return swept
+
+    @property
+    def swept(self) -> bool:
+        return self._swept_ms is not None
+
+    @property
+    def newly_swept(self) -> bool:
+        return self._swept_ms is not None and self._clerk.now_ms - self._swept_ms <= self._clerk.limits.dropout_ms
 
     def check(self, line: Explanation, lost: bool) -> int:
         """Raise or close the finding. Returns when to check again."""

@@ -33,8 +33,8 @@ class Change:
     flicker: bool = False
     adjusting: bool | None = None
     """For a lift under "I adjust", the colour of the player who said it."""
-    pressed_ms: int | None = None
-    """For an arrival, when its player pressed the clock on it."""
+    pressed: bool = False
+    """For an arrival, whether its player pressed the clock on it."""
 
     def back(self) -> "Change | None":
         """For a lift, the change that returned such a piece to the square."""
@@ -68,7 +68,7 @@ class Sensors:
         self._elsewhere: dict[str, Change] = {}
         """By piece, its latest arrival on any square."""
         self._adjuster: bool | None = None
-        self._adjusting_until_ms = 0
+        self._adjusting_until_ms = self._announced_after = 0
 
     def reset(self, squares: str, t_ms: int) -> None:
         """Take the squares as they are, with no past."""
@@ -137,6 +137,7 @@ class Sensors:
 
     def announce_adjusting(self, t_ms: int, color: bool) -> None:
         self._adjuster, self._adjusting_until_ms = color, t_ms + self.thresholds.adjust_first_ms
+        self._announced_after = self.order
 
     def _go_on_adjusting(self, t_ms: int, away_ms: int) -> None:
         until_ms = t_ms + self.thresholds.adjust_next_ms - 1
@@ -146,7 +147,7 @@ class Sensors:
 
     def end_adjusting(self, color: bool, after: int) -> None:
         """The player has moved, so an announcement made before that covers no later lift."""
-        if self._adjuster == color and any(each.adjusting == color and each.order <= after for each in self.changes):
+        if self._adjuster == color and self._announced_after < after:
             self._adjuster = None
             for change in self.changes:
                 if change.order > after:
