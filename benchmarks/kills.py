@@ -1,6 +1,7 @@
 """Kill the real `run` at random moments while emulated boards play, and see what the journal kept."""
 
 import random
+import re
 import subprocess
 import sys
 import tempfile
@@ -28,6 +29,7 @@ PLIES = 40
 BETWEEN_GAMES_MS = 3000
 KILLED_IN_START_UP = 0.15
 START_UP_DEADLINE_S = 120
+_LINKED = re.compile(rb'"type":"state","board":"([^"]+)".*"linked":true')
 _SAME_INCIDENT_ONLY_ONCE = {"touch-move", "released-piece", "out-of-turn", "illegal-move", "flag", "forced-draw"}
 
 
@@ -102,7 +104,7 @@ def kill_repeatedly(work: Path, kills: int, boards: int, longest_life_s: float, 
                     if start_up_s and chance.random() < KILLED_IN_START_UP:
                         time.sleep(chance.uniform(start_up_s / 2, start_up_s))
                     else:
-                        start_up_s = _wait_for_a_line(run, output)
+                        start_up_s = _wait_for_boards(run, output, boards)
                         played_ms = _play(hands, played_ms, chance.uniform(0, longest_life_s))
                     if run.poll() is not None:
                         tally.failures.append(f"kill {kill}: run had already ended, with {run.returncode}")
@@ -115,12 +117,13 @@ def kill_repeatedly(work: Path, kills: int, boards: int, longest_life_s: float, 
     return tally
 
 
-def _wait_for_a_line(run: subprocess.Popen[bytes], output: Path) -> float:
+def _wait_for_boards(run: subprocess.Popen[bytes], output: Path, boards: int) -> float:
+    """Play that began before the boards were linked would not be judged. Returns the seconds waited."""
     began_s = time.monotonic()
-    while not output.stat().st_size and run.poll() is None:
+    while len(set(_LINKED.findall(output.read_bytes()))) < boards and run.poll() is None:
         if time.monotonic() - began_s > START_UP_DEADLINE_S:
-            raise TimeoutError("run printed nothing")
-        time.sleep(0.01)
+            raise TimeoutError("run did not link all its boards")
+        time.sleep(0.05)
     return time.monotonic() - began_s
 
 
@@ -166,6 +169,8 @@ def main(kills: int, boards: int, seed: int) -> None:
         f"{kills} kills, {boards} emulated boards: {tally.shown:,} lines shown as recorded, {tally.unrecorded:,} as "
         f"not recorded, {tally.alerts:,} alerts, {len(tally.failures)} failures"
     )
+    if not tally.alerts:
+        tally.failures.append("no alert was raised, so none could have been repeated")
     if tally.failures:
         raise click.ClickException("\n".join(tally.failures))
 

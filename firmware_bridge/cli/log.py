@@ -1,6 +1,7 @@
 """`firmware-bridge log`."""
 
 import sys
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from datetime import datetime
 from functools import partial
@@ -17,7 +18,7 @@ from firmware_bridge.journal.evidence_check import check_evidence
 from firmware_bridge.journal.game_replay import standalone_inputs
 from firmware_bridge.journal.reader import Event
 from firmware_bridge.language import LANGUAGES, Language, local_seconds, translations
-from firmware_bridge.records import Finding
+from firmware_bridge.records import Finding, Game
 from firmware_bridge.traces import LIVE_HEADER, format_input, format_raw
 
 _NAMES_IN_A_MESSAGE = 12
@@ -121,13 +122,19 @@ def _trace(subject: str, items: Iterable[Input | Raw]) -> Iterator[bytes]:
 
 def _plain(events: Iterable[Event], utc: Callable[[float], datetime], language: Language) -> Iterator[bytes]:
     """Local times, with alerts marked in the margin."""
+    told: dict[str, set[str]] = defaultdict(set)  # by board, the findings of its game so far
     for board, event in events:
         if isinstance(event, Note):
             t, text = event.t_ms / 1000, _note_text(event, language)
         elif isinstance(event, Loss):
             t, text = event.from_ms / 1000, _loss_text(board, event, language)
         else:
-            t, text = event.t, text_line(event, language, touches=True)
+            again = isinstance(event, Finding) and event.id in told[board]
+            t, text = event.t, text_line(event, language, touches=True, again=again)
+            if isinstance(event, Finding):
+                told[board].add(event.id)
+            elif isinstance(event, Game):
+                told[board].clear()
         if text:
             mark = "!" if isinstance(event, Finding) and event.alert and event.active else " "
             time = utc(t).astimezone().isoformat(" ", "milliseconds")

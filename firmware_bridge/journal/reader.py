@@ -239,7 +239,7 @@ class Reader:
         """Committed entries of all streams in commit order. The next cursor is the last one's id; the first is 0."""
         return self.select("id > ? ORDER BY id LIMIT ?", cursor, limit)
 
-    # The rest is for the journal's own modules.
+    # The rest works on rows, for callers that know the format in docs/journal.md.
 
     @contextmanager
     def reading(self) -> Iterator[sqlite3.Connection]:
