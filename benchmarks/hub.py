@@ -5,7 +5,6 @@ The server and the station are processes of their own, on loopback with TLS. The
 
 import asyncio
 import statistics
-import sys
 import tempfile
 import time
 from collections.abc import Callable
@@ -18,10 +17,10 @@ import psutil
 
 from firmware_bridge.event import Organiser
 from firmware_bridge.hall import Hall, PendingError
+from firmware_bridge.hub import local
 from firmware_bridge.hub.credentials import hub_logins
 from firmware_bridge.hub.hall import Hub
-from firmware_bridge.hub.local import child, find_server, free_port
-from firmware_bridge.hub.setup import HUB_FILE, SERVER_FILE, station_file, write_setup
+from firmware_bridge.hub.setup import HUB_FILE
 from firmware_bridge.journal import Raw, Reader, Writer
 from firmware_bridge.records import Move
 from firmware_bridge.referee import Referee
@@ -127,12 +126,9 @@ def main(boards: int, plies: int) -> None:
         moves = _write_backlog(folder / STATION, boards - 1, plies)
         with Reader(folder / STATION) as reader:
             entries = reader.last_id()
-        write_setup(folder, [STATION], f"127.0.0.1:{free_port()}")
         port = stack.enter_context(PtyHost()).serve(DgtEmulator(serial="20001"))
-        run = ["run", "--board", f"dgt:{port.path}", "--data", str(folder / STATION), "--console", "off"]
-        station = [sys.executable, "-m", "firmware_bridge", *run, "--hub", str(station_file(folder, STATION))]
-        stack.enter_context(child([find_server(), "-c", str(folder / SERVER_FILE)], folder / "server.log"))
-        stack.enter_context(child(station, folder / "station.log"))
+        stack.enter_context(local.server(folder, [STATION]))
+        stack.enter_context(local.station(folder, STATION, ["run", "--board", f"dgt:{port.path}"]))
         asyncio.run(_measure(folder, port, moves, entries))
 
 

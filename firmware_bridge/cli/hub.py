@@ -16,6 +16,7 @@ from firmware_bridge.errors import InputError
 from firmware_bridge.hall import Hall
 from firmware_bridge.hub import require_nats
 from firmware_bridge.hub.credentials import hub_logins
+from firmware_bridge.journal.folder import explained, require_empty
 from firmware_bridge.language import LANGUAGES, translations
 from firmware_bridge.station import tuning
 
@@ -101,22 +102,27 @@ async def _run(options: Mapping[str, Any]) -> None:
 
 
 async def _demo(folder: Path | None, options: Mapping[str, Any]) -> None:
-    from firmware_bridge.hub.local import server_and_stations
+    from firmware_bridge.hub import local
     from firmware_bridge.hub.setup import HUB_FILE
 
     _ = translations("hub", options["lang"]).gettext
     with stop_signals() as stop, Screen(options["as_json"], options["lang"]) as screen, ExitStack() as stack:
         folder = folder or Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="firmware-bridge-hub-")))
-        demo_options = ["--lang", options["lang"], "--seconds", str(DEMO_S)]
-        processes = stack.enter_context(server_and_stations(folder, DEMO_STATIONS, demo_options))
-        asyncio.get_running_loop().call_later(options["seconds"], stop.set)
+        with explained(folder):
+            require_empty(folder)
+        processes = {"server": stack.enter_context(local.server(folder, DEMO_STATIONS))}
+        stations = stack.enter_context(ExitStack())
+        for name in DEMO_STATIONS:
+            arguments = ["demo", "--lang", options["lang"], "--seconds", str(DEMO_S)]
+            processes[name] = stations.enter_context(local.station(folder, name, arguments))
         listed = ", ".join(f"{name} {id}" for name, id in processes.items())
-        screen.announce(
-            _("Processes: {processes}. Their output is in {folder}").format(processes=listed, folder=folder)
-        )
+        text = _("Processes: {processes}. Their output is in {folder}")
+        screen.announce(text.format(processes=listed, folder=folder))
+        asyncio.get_running_loop().call_later(options["seconds"], stop.set)
         own = {"credentials": folder / HUB_FILE, "server": None, "data": folder / "hub"}
         async with _serving({**options, **own}, screen, stop):
             await stop.wait()
+            await asyncio.to_thread(stations.close)  # first, so that the hub gets their last entries
 
 
 @asynccontextmanager
@@ -135,6 +141,7 @@ async def _serving(options: Mapping[str, Any], screen: Screen, stop: asyncio.Eve
                 yield
             finally:
                 watch.cancel()
+            await hub.drain()
 
 
 async def _tell_troubles(hall: Hall, screen: Screen) -> None:

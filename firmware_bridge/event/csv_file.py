@@ -20,11 +20,10 @@ _TITLE = re.compile(r"[WA]?[GIFCN]M|W?M[IFCN]F?|GMF", re.IGNORECASE)
 _RULE = re.compile(r"[-=_:+ ]*")
 
 
-def read(text: str) -> list[Draft]:
+def read(text: str) -> Iterator[Draft]:
     lines = text.split("\n")
     start, delimiter = _find_header(lines)
     round = next(filter(None, map(_round_in_title, reversed(lines[:start]))), "")
-    drafts = []
     header: list[str] = []
     columns: Columns = {}
     for line, cells in _records(lines, start, delimiter):
@@ -38,8 +37,7 @@ def read(text: str) -> list[Draft]:
             _refuse_unsplit(filled[0], line)
         else:
             _check_width(cells, header, lines[line - 1], line)
-            drafts.append(_draft(line, cells, columns, round))
-    return drafts
+            yield _draft(line, cells, columns, round)
 
 
 def _find_header(lines: list[str]) -> tuple[int, str]:

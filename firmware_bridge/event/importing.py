@@ -4,6 +4,7 @@ import codecs
 import re
 from collections import Counter
 from datetime import date
+from itertools import islice
 
 from firmware_bridge.event import csv_file, pgn_file
 from firmware_bridge.event.errors import EventError
@@ -22,6 +23,7 @@ from firmware_bridge.inputs import Player
 from firmware_bridge.language import N_
 
 MAX_FILE_BYTES = 4 * 1024 * 1024
+MAX_PAIRINGS = 20_000
 
 _MARKS = (
     (codecs.BOM_UTF32_LE, "utf-32"),
@@ -43,7 +45,9 @@ def read_pairings(file: bytes, encoding: str | None = None) -> Sheet:
     encoding = encoding or _encoding_of(file)
     text = _decode(file, encoding)
     is_pgn = pgn_file.recognises(text)
-    drafts = pgn_file.read(text) if is_pgn else csv_file.read(text)
+    drafts = list(islice(pgn_file.read(text) if is_pgn else csv_file.read(text), MAX_PAIRINGS + 1))
+    if len(drafts) > MAX_PAIRINGS:
+        raise EventError(N_("The file holds more than {limit} pairings."), drafts[-1].line, limit=MAX_PAIRINGS)
     rows, byes = _rows(drafts)
     if not rows:
         raise EventError(N_("The file holds no pairings."))

@@ -75,7 +75,7 @@ def known(text: str) -> str:
 
 def label(text: str) -> str:
     """A round or table in its one spelling: a spreadsheet's 03, 3. and 3.0 are all 3."""
-    whole = _WHOLE.fullmatch(text.removesuffix("."))
+    whole = _WHOLE.fullmatch(unicodedata.normalize("NFKC", text).removesuffix("."))
     return whole[1] if whole else text
 
 

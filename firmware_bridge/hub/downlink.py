@@ -59,6 +59,8 @@ class Downlink:
         self._shows: asyncio.Queue[wire.Show] = asyncio.Queue(_SHOWS_WAITING)
         self._shows_shed = 0
         self._poll_now = asyncio.Event()
+        self._idle = asyncio.Event()
+        """Set while the stream is empty."""
 
     @property
     def in_reach(self) -> bool:
@@ -78,6 +80,13 @@ class Downlink:
             self._shows_shed += 1
         elif self.in_reach:
             self._shows.put_nowait(show)
+
+    async def drained(self) -> None:
+        self._idle.clear()
+        if self.session.failure is None:
+            await self._idle.wait()
+        while self.mirror.progress.cursor < self.mirror.cursor:
+            await asyncio.sleep(wire.POLL_S / 20)
 
     def troubles(self, _: Callable[[str], str]) -> Iterator[str]:
         status, station = self.status, self.mirror.station
@@ -126,9 +135,8 @@ class Downlink:
             if status.diverged:
                 continue
             self._time(status, now_ms)
-            if entries.stuck(self.mirror.cursor, status.published, now_ms) and not (
-                self._refusal or self._disk_trouble
-            ):
+            expecting = self._idle.is_set() and not self._refusal
+            if entries.stuck(self.mirror.cursor, status.published if expecting else 0, now_ms):
                 self._ask_again()
             if orders.stuck(status.obeyed, self._sent, now_ms):
                 self._orders_attempt, self._sent = uuid.uuid4().hex, 0
@@ -150,6 +158,7 @@ class Downlink:
         consumer = await streams.pull_subscribe_bind(wire.CONSUMER, wire.ENTRIES)
         while True:
             messages = await session.fetch(consumer)
+            (self._idle.clear if messages else self._idle.set)()
             batches = [batch for each in messages if (batch := session.decoded(each, wire.Batch)) and batch.entries]
             for batch in _joined(batches):
                 await self._store(batch)

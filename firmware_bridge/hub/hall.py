@@ -64,6 +64,12 @@ class Hub:
         jobs += [link.session.keep(link.work) for link in self._links.values()]
         self._exits.push_async_callback(session.stop, *map(asyncio.create_task, jobs))
 
+    async def drain(self) -> None:
+        """Before stopping, wait a moment for what stations that have stopped left on the server."""
+        with contextlib.suppress(TimeoutError):
+            async with asyncio.timeout(PATIENCE_S):
+                await asyncio.gather(*(link.drained() for link in self._links.values()))
+
     async def __aexit__(self, *_: object) -> None:
         await self._exits.aclose()
 

@@ -48,8 +48,8 @@ class Session:
                 async with self.connected() as client:
                     self.failure = None
                     await work(client)
-            except* FAILURES as errors:
-                self._explain(errors.exceptions[0])
+            except FAILURES as error:
+                self._explain(error)
             await asyncio.sleep(RETRY_S)
 
     @contextlib.asynccontextmanager
@@ -98,13 +98,14 @@ class Session:
 
 
 async def together(client: Client, *jobs: Coroutine[Any, Any, None]) -> None:
-    """Run the jobs until one fails or the connection closes."""
-    async with asyncio.TaskGroup() as group:
-        for job in jobs:
-            group.create_task(job)
-        while not client.is_closed:
-            await asyncio.sleep(RETRY_S)
-        raise nats.errors.ConnectionClosedError
+    """Run the jobs until one ends or the connection closes. A TaskGroup would cancel only once; see `stop`."""
+    tasks = [asyncio.create_task(job) for job in jobs]
+    try:
+        while not client.is_closed and not any(task.done() for task in tasks):
+            await asyncio.wait(tasks, timeout=RETRY_S, return_when=asyncio.FIRST_COMPLETED)
+    finally:
+        await stop(*tasks, again_s=0.02)
+    raise nats.errors.ConnectionClosedError
 
 
 def decoded(message: Msg, kind: type[_Message]) -> _Message | None:
@@ -141,12 +142,12 @@ async def wait(event: asyncio.Event, seconds: float) -> None:
             await event.wait()
 
 
-async def stop(*tasks: asyncio.Task[Any]) -> None:
-    """Cancel them, and raise what had ended any of them before."""
+async def stop(*tasks: asyncio.Task[Any], again_s: float = 2.0) -> None:
+    """Cancel them until they end, since the library can swallow a cancellation. Raises what had ended any before."""
     while running := [task for task in tasks if not task.done()]:
         for task in running:
-            task.cancel()  # again if need be: the library swallows a cancellation that meets it in a flush
-        await asyncio.wait(running, timeout=2 * RETRY_S)
-    for task in tasks:
-        if not task.cancelled():
-            task.result()
+            task.cancel()
+        await asyncio.wait(running, timeout=again_s)
+    errors = [error for task in tasks if not task.cancelled() and (error := task.exception())]
+    if errors:
+        raise errors[0]

@@ -170,6 +170,7 @@ def test_a_date_is_never_guessed(written, read):
         (b"PK\x03\x04", None, "workbook"),
         ("", None, "no pairings"),
         ("board,white,black\n", None, "no pairings"),
+        pytest.param("white,black\n" + "A,B\n" * 30_000, 20_002, "more than 20000 pairings", id="too many"),
         pytest.param(b" " * (MAX_FILE_BYTES + 1), None, "larger than 4 MB", id="too large"),
     ],
 )

@@ -44,7 +44,10 @@ class Program:
 
     async def stop(self):
         self._process.terminate()
-        assert await asyncio.to_thread(self._process.wait, 60) == 0
+        try:
+            assert await asyncio.to_thread(self._process.wait, 60) == 0
+        finally:
+            self.kill()
         assert "Traceback" not in self.said()
 
     def plies(self, board):
@@ -166,3 +169,4 @@ async def test_one_command_starts_a_server_a_hub_and_two_stations(tmp_path):
         await demo.stop()
     assert [child.is_running() for child in children] == [False] * 3
     assert firmware_bridge("verify", "--data", demo.data / "hub").returncode == 0
+    assert all(entries(demo.data / "hub/stations" / name) for name in STATIONS)
