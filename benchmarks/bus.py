@@ -67,7 +67,7 @@ class Tally:
 
 
 @click.command()
-@click.option("--rounds", default=5, type=click.IntRange(1), help="Rounds of twelve games for each row.")
+@click.option("--rounds", default=2, type=click.IntRange(1), help="Rounds of twelve games for each row.")
 @click.option("--pace", "paces", multiple=True, default=tuple(PACES), type=click.Choice(list(PACES)))
 @click.option("--log", "logs", multiple=True, default=LOGS, type=click.Choice(LOGS))
 @click.option("--noise", default=1.0, type=click.FloatRange(0, 10), help="Times the usual rates of untidy habits.")
