@@ -34,7 +34,7 @@ class Outcome:
     plies: int = 0
     clocks: int = 0
     entered: int = 0
-    """Results that an arbiter entered, because the kings could not signal them."""
+    """Results that an arbiter entered, as in a dead position, where no kings are set in the centre."""
     excluded: list[str] = field(default_factory=list)
     differences: list[str] = field(default_factory=list)
 
@@ -45,14 +45,14 @@ def read_games(text: str) -> Iterator[chess.pgn.Game]:
         yield game
 
 
-def record(writer: Writer, board: str, game: chess.pgn.Game, noise: float, seed: int) -> bool:
-    """Play a game on its own board. True if its result had to be entered."""
-    performance = perform(game, seed, Style(noise=noise, clock="times", signal=True))
+def record(writer: Writer, board: str, game: chess.pgn.Game, seed: int) -> bool:
+    """Play a game on its own board, with tidy hands so that no press is forgotten. True if its result had to be entered."""
+    performance = perform(game, seed, Style(noise=0, clock="times", signal=True))
     referee = Referee(board, Settings(chess960=performance.chess960), performance.fen)
     end_ms = max((reading.t_ms for reading in performance.readings), default=0) + SETTLE_MS
     inputs: list[Input] = list(performance.readings)
     result = next((score for score in SCORES if score == game.headers["Result"]), None)
-    entered = result is not None and performance.result is None and not game.end().board().is_game_over()
+    entered = result is not None and performance.result is None and any(game.end().board().legal_moves)
     if entered:
         inputs.append(Ruling(end_ms, "result", "result", result=result))
     for item in inputs:
@@ -75,19 +75,21 @@ def differences(source: chess.pgn.Game, copy: chess.pgn.Game) -> Iterator[str]:
     if source.headers["Result"] != copy.headers["Result"]:
         yield f"result {copy.headers['Result']}, not {source.headers['Result']}"
     theirs, ours = list(source.mainline()), list(copy.mainline())
-    if [node.move for node in theirs] != [node.move for node in ours]:
-        yield f"other moves: {len(ours)} plies, not {len(theirs)}"
-        return
-    for ply, (their, our) in enumerate(zip(theirs, ours, strict=True), 1):
+    if len(theirs) != len(ours):
+        yield f"{len(ours)} plies, not {len(theirs)}"
+    for ply, (their, our) in enumerate(zip(theirs, ours, strict=False), 1):
+        if their.move != our.move:
+            yield f"ply {ply}: {our.move}, not {their.move}"
+            return
         if their.clock() is not None and their.clock() != our.clock():
             yield f"ply {ply}: clock {our.clock()}, not {their.clock()}"
 
 
-def round_trip(games: Sequence[tuple[str, chess.pgn.Game]], data: Path, noise: float = 0) -> Outcome:
+def round_trip(games: Sequence[tuple[str, chess.pgn.Game]], data: Path) -> Outcome:
     outcome = Outcome()
     with Writer(data) as writer:
         for number, (name, game) in enumerate(games):
-            outcome.entered += record(writer, str(number), game, noise, seed=number)
+            outcome.entered += record(writer, str(number), game, seed=number)
             outcome.excluded += [f"{name}: what follows the last legal move ({error})" for error in game.errors]
             writer.flush()
     for number, (name, game) in enumerate(games):
@@ -112,12 +114,11 @@ def named_games(path: Path) -> list[tuple[str, chess.pgn.Game]]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("files", type=Path, nargs="+")
-    parser.add_argument("--noise", type=float, default=0, help="1 for hands with the usual habits; 0 for tidy ones")
     arguments = parser.parse_args()
     logging.getLogger("chess.pgn").setLevel(logging.CRITICAL)  # illegal moves in the sources are listed below
     games = [each for path in arguments.files for each in named_games(path)]
     with tempfile.TemporaryDirectory() as folder:
-        outcome = round_trip(games, Path(folder) / "data", arguments.noise)
+        outcome = round_trip(games, Path(folder) / "data")
     print(f"{outcome.games} games, {outcome.plies} plies, {outcome.clocks} clock times")
     print(f"{outcome.entered} results entered by an arbiter")
     for title, lines in (("excluded", outcome.excluded), ("differences", outcome.differences)):

@@ -98,7 +98,7 @@ async def _start(wiring: Wiring) -> AsyncIterator[None]:
             )
         yield
     if delay_s:
-        wiring.announce(_("The PGN feed stops here. What its delay still holds back is published at the next start."))
+        wiring.warn(_("The PGN feed stops here. What its delay still holds back is published at the next start."))
 
 
 async def _start_livechess(wiring: Wiring, stack: AsyncExitStack) -> None:
@@ -114,7 +114,7 @@ async def _start_livechess(wiring: Wiring, stack: AsyncExitStack) -> None:
 
     def refused(origin: str) -> None:
         text = _("The LiveChess feed refused a page from {origin}. If it is yours, allow it with --livechess-origin.")
-        wiring.announce(text.format(origin=ascii(origin[:100])))
+        wiring.warn(text.format(origin=ascii(origin[:100])))
 
     serving = serve_livechess(wiring.hall, address.port, wiring.options["livechess_first"], origins, refused)
     port = await stack.enter_async_context(serving)
@@ -170,7 +170,7 @@ class _Herald:
         self._delay_s = delay_s
 
     def hear(self, word: "Word") -> None:
-        _, announce = translations("report", self._wiring.language).gettext, self._wiring.announce
+        _, warn = translations("report", self._wiring.language).gettext, self._wiring.warn
         match word.kind:
             case "ready":
                 self._address = self._address and Address(self._address.host, int(word.text))
@@ -180,14 +180,14 @@ class _Herald:
                     if self._delay_s
                     else _("PGN feed, not delayed: {places}")
                 )
-                announce(text.format(delay=delay, places=self._places("")))
+                self._wiring.announce(text.format(delay=delay, places=self._places("")))
             case "rounds":
                 for path in word.text.splitlines()[-_MAX_ROUNDS_TOLD:]:
-                    announce(_("Publishing {places}").format(places=self._places(path)))
+                    warn(_("Publishing {places}").format(places=self._places(path)))
             case "mended":
-                announce(_("The PGN feed is being written again."))
+                warn(_("The PGN feed is being written again."))
             case "failing" | "error":
-                announce(_("The PGN feed is held up, and will try again: {cause}").format(cause=word.text))
+                warn(_("The PGN feed is held up, and will try again: {cause}").format(cause=word.text))
 
     def _places(self, path: str) -> str:
         places = [] if self._folder is None else [str(self._folder / path)]

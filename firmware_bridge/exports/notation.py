@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from functools import lru_cache
 
 from firmware_bridge.language import Language, local_san
 from firmware_bridge.records import Move
@@ -22,7 +23,12 @@ def file_name(text: str) -> str:
 
 def clock_text(seconds: float) -> str:
     """H:MM:SS, in the whole seconds that a chess clock shows."""
-    minutes, rest = divmod(max(0, int(seconds)), 60)
+    return _whole_clock_text(max(0, int(seconds)))
+
+
+@lru_cache(maxsize=16_384)  # a feed writes every time of a game again at each of its moves
+def _whole_clock_text(seconds: int) -> str:
+    minutes, rest = divmod(seconds, 60)
     return f"{minutes // 60}:{minutes % 60:02}:{rest:02}"
 
 

@@ -37,6 +37,7 @@ class _Supervisor:
 
     async def start(self) -> None:
         """Raises InputError unless the publisher becomes ready."""
+        restarting = self._process is not None
         orders = msgspec.json.encode(self._orders).decode()
         arguments = ("-P", "-m", "firmware_bridge.exports.feeds.publisher", orders)
         self._process = await asyncio.create_subprocess_exec(
@@ -47,7 +48,7 @@ class _Supervisor:
             raise InputError(word.text)
         if self._orders.http is not None:  # keep a port that the system picked
             self._orders = msgspec.structs.replace(self._orders, http=(self._orders.http[0], int(word.text)))
-        self._hear(word)
+        self._hear(Word("mended") if restarting else word)
 
     async def _next_word(self) -> Word:
         assert self._process is not None and self._process.stdout is not None
