@@ -46,7 +46,7 @@ def read_games(text: str) -> Iterator[chess.pgn.Game]:
 
 
 def record(writer: Writer, board: str, game: chess.pgn.Game, seed: int) -> bool:
-    """Play a game on its own board, with tidy hands so that no press is forgotten. True if its result had to be entered."""
+    """Play a game with tidy hands, which forget no press. True if its result had to be entered."""
     performance = perform(game, seed, Style(noise=0, clock="times", signal=True))
     referee = Referee(board, Settings(chess960=performance.chess960), performance.fen)
     end_ms = max((reading.t_ms for reading in performance.readings), default=0) + SETTLE_MS
