@@ -87,7 +87,7 @@ def _cells(outcome: live.Outcome) -> list[str]:
         f"{outcome.peak_mb:.0f}",
         f"{outcome.ready_s:.1f}",
         f"{outcome.moves_lost} of {outcome.moves:,}",
-        f"{outcome.offences_missed} of {outcome.offences}",
+        f"{len(outcome.offences_missed)} of {outcome.offences}",
         str(outcome.other_alerts),
         str(outcome.gaps),
         f"{1000 * max(ours.emulators_late_s, floor.emulators_late_s):.0f}",
@@ -96,11 +96,12 @@ def _cells(outcome: live.Outcome) -> list[str]:
 
 def _live_misses(outcome: live.Outcome) -> list[str]:
     allowed_ms = max(P99_MS, FLOOR_TIMES * outcome.floor.percentile(0.99) if outcome.floor.latencies_ms else 0)
+    examples = "; ".join(outcome.offences_missed[:3])
     targets = {
         "the emulators fell behind, so the run is void": not outcome.void,
         "events were lost": not outcome.moves_lost and not outcome.gaps,
         # A bus gives no durations, so it cannot show every offence; its own benchmark measures that.
-        "offences were missed": outcome.scenario.bus or not outcome.offences_missed,
+        f"offences were missed ({examples})": outcome.scenario.bus or not outcome.offences_missed,
         "alerts were shown before their commit": not outcome.unrecorded,
         f"p99 is not within {allowed_ms:.0f} ms": outcome.ours.percentile(0.99) <= allowed_ms,
         f"memory is over {MEMORY_MB} MB": outcome.peak_mb < MEMORY_MB,

@@ -46,7 +46,7 @@ class Outcome:
     moves: int = 0
     moves_lost: int = 0
     offences: int = 0
-    offences_missed: int = 0
+    offences_missed: list[str] = field(default_factory=list)
     other_alerts: int = 0
     gaps: int = 0
     unrecorded: int = 0
@@ -118,7 +118,8 @@ def _score(
         planted = {each.ply for each in seat.performance.offences}
         caught = {each.ply for each in alerts if each.kind in _OFFENCES}
         outcome.offences += len(seat.offences_due(end_ms))
-        outcome.offences_missed += len(seat.offences_due(end_ms) - caught)
+        missed = [each for each in seat.performance.offences if each.ply in seat.offences_due(end_ms) - caught]
+        outcome.offences_missed += [f"board {seat.name}, ply {each.ply}, {each.name}" for each in missed]
         outcome.other_alerts += sum(each.kind not in _OFFENCES or each.ply not in planted for each in alerts)
         outcome.unrecorded += sum(not each.recorded for each in alerts)
         read_at = {each.t_ms for each in inputs}

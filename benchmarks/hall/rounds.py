@@ -92,9 +92,7 @@ def _through_driver(actions: Sequence[Reading]) -> Script:
 
     keep(driver.receive(board.receive(b"".join(driver.start(0).writes), 0), 0), 0)
     for action in actions:
-        while board.wake_at_ms is not None and board.wake_at_ms < action.t_ms:
-            tick_ms = board.wake_at_ms
-            keep(driver.receive(board.wake(tick_ms), tick_ms), tick_ms)
+        keep(driver.receive(board.wake(action.t_ms), action.t_ms), action.t_ms)  # the last tick stands for them all
         keep(driver.receive(board.act(action), action.t_ms), action.t_ms)
     return [each for each in script if each.t_ms < ROUND_MS - _STEP_MS]
 
@@ -110,7 +108,6 @@ async def _play_rounds(data: Path, boards: int, rounds: Sequence[Sequence[Script
 
     machine, outcome = _SimulatedMachine(len(rounds) * ROUND_MS), Rounds(boards, [], [], [], [])
     async with Station(data, machine=machine) as station, serve(station, Listening(Address.parse("127.0.0.1:0"))):
-        tuning.settle()
         for number, scripts in enumerate(rounds):
             stored = _stored_mb(data)
             await _play_round(station, machine, [scripts[(index + number) % len(scripts)] for index in range(boards)])

@@ -20,6 +20,7 @@ from firmware_bridge.station.threads import Spool
 WAITING_LINES = 50_000
 """What a blocked reader may fall behind by: some 15 MB, or half a minute of a full hall."""
 _WAITING_MESSAGES = 2000
+_FINDINGS_KEPT = 10_000
 _PATIENCE_S = 1.0
 _ATOMIC_BYTES = 4096
 """A pipe takes this much whole, so that even `kill -9` leaves no half line."""
@@ -69,6 +70,7 @@ class Screen:
         self._announcements: list[str] = []
         self._display_says: Report | None = None
         self._report: Report = self.warn
+        self._findings_printed: dict[str, bool] = {}
         self._shed_told = 0
         self._blocked = self._closed = False
         # A catalogue takes long enough to load to count as a stall, so none is left for its first use.
@@ -141,7 +143,13 @@ class Screen:
 
     def _plain(self, shown: Shown) -> bytes | None:
         record = shown.record
-        text = text_line(record, self._language, shown.recorded)
+        again = False
+        if isinstance(record, Finding):
+            again = self._findings_printed.pop(record.id, False)
+            self._findings_printed[record.id] = True
+            if len(self._findings_printed) > _FINDINGS_KEPT:
+                del self._findings_printed[next(iter(self._findings_printed))]
+        text = text_line(record, self._language, shown.recorded, again=again)
         mark = "!" if isinstance(record, Finding) and record.alert and record.active else " "
         return None if text is None else _encoded(f"{time.strftime('%H:%M:%S')} {mark} {text}")
 

@@ -94,7 +94,6 @@ async def refereeing(options: Mapping[str, Any], screen: Screen, stop: asyncio.E
             capture.follow(station)
         await stack.enter_async_context(running_services(wiring))
         await stack.enter_async_context(screen.display(station, stop))
-        tuning.settle()
         station.listen()
         yield station
 

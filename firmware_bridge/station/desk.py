@@ -21,6 +21,7 @@ from firmware_bridge_drivers.readings import Gap
 
 QUEUE_LIMIT = 100_000
 """Inputs that may wait for their referees. Past it the ports shed what they read, and say so with a gap."""
+_LONGEST_SLICE_S = 0.05
 
 Item = Input | Raw
 Tap = Callable[[str, Item], None]
@@ -67,14 +68,16 @@ class Desk:
         self.put(name, gap)
         self.put(name, Configure(now_ms, self._settings, __version__))
 
-    def work(self, now_ms: int, slice_s: float = SLICE_S) -> int | None:
+    def work(self, now_ms: int, to_the_end: bool = False) -> int | None:
         """Referee for one slice of time. Returns when there is next something to do."""
         queue = self._queue
         if self._arrivals:
             self._arrivals.sort(key=_time_of)  # a gap is dated before the beat that finds it
             queue += self._arrivals
             self._arrivals.clear()
-        timers, deadline = self._timers, time.perf_counter() + slice_s
+        # The further behind the referees are, the longer their turn, or reading the ports would starve them.
+        behind_s = (now_ms - queue[0][1].t_ms) / 1000 if queue else 0
+        timers, deadline = self._timers, time.perf_counter() + min(_LONGEST_SLICE_S, max(SLICE_S, behind_s / 2))
         while True:
             if timers and timers[0][0] <= (queue[0][1].t_ms if queue else now_ms):
                 self._fire(*heapq.heappop(timers))
@@ -82,7 +85,7 @@ class Desk:
                 self._take(*queue.popleft())
             else:
                 return timers[0][0] if timers else None
-            if time.perf_counter() > deadline:
+            if time.perf_counter() > deadline and not to_the_end:
                 return now_ms
 
     def _fire(self, due_ms: int, name: str) -> None:

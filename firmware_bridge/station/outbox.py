@@ -14,7 +14,7 @@ SHOW_WITHIN_S = 0.24
 """With the time to print it, a line waits at most 250 ms."""
 CONFIRM_WITHIN_S = 3.0
 _BATCH = 200
-"""Records shown in one go. The ports are read between batches."""
+"""Records shown in one go, unless many more are waiting. The ports are read between batches."""
 
 
 class Outbox:
@@ -99,7 +99,8 @@ class Outbox:
     def _take(self, now: float) -> list[Shown]:
         batch: list[Shown] = []
         waiting, writer = self._waiting, self._writer
-        while waiting and len(batch) < _BATCH and (waiting[0][0] <= writer.committed or waiting[0][1] <= now):
+        size = max(_BATCH, len(waiting))
+        while waiting and len(batch) < size and (waiting[0][0] <= writer.committed or waiting[0][1] <= now):
             ticket, _, records = waiting.popleft()
             recorded = writer.is_recorded(ticket)
             batch += [Shown(record, recorded) for record in records]

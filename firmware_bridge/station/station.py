@@ -151,7 +151,7 @@ class Station:
     async def _stop(self) -> None:
         self._pulse.beat()
         self._pulse.stop()
-        self.desk.work(self._pulse.now_ms, slice_s=float("inf"))
+        self.desk.work(self._pulse.now_ms, to_the_end=True)
         await self._switchboard.close()
 
     async def _close_journal(self) -> None:

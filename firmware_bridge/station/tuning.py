@@ -10,6 +10,8 @@ _DESCRIPTORS = 65_536
 def prepare_process() -> None:
     sys.setswitchinterval(0.001)  # the journal's thread needs the interpreter several times in each commit
     raise_descriptor_limit()
+    # Modules need never be searched for cycles. Boards must be, or a finished game would never be freed.
+    gc.freeze()
 
 
 def raise_descriptor_limit() -> None:
@@ -24,8 +26,3 @@ def raise_descriptor_limit() -> None:
             if soft != resource.RLIM_INFINITY and soft < limit:
                 resource.setrlimit(resource.RLIMIT_NOFILE, (limit, hard))
             return
-
-
-def settle() -> None:
-    """Start-up is over: what exists now need never be searched for cycles."""
-    gc.freeze()

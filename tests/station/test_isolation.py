@@ -63,7 +63,9 @@ async def test_a_stuck_disk_holds_back_no_alert_and_confirms_no_ruling(data, boa
 async def test_a_full_disk_is_told_and_so_is_its_end(data, board, mocker):
     async with watching(data, [board]) as hall:
         await hall.ready("1")
-        mocker.patch.object(database, "commit", side_effect=sqlite3.OperationalError("database or disk is full"))
+        full = sqlite3.OperationalError("database or disk is full")
+        full.sqlite_errorcode = sqlite3.SQLITE_FULL
+        mocker.patch.object(database, "commit", side_effect=full)
         play(board, E4)
         await hall.played("1", "e2e4")
         await until(lambda: hall.told)
