@@ -1,7 +1,7 @@
 """`firmware-bridge export`: PGN, the touch log as CSV, the round summary and the list of games."""
 
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
 import click
@@ -33,6 +33,10 @@ _output_option = click.option(
 )
 
 
+def _choice_of_games(function: Callable[..., None]) -> Callable[..., None]:
+    return data_option(board_option(game_option(_round_option(_section_option(function)))))
+
+
 def write_file(path: Path, parts: Iterable[bytes]) -> None:
     try:
         replace_file(path, parts)
@@ -61,11 +65,7 @@ def command() -> None:
 
 
 @command.command()
-@data_option
-@board_option
-@game_option
-@_round_option
-@_section_option
+@_choice_of_games
 @click.option("--findings", is_flag=True, help="Add findings and their rulings as comments.")
 @language_option
 @_output_option
@@ -100,11 +100,7 @@ def _separated(exported: Iterable[games.Exported]) -> Iterator[str]:
 
 
 @command.command()
-@data_option
-@board_option
-@game_option
-@_round_option
-@_section_option
+@_choice_of_games
 @click.option(
     "--semicolons", is_flag=True, help="Separate with ; and write decimal commas, as many spreadsheets expect."
 )
