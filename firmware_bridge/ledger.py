@@ -161,10 +161,9 @@ class BoardLedger:
             return  # a late entry on an earlier game
         self.game.apply(record)
         match record:
-            case Move():
-                self.in_hand = {
-                    square: lift for square, lift in self.in_hand.items() if _still_belongs(lift, record.fen)
-                }
+            case Move() if self.in_hand:
+                squares = to_squares(record.fen.partition(" ")[0])
+                self.in_hand = {at: lift for at, lift in self.in_hand.items() if squares[_SQUARES[at]] == lift.piece}
             case Clock(at=None):
                 self.clock = record
             case State():
@@ -189,7 +188,3 @@ class BoardLedger:
     def placement(self) -> str | None:
         """The squares as last sensed, with lifted pieces missing."""
         return None if self._squares is None else to_placement("".join(self._squares))
-
-
-def _still_belongs(lift: Touch, fen: str) -> bool:
-    return to_squares(fen.partition(" ")[0])[_SQUARES[lift.square]] == lift.piece

@@ -1,11 +1,14 @@
 """The 64 squares as text, and to and from a FEN's first field."""
 
+from functools import lru_cache
+
 EMPTY = "."
 PIECES = "PNBRQKpnbrqk"
 START = "rnbqkbnr/pppppppp/8/8/8/8/PPPPPPPP/RNBQKBNR"
 
 _EXPAND = str.maketrans({str(run): EMPTY * run for run in range(1, 9)})
 _RUNS = [(EMPTY * run, str(run)) for run in range(8, 0, -1)]
+_RANKS = [slice(first, first + 8) for first in range(56, -1, -8)]
 _KNOWN = frozenset(PIECES + EMPTY)
 
 
@@ -27,7 +30,22 @@ def to_squares(placement: str) -> str:
 
 def to_placement(squares: str) -> str:
     """The reverse of `to_squares`."""
-    text = "/".join([squares[first : first + 8] for first in range(56, -1, -8)])
+    return "/".join([_rank_text(squares[rank]) for rank in _RANKS])
+
+
+@lru_cache(maxsize=8192)
+def _rank_text(rank: str) -> str:
     for run, digit in _RUNS:
-        text = text.replace(run, digit)
-    return text
+        rank = rank.replace(run, digit)
+    return rank
+
+
+def differing_squares(one: str, other: str) -> list[int]:
+    """In ascending order. The two are compared as big numbers, since they seldom differ on more than a few squares."""
+    difference = int.from_bytes(one.encode(), "little") ^ int.from_bytes(other.encode(), "little")
+    squares = []
+    while difference:
+        square = (difference.bit_length() - 1) >> 3
+        squares.append(square)
+        difference &= (1 << 8 * square) - 1
+    return squares[::-1]

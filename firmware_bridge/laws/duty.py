@@ -32,7 +32,7 @@ RELEASE_ARTICLES = frozenset({"4.7", "4.7.2", "4.4.4"})
 
 def obligation(position: Position, handlings: Sequence[Handling]) -> Obligation:
     """Take the handlings in order. Each may narrow the duty so far, and none can lift it."""
-    legal = list(position.legal_moves())
+    legal = position.legal_moves()
     duty = Obligation(legal)
     for index, handling in enumerate(handlings):
         if handling.origin is not None:
@@ -42,7 +42,7 @@ def obligation(position: Position, handlings: Sequence[Handling]) -> Obligation:
         elif duty.article not in RELEASE_ARTICLES:
             touches = [(at, each) for at, each in enumerate(handlings[: index + 1]) if each.origin is None]
             later = _touch_duty(position, legal, touches)
-            if later.article and all(move in duty.permitted for move in later.permitted):
+            if later.article and (not duty.article or set(later.permitted) <= set(duty.permitted)):
                 duty = later
     return duty
 

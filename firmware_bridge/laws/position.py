@@ -9,6 +9,10 @@ import chess
 from firmware_bridge_drivers.placement import EMPTY, to_placement, to_squares
 
 CENTRE = (chess.D4, chess.D5, chess.E4, chess.E5)
+_LINES = [
+    chess.BB_RANK_ATTACKS[at][0] | chess.BB_FILE_ATTACKS[at][0] | chess.BB_DIAG_ATTACKS[at][0] for at in range(64)
+]
+_CASTLING_FIELDS: dict[chess.Bitboard, str] = {}
 
 
 def letter(piece_type: chess.PieceType, color: chess.Color) -> str:
@@ -28,29 +32,59 @@ class Castling(NamedTuple):
 
 
 class Position:
-    """`squares` has 64 characters, a1 first. `san` names the move that led here. Nobody may change `board`."""
+    """`squares` has 64 characters, a1 first. Nobody may change `board`.
 
-    __slots__ = ("board", "san", "squares")
+    The referee tries many more moves than it records, so one that follows a legal move works out its `board` and the
+    move's `san` only when asked.
+    """
 
-    def __init__(self, board: chess.Board, squares: str, san: str = "") -> None:
-        self.board = board
+    __slots__ = ("_board", "_checked", "_following", "_legal", "_reached_by", "_san", "squares", "turn")
+
+    def __init__(self, squares: str, turn: chess.Color, board: chess.Board | None, san: str = "") -> None:
         self.squares = squares
-        self.san = san
+        self.turn = turn
+        self._board = board
+        self._san = san
+        self._reached_by: tuple[chess.Board, chess.Move] | None = None
+        self._checked: bool | None = None
+        self._legal: list[chess.Move] | None = None
+        self._following: dict[int, Position | None] = {}
+
+    @property
+    def board(self) -> chess.Board:
+        if self._board is None:
+            assert self._reached_by is not None
+            before, move = self._reached_by
+            self._board = before.copy(stack=False)
+            self._board.push(move)
+        return self._board
+
+    @property
+    def san(self) -> str:
+        """The move that led here."""
+        if self._reached_by is not None:
+            self._san = _plain_san(*self._reached_by)
+            if self.in_check:
+                self._san += "+" if self.has_a_move() else "#"
+            self._reached_by = None
+        return self._san
+
+    @property
+    def in_check(self) -> bool:
+        if self._checked is None:
+            self._checked = self.board.is_check()
+        return self._checked
 
     @classmethod
     def from_fen(cls, fen: str, chess960: bool = False) -> "Position":
         """Raises ValueError if `fen` is malformed."""
         board = chess.Board(fen, chess960=chess960)
-        return cls(board, to_squares(board.board_fen()))
+        return cls(to_squares(board.board_fen()), board.turn, board)
 
     @classmethod
     def standing(cls, squares: str, turn: chess.Color, chess960: bool = False) -> "Position":
         """Pieces with no known past. A king and rook at home are given the benefit of the doubt."""
         return cls.from_fen(f"{to_placement(squares)} {'w' if turn else 'b'} KQkq - 0 1", chess960)
-
-    @property
-    def turn(self) -> chess.Color:
-        return self.board.turn
 
     def fen(self) -> str:
         """The same as `board.fen()`, in a fifth of the time."""
@@ -60,22 +94,51 @@ class Position:
             (
                 to_placement(self.squares),
                 "w" if board.turn else "b",
-                board.castling_xfen() if board.castling_rights else "-",
+                _castling_field(board),
                 chess.SQUARE_NAMES[passed] if passed is not None and board.has_legal_en_passant() else "-",
                 str(board.halfmove_clock),
                 str(board.fullmove_number),
             )
         )
 
-    def legal_moves(self, origins: chess.Bitboard = chess.BB_ALL) -> Iterator[chess.Move]:
+    def legal_moves(self, origins: chess.Bitboard = chess.BB_ALL) -> list[chess.Move]:
         """After an illegal move python-chess would offer to take the king, which Article 1.4.1 forbids."""
-        enemy_king = self.board.kings & self.board.occupied_co[not self.turn]
-        return self.board.generate_legal_moves(origins, chess.BB_ALL ^ enemy_king)
+        if origins != chess.BB_ALL:
+            return list(self._generate(origins))
+        if self._legal is None:
+            self._legal = list(self._generate(origins))
+        return self._legal
+
+    def _generate(self, origins: chess.Bitboard) -> Iterator[chess.Move]:
+        board = self.board
+        return board.generate_legal_moves(origins, chess.BB_ALL ^ (board.kings & board.occupied_co[not self.turn]))
+
+    def has_a_move(self) -> bool:
+        return next(self._generate(chess.BB_ALL), None) is not None
+
+    def is_over(self) -> bool:
+        """Mate or stalemate. Out of check, a pawn with a free square ahead and no line to its king settles it at once."""
+        board, king = self.board, self.squares.find("K" if self.turn else "k")
+        if king >= 0 and not self.in_check:
+            pawns = board.pawns & board.occupied_co[self.turn] & ~_LINES[king]
+            if (pawns << 8 & chess.BB_ALL if self.turn else pawns >> 8) & ~board.occupied:
+                return False
+        return not self.has_a_move()
+
+    def tried(self, origin: chess.Square, target: chess.Square, promotion: int | None = None) -> "Position | None":
+        """Where a move of one piece leads, or None if that is illegal or is castling."""
+        key = (origin * 64 + target) * 8 + (promotion or 0)
+        if key not in self._following:
+            move, piece = chess.Move(origin, target, promotion), self.squares[origin]
+            king, board = self.squares.find("K" if self.turn else "k"), self.board
+            safe = not (piece in "Kk" or self.in_check or _LINES[king] >> origin & 1 or target == board.ep_square)
+            legal = self.squares[target] not in "Kk" and (board.is_pseudo_legal(move) if safe else board.is_legal(move))
+            self._following[key] = self.after(move) if legal and not (piece in "Kk" and self.castling(move)) else None
+        return self._following[key]
 
     def allows(self, move: chess.Move) -> bool:
         """Whether a move of one piece, not castling, is legal."""
-        board = self.board
-        return self.squares[move.to_square] not in "Kk" and board.is_legal(move) and not board.is_castling(move)
+        return self.tried(move.from_square, move.to_square, move.promotion) is not None
 
     def parse(self, text: str) -> chess.Move | None:
         """The legal move that the text names, in UCI or English SAN."""
@@ -128,21 +191,21 @@ class Position:
     def effect(self, move: chess.Move) -> dict[chess.Square, str]:
         """What each square that a legal move involves holds afterwards."""
         piece = self.squares[move.from_square]
-        if castling := self.castling(move):
+        if piece in "Kk" and (castling := self.castling(move)):
             rook = self.squares[castling.rook_from]
             return {castling.king_from: EMPTY, castling.rook_from: EMPTY} | {
                 castling.king_to: piece,
                 castling.rook_to: rook,
             }
-        victim = self.victim(move)
+        victim = self.victim(move) if piece in "Pp" else None
         changes = {move.from_square: EMPTY} if victim is None else {move.from_square: EMPTY, victim: EMPTY}
         changes[move.to_square] = letter(move.promotion, self.turn) if move.promotion else piece
         return changes
 
     def after(self, move: chess.Move) -> "Position":
-        board = self.board.copy(stack=False)
-        san = board.san_and_push(move)
-        return Position(board, replaced(self.squares, self.effect(move)), san)
+        later = Position(replaced(self.squares, self.effect(move)), not self.turn, None)
+        later._reached_by = self.board, move
+        return later
 
     def jump(self, squares: str, turn: chess.Color, san: str = "--") -> "Position":
         """Go on from squares that no legal move leads to. Castling rights survive where king and rook have stayed."""
@@ -154,7 +217,7 @@ class Position:
                 board.castling_rights &= ~home
         board.fullmove_number += turn and not board.turn
         board.turn, board.ep_square, board.halfmove_clock = turn, None, 0
-        return Position(board, squares, san)
+        return Position(squares, turn, board, san)
 
     def force(self, move: chess.Move, also: dict[chess.Square, str] | None = None) -> "Position":
         """Play an illegal move, or with the null move none. `also` changes further squares."""
@@ -174,3 +237,31 @@ def replaced(squares: str, changes: dict[chess.Square, str]) -> str:
     for square, piece in changes.items():
         squares = squares[:square] + piece + squares[square + 1 :]
     return squares
+
+
+def _castling_field(board: chess.Board) -> str:
+    """Outside Chess960 the rights alone decide it, and there are only sixteen sets of them."""
+    rights = board.castling_rights and board.clean_castling_rights()
+    if board.chess960:
+        return board.castling_xfen()
+    if rights not in _CASTLING_FIELDS:
+        _CASTLING_FIELDS[rights] = board.castling_xfen()
+    return _CASTLING_FIELDS[rights]
+
+
+def _plain_san(board: chess.Board, move: chess.Move) -> str:
+    """SAN less its check mark. python-chess, which plays the move over again for that, is left the rarer forms."""
+    piece_type, target = board.piece_type_at(move.from_square), chess.SQUARE_NAMES[move.to_square]
+    assert piece_type is not None
+    takes = board.occupied >> move.to_square & 1
+    if piece_type == chess.PAWN and not move.promotion:
+        aslant = (move.from_square ^ move.to_square) & 7
+        return f"{chess.FILE_NAMES[move.from_square & 7]}x{target}" if aslant else target
+    rivals = board.pieces_mask(piece_type, board.turn) ^ chess.BB_SQUARES[move.from_square]
+    if (
+        piece_type == chess.PAWN
+        or board.is_castling(move)
+        or any(board.attacks_mask(each) >> move.to_square & 1 for each in chess.scan_forward(rivals))
+    ):
+        return board.copy(stack=False).san(move).rstrip("+#")
+    return f"{chess.PIECE_SYMBOLS[piece_type].upper()}{'x' if takes else ''}{target}"

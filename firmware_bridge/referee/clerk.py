@@ -145,6 +145,10 @@ class Clerk:
         """The finding's cause has gone."""
         self.write(replace(finding, t=self.now_ms / 1000, active=False))
 
+    def reopen(self, finding: Finding) -> None:
+        self.last_offence_ply = max(self.last_offence_ply, finding.ply)
+        self.write(replace(finding, t=self.now_ms / 1000, active=True))
+
     def active(self, *kinds: Kind, ply: int | None = None) -> list[Finding]:
         findings = self.ledger.game.findings.values()
         return [each for each in findings if each.active and each.kind in kinds and ply in (None, each.ply)]

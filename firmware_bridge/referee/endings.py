@@ -15,8 +15,6 @@ from firmware_bridge.referee.misfit import Misfit
 from firmware_bridge.referee.scoresheet import Scoresheet, Step
 from firmware_bridge.touches.sensors import NEVER
 
-_CENTRE_NAMES = frozenset(chess.SQUARE_NAMES[square] for square in CENTRE)
-
 
 class Endings:
     def __init__(self, clerk: Clerk, sheet: Scoresheet, judge: Judge) -> None:
@@ -35,7 +33,7 @@ class Endings:
     def conclude(self) -> bool:
         """Mate and stalemate end the game, if the move obeyed Articles 3 and 4 (5.1.1, 5.2.1) or can't be challenged."""
         position, game = self._sheet.position, self._sheet.game
-        if next(position.legal_moves(), None) or game.result or not game.moves or not game.moves[-1].legal:
+        if not position.is_over() or game.result or not game.moves or not game.moves[-1].legal:
             return False
         incident = self._judge.incident(len(game.moves))
         if incident is None or (incident.id in game.claims and game.claims[incident.id].state == "forfeited"):
@@ -109,14 +107,3 @@ class Endings:
         return since_ms + (
             clerk.limits.signal_ms if to_move and clerk.state.phase == "playing" else clerk.limits.rest_ms
         )
-
-    def read_signal(self) -> None:
-        result, game = signalled_result(self._clerk.sensors.squares), self._sheet.game
-        assert result is not None
-        last = game.moves[-1] if game.moves else None
-        if last and game.presses and last.ply not in game.presses and not game.result:
-            # With a clock in use, an unpressed king in the centre was the signal's first half, however slow the second.
-            slow = self._clerk.now_ms - last.at * 1000 <= 4 * self._clerk.limits.signal_ms
-            if slow and last.san.startswith("K") and last.uci[2:4] in _CENTRE_NAMES:
-                self._judge.withdraw(1)
-        self.finish(result, "kings")

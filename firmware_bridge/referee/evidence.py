@@ -170,7 +170,7 @@ class Scales:
         if promotes and stay.new != pawn and self._step is not None:  # the new piece may come before the pawn goes
             squares.append(self._step.move.from_square)
         for origin in squares:
-            moves = list(position.legal_moves(chess.BB_SQUARES[origin] | position.board.kings))
+            moves = position.legal_moves(chess.BB_SQUARES[origin] | (position.board.kings if stay.new in "Rr" else 0))
             if fixed := moves_fixed_by(position, Handling(stay.square, stay.new, origin), moves):
                 lifted = position.squares[origin]
                 if lifted == stay.new or fixed[0].promotion:

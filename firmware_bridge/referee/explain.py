@@ -20,16 +20,18 @@ from firmware_bridge.touches.sensors import NEVER, Change
 
 PASSING_PIECE = 1  # extra, and only just come
 TAKEN_BACK = 2  # for each ply
-QUEEN_UNFETCHED = 2
-SHOWN_AGAIN = 2
+QUEEN_UNFETCHED = 2  # the pawn was captured on the last rank
+SHOWN_AGAIN = 2  # the landing square reads right only because such a piece came there a second time
+PASSED_THROUGH = 2  # the piece carried straight on, and the reply between showed only for an instant
 OUT_OF_ORDER = 3
 MISSING_PIECE = 4
 ILLEGAL = 5
+WENT_ON = 6  # the piece showed elsewhere before the reply landed
 NEVER_SEEN = 7
 STRAY_PIECE = 8  # extra, and at rest
 
 _MOST_PLIES = 12
-_MOST_POSITIONS = 200
+_MOST_POSITIONS = 120
 
 
 @dataclass(slots=True)
@@ -52,6 +54,11 @@ def explain(clerk: Clerk, turns: list[Turn], revisable: bool = False, may_pass: 
     turn, sensors = turns[-1], clerk.sensors
     if turn.position.squares == sensors.squares and sensors.last_arrival <= turn.began.done_order:
         return Explanation(0, turn, [], FITS, 0)
+    fault = misfit(turn.position, sensors) if sensors.order - turn.began.order > _MOST_PLIES else FITS
+    if fault.out_of_place > _MOST_PLIES:  # a sweep, which no line within reach could explain
+        return Explanation(0, turn, [], fault, NEVER)
+    if not revisable and (line := _only_candidate(clerk, turn)) is not None:
+        return line
     search = _Search(clerk, turn, may_pass)
     plain = search.run(turn, 0, unusual=False)
     only_missing = plain.cost == MISSING_PIECE * len(plain.fault.missing)
@@ -62,13 +69,30 @@ def explain(clerk: Clerk, turns: list[Turn], revisable: bool = False, may_pass: 
     return search.best
 
 
+def _only_candidate(clerk: Clerk, turn: Turn) -> Explanation | None:
+    """Most turns need no search: only the mover's pieces have arrived anywhere, and the last explains the board."""
+    steps, position = Steps(clerk.sensors, turn.began.order), turn.position
+    sensed, standing = clerk.sensors.squares, []
+    for stay in steps.arrivals:
+        if stay.new.isupper() != position.turn:
+            return None
+        if sensed[stay.square] == stay.new != position.squares[stay.square]:
+            standing.append(stay)
+    line = list(steps.legal(position, standing[0])) if standing else []
+    if len(line) > 1:
+        return None
+    fault = misfit(line[0].after if line else position, clerk.sensors, trust_flicker=True)
+    return None if fault.extra else Explanation(0, turn, line, fault, MISSING_PIECE * len(fault.missing))
+
+
 class _Search:
     def __init__(self, clerk: Clerk, turn: Turn, may_pass: bool) -> None:
         self._sensors = clerk.sensors
-        self._rest_ms = clerk.limits.rest_ms
+        self._rest_ms, self._dropout_ms = clerk.limits.rest_ms, clerk.limits.dropout_ms
         self._rested_ms = clerk.now_ms - self._rest_ms
         self._scan_ms = clerk.state.capabilities.scan_ms
         self._news_after = turn.began.done_order
+        self._recorded = turn.position.squares
         self._may_pass = may_pass
         self.best = Explanation(0, turn, [], FITS, NEVER)
         self._rank = (NEVER, 0, 0)
@@ -77,7 +101,11 @@ class _Search:
         self._withdrawn = withdrawn
         if (back * TAKEN_BACK, 0, 0) < self._rank:
             self._steps = Steps(self._sensors, self._earliest(turn))
-            self._turn, self._back, self._unusual, self._budget = turn, back, unusual, _MOST_POSITIONS
+            self._turn, self._back, self._unusual = turn, back, unusual
+            self._last_arrival = [0, 0]
+            for stay in reversed(self._steps.arrivals):
+                self._last_arrival[stay.new.isupper()] = stay.order
+            self._budget = _MOST_POSITIONS // (1 + back + unusual)
             self._extend(turn.position, turn.began, [], back * TAKEN_BACK)
         return self.best
 
@@ -123,24 +151,50 @@ class _Search:
         for spot in fault.extra:
             cost += STRAY_PIECE if spot.since_ms <= self._rested_ms else PASSING_PIECE
         if len(line) > 1:
-            cost += SHOWN_AGAIN * self._shown_again(line)
+            cost += self._doubts(line)
         if cost <= self._rank[0] and (rank := (cost, self._loose_ends(line), len(line))) < self._rank:
             self._rank, self.best = rank, Explanation(self._back, self._turn, line, fault, cost)
 
-    def _shown_again(self, line: list[Step]) -> int:
-        """Steps whose square reads right only because such a piece has come there a second time."""
-        latest = {step.move.to_square: step.stay for step in line}
-        return sum(
-            stay is not None and self._sensors.squares[stay.square] == stay.new and stay.leaving() is not None
-            for stay in latest.values()
-        )
+    def _doubts(self, line: list[Step]) -> int:
+        """The cost of taking for landings the squares that pieces have left again."""
+        cost, sensed = 0, self._sensors.squares
+        for index, step in enumerate(line):
+            stay = step.stay
+            if stay is None or (leaving := stay.leaving()) is None or step.before.castling(step.move):
+                continue
+            reply, onward = line[index + 1 : index + 2], line[index + 2 : index + 3]
+            if reply and any(
+                each.new == stay.new and stay.order < each.order < reply[0].landing.order and each.square != stay.square
+                for each in self._steps.arrivals
+            ):
+                cost += WENT_ON * (leaving.order < reply[0].landing.order)
+            elif onward and onward[0].move.from_square == stay.square:
+                passed = chess.between(step.move.from_square, onward[0].move.to_square) >> stay.square & 1
+                cost += PASSED_THROUGH * (passed and self._was_fleeting(reply[0]))
+            elif sensed[stay.square] == stay.new and all(
+                each.move.to_square != stay.square for each in line[index + 1 :]
+            ):
+                cost += SHOWN_AGAIN
+        return cost
+
+    def _was_fleeting(self, step: Step) -> bool:
+        leaving = step.stay and step.stay.leaving()
+        return step.stay is None or (leaving is not None and leaving.t_ms - step.stay.t_ms <= self._dropout_ms)
+
+    def _news(self) -> list[Change]:
+        """This turn's arrivals, less pieces that only came back to their squares."""
+        return [
+            each
+            for each in self._steps.arrivals
+            if each.order > self._news_after and each.new != self._recorded[each.square]
+        ]
 
     def _loose_ends(self, line: list[Step]) -> int:
         """Arrivals of pieces that the line never moves. Without them a fast repetition would look like no move."""
-        if len(self._steps.arrivals) < 4:
+        if len(self._steps.arrivals) < 3:
             return 0
         moved = {step.before.squares[step.move.from_square] for step in line}
-        return sum(each.order > self._news_after and each.new not in moved for each in self._steps.arrivals)
+        return sum(each.new not in moved for each in self._news())
 
     def _candidates(self, position: Position, began: Landing, line: list[Step]) -> Iterator[tuple[Step, int]]:
         previous = line[-1] if line else None
@@ -173,25 +227,26 @@ class _Search:
         """A reply may overlap the move that it answers, but cannot land before that is lifted. And a piece that has
         gone again made a move only if the opponent has done something since."""
         if self._sensors.squares[stay.square] == stay.new:
-            return stay.order > began.order or stay.t_ms + self._scan_ms > began.lifted_ms
-        white = stay.new.isupper()
-        later = (each for each in self._steps.arrivals if each.order > stay.order)
-        return stay.order > began.order and any(each.new.isupper() != white for each in later)
+            overlap_ms = began.t_ms if self._back else began.lifted_ms
+            return stay.order > began.order or stay.t_ms + self._scan_ms > overlap_ms
+        return began.order < stay.order < self._last_arrival[not stay.new.isupper()]
 
     def _disorders(self, step: Step, began: Landing, first: bool) -> int:
-        """It overtook the move that it answers, or the opponent's pieces were still moving, or it left its square late."""
-        assert step.stay is not None
-        landed_first = step.landing.order < began.order or step.stay.order <= began.order
-        if first:
-            lifted_first = not self._back and any(
-                each.order > self._news_after
-                and each.t_ms <= step.landing.lifted_ms
-                and each.new.isupper() != step.before.turn
-                for each in self._steps.arrivals
-            )
+        """It overtook the move that it answers, or the opponent was still moving, or it left its square late."""
+        stay, lift = step.stay, step.lift
+        assert stay is not None
+        if step.landing.order < began.order or stay.order <= began.order:
+            early = True
+        elif not first:
+            early = step.landing.lifted_ms + self._scan_ms < began.lifted_ms
         else:
-            lifted_first = step.landing.lifted_ms + self._scan_ms < began.lifted_ms
-        return (landed_first or lifted_first) + (step.lag_ms > 2 * self._scan_ms)
+            begun = min(stay.rank, lift.rank) if lift else stay.rank
+            others = () if self._back or len(self._steps.arrivals) == 1 else self._news()
+            early = any(each.rank < begun and each.new.isupper() != step.before.turn for each in others)
+        late = (
+            lift is not None and not (lift.flicker or step.move.promotion) and lift.t_ms - stay.t_ms > 2 * self._scan_ms
+        )
+        return (early + late) * (1 + self._back)
 
     def _irregular(self, position: Position, stay: Change, first: bool) -> Iterator[tuple[Step, int]]:
         leaving = stay.leaving()

@@ -61,6 +61,7 @@ class Follower(Recorder):
         return any(each.arrival and each.order > began and each.new.isupper() != white for each in changes)
 
     def pressed(self, color: chess.Color, record: Clock, starts_the_game: bool) -> None:
+        self.sheet.turn.pressed = True
         press = self._presses.add(color, record, starts_the_game)
         self.look()
         if not press.written:
@@ -124,7 +125,8 @@ class Follower(Recorder):
     def _explain(self) -> Explanation:
         game = self.sheet.game
         revisable = bool(game.moves) and not game.moves[-1].legal
-        return explain(self.clerk, self.sheet.turns, revisable, may_pass=self.judge.pressed_without_moving())
+        may_pass = self.clerk.last_offence_ply > len(game.moves) and self.judge.pressed_without_moving()
+        return explain(self.clerk, self.sheet.turns, revisable, may_pass)
 
     def _settle(self, line: Explanation) -> bool:
         clerk = self.clerk

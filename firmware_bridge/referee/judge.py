@@ -177,7 +177,7 @@ class Judge:
             "order": any(abs(later - first) < can.scan_ms for first, later in pairwise(times)),
             "gap": any(not each.seen and each.order > sheet.turn.began.order for each in self._clerk.sensors.changes),
             "flicker": self._clerk.sensors.faulty,
-            "no-clock": self._clerk.ledger.clock is None and not can.clock,
+            "no-clock": not (can.clock or sheet.game.presses or sheet.turn.pressed),
         }
         return tuple(limit for limit, holds in applies.items() if holds)
 
@@ -207,7 +207,7 @@ class Judge:
         return next((each for each in findings if each.key in illegal.WITHOUT_A_MOVE), None)
 
     def pressed_without_moving(self) -> bool:
-        finding = self._press_at_fault() if self._clerk.last_offence_ply >= self._sheet.ply else None
+        finding = self._press_at_fault()
         return finding is not None and finding.key == "no-move"
 
     def impose(self, finding: Finding) -> None:

@@ -7,7 +7,7 @@ import chess
 
 from firmware_bridge.laws.position import Position, letter, on_last_rank
 from firmware_bridge.touches.sensors import Sensors
-from firmware_bridge_drivers.placement import EMPTY
+from firmware_bridge_drivers.placement import EMPTY, differing_squares
 
 
 class Spot(NamedTuple):
@@ -38,7 +38,7 @@ def misfit(position: Position, sensors: Sensors, trust_flicker: bool = False) ->
     if expected == sensed:
         return FITS
     missing, extra = [], []
-    for square in [square for square in range(64) if expected[square] != sensed[square]]:
+    for square in differing_squares(expected, sensed):
         if square in sensors.faulty and not trust_flicker:
             continue
         change = sensors.latest.get(square)

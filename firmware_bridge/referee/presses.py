@@ -16,6 +16,7 @@ from firmware_bridge.referee.misfit import misfit
 from firmware_bridge.referee.recorder import Recorder
 from firmware_bridge.referee.scoresheet import Step
 from firmware_bridge.referee.steps import Steps
+from firmware_bridge.touches.sensors import Change
 from firmware_bridge_drivers.placement import EMPTY
 
 _MOST_WAITING = 8
@@ -60,7 +61,9 @@ class Presses:
         if swept:
             return overdue
         if index is not None:
-            whole = settling.is_complete(self._clerk, line, index) and line.steps[index].landing.t_ms <= press.t_ms
+            step = line.steps[index]
+            stood = step.stay is not None and step.landing.t_ms <= press.t_ms and _stood_at(step.stay, press.t_ms)
+            whole = stood and settling.is_complete(self._clerk, line, index)
             if whole or (overdue and not settling.fresh_extras(self._clerk, line, press.color)):
                 ply = self._sheet.ply - line.back + index
                 self._recorder.record(line, index + 1)
@@ -80,7 +83,8 @@ class Presses:
         if earlier is None or earlier.ply in presses:
             return False
         recent = press.t_ms - earlier.at * 1000 <= self._clerk.limits.late_press_ms
-        if moving and (not recent or earlier.ply + 1 in presses):
+        reply = presses.get(earlier.ply + 1)
+        if moving and (not recent or (reply is not None and (reply.at or reply.t) <= press.t_ms / 1000)):
             return False
         self._credit(press, earlier.ply)
         return True
@@ -92,8 +96,8 @@ class Presses:
         if ply == sheet.ply - 1:
             order = sheet.turn.began.done_order
             for change in reversed(self._clerk.sensors.changes):
-                if change.order == order and change.t_ms <= press.t_ms:
-                    change.pressed = True
+                if change.order == order:
+                    change.pressed |= _stood_at(change, press.t_ms)
                     break
         if press.written:
             self._clerk.write(replace(press.record, ply=ply, t=self._clerk.now_ms / 1000, at=press.t_ms / 1000))
@@ -136,6 +140,12 @@ class Presses:
         if illegal:
             return min(illegal, key=lambda step: misfit(step.after, sensors).out_of_place)
         for step in steps.legal(position, own[0]) if own and not standing else ():
-            if own[0].t_ms >= press.t_ms or step.after.board.is_attacked_by(step.after.turn, step.move.to_square):
+            victims = map(step.after.victim, step.after.legal_moves())
+            if own[0].t_ms >= press.t_ms or step.move.to_square in victims:
                 return step
         return None
+
+
+def _stood_at(stay: Change, t_ms: int) -> bool:
+    leaving = stay.leaving()
+    return stay.t_ms <= t_ms and (leaving is None or leaving.t_ms >= t_ms)

@@ -181,6 +181,8 @@ class _Hearing:
         if (mistake.action == "result" and by_arbiter) or (mistake.action == "pause" and phase == "paused"):
             table.play_on()
         elif mistake.action == "uphold" and mistake.withdrawn and mistake.ply == table.follower.sheet.ply:
+            if (finding := self._game.findings.get(mistake.finding or "")) is not None:
+                self._clerk.reopen(finding)
             self._enter(table.follower, _steps(table.follower.sheet.position, mistake.withdrawn, table.follower))
 
     def _uphold(self) -> None:

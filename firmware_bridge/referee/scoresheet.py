@@ -34,8 +34,8 @@ class Step:
     stay: Change | None = None
     """The arrival that shows the move, or None if it was never seen standing."""
     legal: bool = True
-    lag_ms: int = 0
-    """How long after arriving the piece left its old square. Sensors may report the two in either order."""
+    lift: Change | None = None
+    """The piece leaving its old square, which sensors may report after its arrival."""
     ambiguous: bool = False
     """Another piece that is in the air could have made it."""
 
@@ -52,6 +52,8 @@ class Turn:
     began: Landing
     kept: tuple[Evidence, ...] = ()
     """Touches that still bind although the changes that showed them are no longer weighed."""
+    pressed: bool = False
+    """Whether the clock has been pressed in this turn, by anyone."""
     noted_at: float = -1
     """The time of the last out-of-turn lift that is on record."""
 

@@ -2,7 +2,7 @@
 
 import chess
 
-from firmware_bridge.laws.arrangements import STANDARD
+from firmware_bridge.laws.arrangements import STANDARD, signalled_result
 from firmware_bridge.laws.position import CENTRE
 from firmware_bridge.referee.clerk import Clerk
 from firmware_bridge.referee.explain import Explanation
@@ -31,7 +31,11 @@ def settles_at(clerk: Clerk, line: Explanation, count: int) -> int:
         return due_ms
     if _may_be_half_a_castling(clerk, line, index):
         return NEVER
-    wait_ms = clerk.limits.signal_ms if is_king_to_centre(step) else clerk.limits.rest_ms
+    wait_ms = clerk.limits.rest_ms
+    if is_king_to_centre(step):
+        if signalled_result(clerk.sensors.squares):
+            return NEVER
+        wait_ms = clerk.limits.signal_ms + 1
     if not first.legal and first.move:
         if all(goes_home(each) for each in line.steps):
             return NEVER  # someone is setting the pieces up
@@ -58,9 +62,12 @@ def _undisputed_at(clerk: Clerk, line: Explanation) -> int:
         due_ms = (last_ms if not line.steps or last_ms > began_ms else began_ms) + limits.rest_ms
     for spot in extra:
         old = bool(line.steps) and spot.since_ms <= line.steps[0].landing.t_ms - limits.disorder_ms
+        rested = spot.since_ms + limits.rest_ms <= clerk.now_ms
+        if (unusual or rested) and is_half_made(line.end, Misfit([], extra)):
+            break
         if unusual and (not old or len(extra) > 1):
             return NEVER
-        if not old and spot.since_ms + limits.rest_ms <= clerk.now_ms:
+        if rested and not old:
             due_ms = max(due_ms, spot.since_ms + limits.mismatch_ms)
     return due_ms
 

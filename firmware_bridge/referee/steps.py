@@ -9,6 +9,9 @@ from firmware_bridge.referee.scoresheet import Landing, Step
 from firmware_bridge.touches.sensors import Change, Sensors
 from firmware_bridge_drivers.placement import EMPTY
 
+_MOST_ARRIVALS = 32
+"""Beyond these, only a few that still stand are considered, so that a chattering board stays cheap."""
+
 
 class Steps:
     """Proposes steps from the arrivals after a given order. Each square that a step empties must have been emptied."""
@@ -17,27 +20,32 @@ class Steps:
         self._sensors = sensors
         self.arrivals = [each for each in reversed(sensors.changes) if each.arrival and each.order > after_order]
         """Latest first."""
+        if len(self.arrivals) > _MOST_ARRIVALS:
+            older = self.arrivals[_MOST_ARRIVALS:]
+            self.arrivals[_MOST_ARRIVALS:] = [each for each in older if sensors.squares[each.square] == each.new][:8]
 
     def legal(self, position: Position, stay: Change) -> Iterator[Step]:
-        if stay.new in "KkRr" and on_last_rank(stay.square, not position.turn):
+        if stay.new in "KkRr" and on_last_rank(stay.square, not position.turn) and position.board.castling_rights:
             yield from self._castlings(position, stay)
-        moves = [(move, lift) for move, lift in self._shifts(position, stay) if position.allows(move)]
-        for move, lift in moves:
+        shifts = [
+            (chess.Move(lift.square, stay.square, promotion), lift, after)
+            for lift, promotion in self._origins(position, stay)
+            if (after := position.tried(lift.square, stay.square, promotion)) is not None
+        ]
+        ambiguous = len(shifts) > 1 and sum(lift.next is None for _, lift, _ in shifts) > 1
+        for move, lift, after in shifts:
             lifts: list[Change | None] = [lift]
-            victim = position.victim(move)
-            if victim is not None and victim != stay.square:
+            if stay.new in "Pp" and (victim := position.victim(move)) is not None and victim != stay.square:
                 lifts.append(self._lift(position, victim, stay))
             stays = [stay, *self._pawn_before(stay)] if move.promotion else [stay]
             if (landing := _landing(stays, lifts)) is not None:
-                step = Step(move, position, position.after(move), landing, stay)
-                step.lag_ms = 0 if move.promotion or lift.flicker else lift.t_ms - stay.t_ms
-                step.ambiguous = len(moves) > 1 and sum(other.next is None for _, other in moves) > 1
-                yield step
+                yield Step(move, position, after, landing, stay, True, lift, ambiguous)
 
     def illegal(self, position: Position, stay: Change) -> Iterator[Step]:
         """What the arrival would be as an illegal move, an unfinished one included."""
         sensed = self._sensors.squares
-        for move, lift in self._shifts(position, stay):
+        for lift, promotion in self._origins(position, stay):
+            move = chess.Move(lift.square, stay.square, promotion)
             if sensed[move.from_square] == lift.old:
                 continue
             also = position.companions(move)
@@ -57,24 +65,26 @@ class Steps:
                 if position.allows(move):
                     yield Step(move, position, position.after(move), began._replace(t_ms=reply.t_ms))
 
-    def _shifts(self, position: Position, stay: Change) -> list[tuple[chess.Move, Change]]:
-        """Moves, legal or not, from each square that such a piece has left or whose pawn it could replace."""
-        piece, board = stay.new, position.board
-        if position.squares[stay.square] == piece:
+    def _origins(self, position: Position, stay: Change) -> list[tuple[Change, chess.PieceType | None]]:
+        """The lifts of such a piece, and of pawns that it could replace, with the promotion that this would be."""
+        piece, expected, latest = stay.new, position.squares, self._sensors.latest
+        if expected[stay.square] == piece:
             return []
-        piece_type = chess.PIECE_SYMBOLS.index(piece.lower())
-        origins = board.pieces_mask(piece_type, position.turn)
+        origins: list[tuple[Change, chess.PieceType | None]] = []
+        sensed, square = self._sensors.squares, expected.find(piece)
+        while square >= 0:
+            stirred = sensed[square] != piece or (square in latest and latest[square].order > stay.order)
+            if stirred and (lift := self._lift(position, square, stay)) is not None:
+                origins.append((lift, None))
+            square = expected.find(piece, square + 1)
         if piece not in "PpKk" and on_last_rank(stay.square, position.turn):
             seventh = chess.BB_RANK_7 if position.turn else chess.BB_RANK_2
-            origins |= board.pieces_mask(chess.PAWN, position.turn) & seventh
-        shifts = [
-            (chess.Move(origin, stay.square, None if lift.old == piece else piece_type), lift)
-            for origin in chess.scan_forward(origins)
-            if (lift := self._lift(position, origin, stay)) is not None
-        ]
-        if len(shifts) > 1:
-            shifts.sort(key=lambda shift: (shift[1].flicker, shift[1].order))
-        return shifts
+            for square in chess.scan_forward(position.board.pieces_mask(chess.PAWN, position.turn) & seventh):
+                if (lift := self._lift(position, square, stay)) is not None:
+                    origins.append((lift, chess.PIECE_SYMBOLS.index(piece.lower())))
+        if len(origins) > 1:
+            origins.sort(key=lambda origin: (origin[0].flicker, origin[0].order))
+        return origins
 
     def _lift(self, position: Position, square: chess.Square, stay: Change) -> Change | None:
         """The change that took the position's piece off the square, in time for the stay or else soonest after it."""

@@ -22,7 +22,7 @@ from firmware_bridge.referee.follower import Follower
 from firmware_bridge.referee.health import Health
 from firmware_bridge.referee.opening import Opening
 from firmware_bridge.touches.sensors import MOST_CHANGES, NEVER, Change
-from firmware_bridge_drivers.placement import EMPTY, to_placement, to_squares
+from firmware_bridge_drivers.placement import EMPTY, differing_squares, to_placement, to_squares
 from firmware_bridge_drivers.readings import Gap
 
 
@@ -87,7 +87,7 @@ class Table:
     def _take_in(self, squares: str, seen: bool) -> list[Change]:
         """Lifts go first, so that each piece that arrives has somewhere to come from."""
         sensors = self.clerk.sensors
-        differing = [square for square in range(64) if squares[square] != sensors.squares[square]]
+        differing = differing_squares(sensors.squares, squares)
         differing.sort(key=lambda square: squares[square] != EMPTY)
         rank = sensors.order if len(differing) > 1 else None
         return [sensors.change(self.clerk.now_ms, square, squares[square], seen, rank) for square in differing]
@@ -146,9 +146,10 @@ class Table:
             self._signal_due_ms = NEVER
             if self.clerk.state.phase == "playing":
                 follower.stand_down(keep_last=True)
-            if follower.endings.signal_due_ms() != NEVER:
+            result = signalled_result(self.clerk.sensors.squares)
+            if result and follower.endings.signal_due_ms() != NEVER:  # the last move may have been mate
                 follower.watch.close()
-                follower.endings.read_signal()
+                follower.endings.finish(result, "kings")
 
     def gap(self, gap: Gap) -> None:
         clerk = self.clerk
@@ -237,7 +238,7 @@ class Table:
     def _wrong_set_up(self, start: Position, stood_ms: int) -> None:
         clerk = self.clerk
         right = start.squares[:8] + STANDARD[8:56] + start.squares[:8].lower() if clerk.chess960 else STANDARD
-        wrong = [square for square in range(64) if start.squares[square] != right[square]] or list(range(8))
+        wrong = differing_squares(right, start.squares) or list(range(8))
         values: Values = {"squares": [chess.SQUARE_NAMES[square] for square in wrong]}
         if clerk.in_force.play.endswith("-unsupervised"):
             values["duty"] = "wrong-setup-unsupervised"

@@ -83,5 +83,4 @@ def _partner(touches: Sequence[Evidence], duty: Obligation, position: Position) 
 
 
 def sans(position: Position, moves: Sequence[chess.Move]) -> list[str]:
-    board = position.board.copy(stack=False)
-    return [board.san(move) for move in moves]
+    return [position.after(move).san for move in moves]

@@ -49,6 +49,8 @@ class Watch:
     def check(self, line: Explanation, lost: bool) -> int:
         """Raise or close the finding. Returns when to check again."""
         limits = self._clerk.limits
+        if not line.cost and self._notice is None and not self._astray:
+            return NEVER
         if self._swept_ms is not None:
             return self._after(self._swept_ms + limits.disorder_ms, "lost-track" if lost else "swept", line.fault)
         # An unusual line that has not been recorded explains nothing yet.

@@ -1,0 +1,154 @@
+"""Whatever comes in, the referee neither fails nor depends on how it was woken or restarted."""
+
+import gc
+import random
+from typing import get_args
+
+import chess
+import pytest
+
+from firmware_bridge import simulation
+from firmware_bridge.inputs import Action, Pair, Regime, Regulate, Ruling
+from firmware_bridge.language import LANGUAGES
+from firmware_bridge.records import Finding, Move, Touch
+from firmware_bridge.referee import Referee, wording
+from firmware_bridge.settings import Settings
+from firmware_bridge.touches.sensors import MOST_CHANGES, Change
+from firmware_bridge_drivers import readings
+from firmware_bridge_drivers.placement import EMPTY, PIECES, START, to_placement, to_squares
+from tests.referee.test_rulings import PAIRING
+
+WAITS_MS = [0, 0, 30, 200, 400, 400, 400, 900, 1500, 3000, 12_000]
+
+
+def mayhem(seed, length=250):
+    """Legal play, broken into by everything else that a board or an arbiter can do."""
+    rng, t_ms, board = random.Random(seed), 0, chess.Board()
+    squares = list(to_squares(START))
+
+    def put(square, piece):
+        nonlocal t_ms
+        t_ms += rng.choice(WAITS_MS)
+        squares[square] = piece
+        return readings.SquareChanged(t_ms, square, None if piece == EMPTY else piece)
+
+    def show(target):
+        wanted = to_squares(target.board_fen())
+        differing = [square for square in chess.SQUARES if squares[square] != wanted[square]]
+        return [put(square, wanted[square]) for square in rng.sample(differing, len(differing))]
+
+    yield readings.Position(0, START)
+    for number in range(length):
+        side, square, choice = rng.choice(["white", "black", "left", "right"]), rng.randrange(64), rng.random()
+        t_ms += rng.choice(WAITS_MS)
+        if choice < 0.45 and (moves := list(board.legal_moves)):
+            board.push(rng.choice(moves))
+            yield from show(board)
+            if rng.random() < 0.5:
+                yield readings.ClockPressed(t_ms, "black" if board.turn else "white")
+        elif choice < 0.52 and board.move_stack:
+            board.pop()
+            yield from show(board)
+        elif choice < 0.62:
+            piece = squares[square]
+            yield from (put(square, EMPTY if turn % 2 == 0 else piece) for turn in range(rng.choice([2, 2, 7])))
+        elif choice < 0.70:
+            piece = rng.choice([squares[square], rng.choice(PIECES)])
+            yield from (put(square, EMPTY), put(rng.choice([rng.randrange(64), 27, 28, 35, 36]), piece))
+        elif choice < 0.72:
+            board = rng.choice([chess.Board(), chess.Board.from_chess960_pos(rng.randrange(960))])
+            squares[:] = to_squares(board.board_fen())[:: rng.choice([1, 1, -1])]
+            yield readings.Position(t_ms, to_placement("".join(squares)))
+        elif choice < 0.78:
+            yield readings.Gap(t_ms, rng.choice(["lost", "garbled", "restart"]))
+            yield from show(board) if rng.random() < 0.3 else ()
+            yield readings.Position(t_ms, to_placement("".join(squares)))
+        elif choice < 0.90:
+            yield rng.choice(
+                [
+                    readings.ClockPressed(t_ms, side, (1000, 2000)),
+                    readings.ClockStopped(t_ms),
+                    readings.ClockStarted(t_ms),
+                    readings.ClockRead(t_ms, (1000, 2000), side),
+                    readings.FlagFell(t_ms, side),
+                    readings.Adjust(t_ms, rng.choice([side, None])),
+                    Pair(t_ms, rng.choice([PAIRING, None]), adopt=rng.random() < 0.5),
+                    Regulate(t_ms, Regime(chess960=rng.random() < 0.3, play="blitz-unsupervised")),
+                ]
+            )
+        else:
+            yield Ruling(
+                t_ms,
+                f"r{number}",
+                rng.choice(get_args(Action)),
+                finding=rng.choice([None, f"x.g{rng.randint(0, 3)}.f{rng.randint(1, 6)}"]),
+                ply=rng.choice([None, None, rng.randint(-1, 12)]),
+                player=rng.choice([None, "white", "black"]),
+                moves=rng.choice([(), ("e2e4",), ("e4", "e5", "e1e8"), ("0000",), ("?",)]),
+                fen=rng.choice([None, None, None, board.fen(), "8/8/8/8/8/8/8/8 w - - 0 1", "?"]),
+                result=rng.choice([None, "1-0"]),
+                corrects=rng.choice([None, None, f"r{rng.randint(0, number)}"]),
+            )
+
+
+def conclusions(inputs):
+    referee = Referee()
+    return [record for given in inputs for record in referee.feed(given)] + referee.advance(inputs[-1].t_ms + 99_000)
+
+
+def check_mayhem(seed):
+    inputs = list(mayhem(seed))
+    expected = conclusions(inputs)
+    assert any(isinstance(record, Move) for record in expected)
+    assert [record.t for record in expected] == sorted(record.t for record in expected)
+    for finding in (record for record in expected if isinstance(record, Finding)):
+        assert all("{" not in wording.message(finding, language) for language in LANGUAGES)
+
+    # Live, the referee is woken at odd moments, and a restart leaves it nothing but its records.
+    rng, referee, live, now_ms = random.Random(seed), Referee(), [], 0
+    for given in inputs:
+        live += referee.advance(rng.randint(now_ms, given.t_ms))
+        now_ms = given.t_ms
+        if isinstance(given, readings.Gap) and given.cause == "restart":
+            live += referee.advance(now_ms)
+            game = referee.ledger.game.id
+            referee = Referee.resume("1", [each for each in live if each.game == game and not isinstance(each, Touch)])
+        live += referee.feed(given)
+    assert live + referee.advance(now_ms + 99_000) == expected
+
+
+@pytest.mark.parametrize("seed", range(25))
+def test_nothing_breaks_it_and_wake_ups_and_restarts_change_nothing(seed):
+    check_mayhem(seed)
+
+
+@pytest.mark.parametrize("period_ms", [50, 700, 1600])
+def test_a_board_that_chatters_stays_in_bounded_memory(period_ms):
+    referee, rng = Referee(fen=chess.STARTING_FEN), random.Random(period_ms)
+    pieces = {chess.B1: "N", chess.G8: "n", chess.D4: "q"}
+    lifted = dict.fromkeys(pieces, False)
+    gc.collect()
+    before = sum(isinstance(each, Change) for each in gc.get_objects())
+    for tick in range(1, 4000):
+        square = rng.choice(list(pieces))
+        lifted[square] = not lifted[square]
+        referee.feed(readings.SquareChanged(tick * period_ms, square, None if lifted[square] else pieces[square]))
+    gc.collect()
+    assert sum(isinstance(each, Change) for each in gc.get_objects()) - before < 3 * MOST_CHANGES
+    assert len(referee.ledger.game.findings) <= referee.ledger.KEEP_FINDINGS
+
+
+@pytest.mark.parametrize("clock", ["none", "presses"])
+@pytest.mark.parametrize("chess960", [False, True])
+def test_noisy_hands_give_every_move_and_exactly_the_planted_offences(clock, chess960):
+    style = simulation.Style(noise=5, pace=simulation.BLITZ, clock=clock, offence_rate=0.05)
+    for seed in range(4):
+        played = simulation.perform(simulation.random_game(seed, 80, chess960=chess960), seed, style)
+        referee = Referee(settings=Settings(chess960=chess960), fen=played.fen)
+        for reading in played.readings:
+            referee.feed(reading)
+        referee.advance(played.readings[-1].t_ms + 15_000)
+        game = referee.ledger.game
+        assert [move.uci for move in game.moves] == list(played.moves)
+        alerts = [(each.ply, sorted(each.permitted)) for each in game.findings.values() if each.alert]
+        assert alerts == [(each.ply, sorted(each.permitted)) for each in played.offences]
