@@ -29,8 +29,9 @@ _FETCH_MESSAGES = 32
 
 _Message = TypeVar("_Message")
 
-# asyncio says this whenever a server closes a stream that was upgraded to TLS. It would land on the operator's screen.
-logging.getLogger("asyncio").addFilter(lambda record: "eof_received() has no effect" not in str(record.msg))
+# What asyncio says of the library's leavings when a connection breaks. It would land on the operator's screen.
+_NOISE = ("eof_received() has no effect", "Subscription._wait_for_msgs()")
+logging.getLogger("asyncio").addFilter(lambda record: not any(text in str(record.msg) for text in _NOISE))
 
 
 class Session:
