@@ -117,7 +117,7 @@ class Position:
         return next(self._generate(chess.BB_ALL), None) is not None
 
     def is_over(self) -> bool:
-        """Mate or stalemate. Out of check, a pawn with a free square ahead and no line to its king settles it at once."""
+        """Mate or stalemate. Out of check, a pawn that is free to advance and off its king's lines says no at once."""
         board, king = self.board, self.squares.find("K" if self.turn else "k")
         if king >= 0 and not self.in_check:
             pawns = board.pawns & board.occupied_co[self.turn] & ~_LINES[king]
@@ -264,4 +264,4 @@ def _plain_san(board: chess.Board, move: chess.Move) -> str:
         or any(board.attacks_mask(each) >> move.to_square & 1 for each in chess.scan_forward(rivals))
     ):
         return board.copy(stack=False).san(move).rstrip("+#")
-    return f"{chess.PIECE_SYMBOLS[piece_type].upper()}{'x' if takes else ''}{target}"
+    return f"{letter(piece_type, chess.WHITE)}{'x' if takes else ''}{target}"

@@ -31,7 +31,7 @@ class Endings:
             self._count_draws()
 
     def conclude(self) -> bool:
-        """Mate and stalemate end the game, if the move obeyed Articles 3 and 4 (5.1.1, 5.2.1) or can't be challenged."""
+        """Mate and stalemate end the game, unless the move can be challenged (Articles 5.1.1, 5.2.1)."""
         position, game = self._sheet.position, self._sheet.game
         if not position.is_over() or game.result or not game.moves or not game.moves[-1].legal:
             return False

@@ -114,8 +114,9 @@ class Scales:
     def _weigh_stay(self, stay: Change, result: Weighed) -> None:
         if stay.new == self._position.squares[stay.square]:
             return
-        stayed = self._step is not None and self._step.after.squares[stay.square] == stay.new
-        leaving = self._rook_before_king(stay, result) if stayed else stay.leaving()
+        leaving, step = stay.leaving(), self._step
+        if step and step.after.squares[stay.square] == stay.new and (leaving is None or leaving.order > self._end):
+            leaving = self._rook_before_king(stay, result)
         if leaving is None or not leaving.seen or leaving.flicker:
             return
         stood_ms = leaving.t_ms - stay.t_ms

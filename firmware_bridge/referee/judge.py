@@ -14,8 +14,9 @@ from firmware_bridge.referee.evidence import Scales, Weighed
 from firmware_bridge.referee.scoresheet import Scoresheet, Step
 from firmware_bridge.referee.verdict import describe, duty_from, in_order, played, sans
 
-_PUTTING_RIGHT_PLIES = 20
-"""A take-back this soon after a standing incident may be the way back to it."""
+# A take-back within this many plies of a standing incident may be the way back to it.
+_BACK_TO_A_TOUCH = 3
+_BACK_TO_AN_ILLEGAL_MOVE = 20
 
 
 class Judge:
@@ -57,7 +58,7 @@ class Judge:
         return any(
             self.incident(each.ply)
             for each in self._clerk.active(*CLAIMABLE)
-            if 0 < ply - each.ply <= _PUTTING_RIGHT_PLIES
+            if 0 < ply - each.ply <= (_BACK_TO_AN_ILLEGAL_MOVE if each.kind == "illegal-move" else _BACK_TO_A_TOUCH)
         )
 
     def play(self, step: Step, quiet: bool = False) -> None:
@@ -227,7 +228,7 @@ class Judge:
         return weighed
 
     def withdraw(self, plies: int) -> None:
-        """Take moves off the record. If the earliest was an offence, its duty is frozen and putting it right is free."""
+        """Take moves off the record. If one was an offence, the duty is frozen and putting it right is free."""
         clerk, sheet = self._clerk, self._sheet
         ply = sheet.ply - plies
         frozen = any(self.incident(each) for each in range(ply, sheet.ply))

@@ -59,7 +59,7 @@ class Turn:
 
 
 def position_key(fen: str) -> str:
-    """Article 9.2.3: the same pieces, player to move and possible moves. Our FENs name only legal en passant squares."""
+    """Article 9.2.3: the same pieces, player to move and possible moves. Our FENs omit a void en passant square."""
     return fen.rsplit(" ", 2)[0]
 
 

@@ -3,6 +3,7 @@
 import chess
 
 from firmware_bridge.laws.arrangements import STANDARD
+from firmware_bridge.laws.position import Position
 from firmware_bridge.records import Finding, Values
 from firmware_bridge.referee.clerk import Clerk, Draft
 from firmware_bridge.referee.explain import Explanation
@@ -18,7 +19,7 @@ class Watch:
         self._notice: Finding | None = next(iter(clerk.active("mismatch")), None)
         self._swept_ms: int | None = None
         self._astray: dict[tuple[int, str], int] = {}
-        """Since when each extra piece has been so. A recorded move can make one of a piece that has long stood still."""
+        """Since when each extra piece has been so. A recorded move can make one of a piece long at rest."""
         self.calm_ms = clerk.now_ms
         """No piece counts as misplaced from before this time."""
 
@@ -60,7 +61,7 @@ class Watch:
         self._astray = {spot[:2]: max(spot.since_ms, self._astray.get(spot[:2], noticed_ms)) for spot in fault.extra}
         if fault.extra:
             since_ms = max(self.calm_ms, min(self._astray.values()))
-            if since_ms + limits.mismatch_ms <= self._clerk.now_ms and is_half_made(position, fault):
+            if since_ms + limits.mismatch_ms <= self._clerk.now_ms and self._is_half_made(position):
                 return self._after(since_ms + limits.missing_ms, "half-made", fault)
             return self._after(since_ms + limits.mismatch_ms, "misplaced", fault)
         gone = [
@@ -70,6 +71,12 @@ class Watch:
             return self._after(0, "missing", Misfit(gone, []))
         self.close()
         return min((max(spot.since_ms, self.calm_ms) + limits.missing_ms for spot in fault.missing), default=NEVER)
+
+    def _is_half_made(self, position: Position) -> bool:
+        """The move to come, or one that is taking the last move's place."""
+        candidates = [position, *(turn.position for turn in self._sheet.turns[-2:-1])]
+        faults = [(each, misfit(each, self._clerk.sensors)) for each in candidates]
+        return any(fault.extra and is_half_made(each, fault) for each, fault in faults)
 
     def _after(self, due_ms: int, key: str, fault: Misfit) -> int:
         if due_ms > self._clerk.now_ms:

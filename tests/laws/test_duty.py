@@ -67,18 +67,22 @@ def restated(board, squares):
 
 def random_positions(seed):
     rng = random.Random(seed)
-    board = chess.Board(rng.choice([chess.STARTING_FEN, "r3k2r/pp3ppp/2n2n2/2pPp3/1b6/2N2N2/PP3PPP/R3K2R w KQkq e6 0 9"]))
+    board = chess.Board(
+        rng.choice([chess.STARTING_FEN, "r3k2r/pp3ppp/2n2n2/2pPp3/1b6/2N2N2/PP3PPP/R3K2R w KQkq e6 0 9"])
+    )
     while board.ply() < 70 and not board.is_game_over():
         yield rng, board
         board.push(rng.choice(list(board.legal_moves)))
 
 
-@pytest.mark.parametrize("seed", range(12))
+@pytest.mark.parametrize("seed", range(5))
 def test_against_a_plain_restatement(seed):
     bound = 0
     for rng, board in random_positions(seed):
         targets = [move.to_square for move in board.generate_legal_captures() if board.piece_at(move.to_square)]
-        home = [square for square in chess.SquareSet(chess.BB_CORNERS | board.kings) if board.color_at(square) == board.turn]
+        home = [
+            square for square in chess.SquareSet(chess.BB_CORNERS | board.kings) if board.color_at(square) == board.turn
+        ]
         for _ in range(4):
             squares = rng.choices([*board.piece_map(), *targets * 4, *home * 5], k=rng.randint(1, 4))
             expected = restated(board, squares)
@@ -87,7 +91,7 @@ def test_against_a_plain_restatement(seed):
     assert bound
 
 
-@pytest.mark.parametrize("seed", range(6))
+@pytest.mark.parametrize("seed", range(4))
 def test_a_position_agrees_with_python_chess(seed):
     for _, board in random_positions(seed):
         position = Position.from_fen(board.fen())

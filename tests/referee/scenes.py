@@ -3,7 +3,7 @@
     "g1- 2 g1N e2e4 W"    the g1 knight is lifted, 2 s pass, it returns; e2-e4 is played and White presses
 
 Words: `e2-` and `e4P` change a square; `e2e4` lifts and places; a number waits that many seconds (0.4 by default);
-`W` and `B` press the clock; `stop`, `start`, `gap`, `adjust:white`, `flag:black` and `board:PLACEMENT` are as in traces.
+`W` and `B` press; `stop`, `start`, `gap`, `adjust:white`, `flag:black` and `board:PLACEMENT` are as in traces.
 """
 
 import itertools
@@ -23,6 +23,7 @@ CASTLES = "4k3/pppp4/8/8/8/8/3P4/R3K2R w KQ - 0 1"
 PROMOTES = "1r6/P6k/8/8/8/8/6P1/6K1 w - - 0 1"
 TAKES = "rnbqkbnr/ppp1pppp/8/3p4/4P3/8/PPPP1PPP/RNBQKBNR w KQkq - 0 2"
 PASSES = "4k3/p7/8/3pP3/8/8/P7/3RK3 w - d6 0 1"
+TWINS = "4k3/p7/8/8/8/8/7R/4K1R1 w - - 0 1"
 KINGS = "8/p7/5k2/8/8/4K3/P7/8 w - - 0 50"
 
 
@@ -135,5 +136,3 @@ class Scene:
     @property
     def games(self):
         return len(self.of(Game))
-
-

@@ -4,7 +4,7 @@ import pytest
 from firmware_bridge.records import Claim, Duty
 from firmware_bridge.referee import wording
 from tests.catalogues import missing
-from tests.referee.scenes import CASTLES, PROMOTES, TAKES, Scene
+from tests.referee.scenes import CASTLES, PROMOTES, TAKES, TWINS, Scene
 
 START = chess.STARTING_FEN
 ROOK_MOVES = "h1f1 h1g1 h1h2 h1h3 h1h4 h1h5 h1h6 h1h7 h1h8"
@@ -28,6 +28,8 @@ BREACHES = {
     "changed just after the press": (START, "e2e3 W 0.1 e3- 0.1 e4P", "released-piece 4.7", "e2e3"),
     "changed and answered at once": (TAKES, "d1f3 4 f3g4 0.2 c8g4", "released-piece 4.7", "d1f3"),
     "king released, then home": (CASTLES, "e1g1 4 g1e1 d2d3 W", "released-piece 4.7.2", "e1g1"),
+    "released, then changed to a slow castling": (CASTLES, "e1d1 4 d1g1 20 h1f1 W", "released-piece 4.7", "e1d1"),
+    "released, and its twin played there": (TWINS, "h2g2 4 g2h2 0.2 g1g2 W", "released-piece 4.7", "h2g2"),
     "promotion changed": (PROMOTES, "a7- a8R 3 a8- a8Q W", "released-piece 4.4.4", "a7a8r"),
     "promotion square changed": (PROMOTES, "a7a8 3 a8- b8Q W", "released-piece 4.7", "a7a8b a7a8n a7a8q a7a8r"),
 }

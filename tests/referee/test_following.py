@@ -3,10 +3,9 @@ import pytest
 
 from firmware_bridge.records import Clock, Finding, Retract, Touch
 from firmware_bridge_drivers.placement import START, to_placement, to_squares
-from tests.referee.scenes import CASTLES, PASSES, PROMOTES, TAKES, Scene
+from tests.referee.scenes import CASTLES, PASSES, PROMOTES, TAKES, TWINS, Scene
 
 USUAL = chess.STARTING_FEN
-TWINS = "4k3/p7/8/8/8/8/7R/4K1R1 w - - 0 1"
 SHUFFLE = "4k3/7r/8/8/8/8/R7/4K3 w - - 0 1"
 MIDDLE = "r1bqkbnr/pppp1ppp/2n5/4p3/4P3/5N2/PPPP1PPP/RNBQKB1R"
 
@@ -40,7 +39,11 @@ FOLLOWED = {
         "e2e4 d7d5 a2a3 e7e6 e4d5 e6d5",
     ),
     "a gap that hides three plies": (USUAL, "gap " + after("e2e4 d7d5 e4d5") + " d8d5 B", "e2e4 d7d5 e4d5 d8d5"),
-    "a gap that ends with a piece in the air": (USUAL, "gap " + after("e2e4").replace("pppppppp", "pppp1ppp") + " e5p B", "e2e4 e7e5"),
+    "a gap that ends with a piece in the air": (
+        USUAL,
+        "gap " + after("e2e4").replace("pppppppp", "pppp1ppp") + " e5p B",
+        "e2e4 e7e5",
+    ),
     "a gap in mid-slide": (USUAL, "e2e3 0.1 gap 5 " + after("e2e4") + " e7e5 B", "e2e4 e7e5"),
     "a move changed in a gap": (USUAL, "e2e3 W gap 5 " + after("e2e4") + " 3 e7e5 B", "e2e4 e7e5"),
     "a touch before moves that were not seen": (USUAL, "b1- 2 b1N gap 5 " + after("e2e4"), "e2e4"),
@@ -66,7 +69,9 @@ def test_a_touch_outlives_a_gap_and_a_pause():
 
 def test_a_whole_game_with_no_time_passing():
     moves = "e2e4 e7e5 g1f3 b8c6 f3g1 c6b8 g1f3 b8c6 f3e5 c6e5 d2d4 e5c6 d4d5 c6e5"
-    words = " ".join(f"0 {move[:2]}- 0 {move[2:]}{piece}" for move, piece in zip(moves.split(), "PpNnNnNnNnPnPn", strict=True))
+    words = " ".join(
+        f"0 {move[:2]}- 0 {move[2:]}{piece}" for move, piece in zip(moves.split(), "PpNnNnNnNnPnPn", strict=True)
+    )
     scene = Scene(words)
     assert (scene.moves, scene.called) == (moves, [])
 
