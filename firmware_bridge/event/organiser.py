@@ -2,7 +2,8 @@
 
 import asyncio
 import contextlib
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from itertools import chain
 from typing import Self
 
 import msgspec
@@ -70,11 +71,14 @@ class Organiser:
 
     def readiness(
         self, section: str | None = None, round: str | None = None, language: Language = "en"
-    ) -> list[Readiness]:
-        """One section's tables, by default with its live or else first round; or every section's, and the spares."""
+    ) -> Iterator[Readiness]:
+        """One section's tables, by default with its live or else first round; or every section's, and the spares.
+
+        Rows are judged as they are taken, so that a caller can let the referees run between them.
+        """
         if section is None:
-            tables = [row for each in self.sections() for row in self.readiness(each.name, None, language)]
-            return tables + readiness.of_spares(self._hall, self._plan, language)
+            sections = [self.readiness(each.name, None, language) for each in self.sections()]
+            return chain(*sections, readiness.of_spares(self._hall, self._plan, language))
         chosen = self._plan.section(section)
         name = round or (chosen.live.round if chosen.live else None)
         pairings = self._plan.round(section, name) if name else next(iter(self.rounds(section)), None)

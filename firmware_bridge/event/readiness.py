@@ -63,20 +63,20 @@ class Readiness(msgspec.Struct, frozen=True):
     remarks: tuple[Remark, ...]
 
 
-def of_section(hall: Hall, plan: Plan, section: Section, round: Round | None, language: Language) -> list[Readiness]:
+def of_section(
+    hall: Hall, plan: Plan, section: Section, round: Round | None, language: Language
+) -> Iterator[Readiness]:
     pairings = {pairing.table: pairing for pairing in round.pairings} if round else {}
     live = round is not None and section.live is not None and section.live.round == round.name
     board_of = section.board_of if live else section.tables.get
-    rows = []
     for table in sorted(pairings.keys() | section.tables.keys(), key=natural):
         board = board_of(table)
-        rows.append(Readiness(section.name, table, board, pairings.get(table), *_judge(hall, plan, board, language)))
-    return rows
+        yield Readiness(section.name, table, board, pairings.get(table), *_judge(hall, plan, board, language))
 
 
-def of_spares(hall: Hall, plan: Plan, language: Language) -> list[Readiness]:
-    spares = sorted(hall.boards.keys() - plan.places.keys(), key=natural)
-    return [Readiness(None, None, board, None, *_judge(hall, plan, board, language)) for board in spares]
+def of_spares(hall: Hall, plan: Plan, language: Language) -> Iterator[Readiness]:
+    for board in sorted(hall.boards.keys() - plan.places.keys(), key=natural):
+        yield Readiness(None, None, board, None, *_judge(hall, plan, board, language))
 
 
 def _judge(hall: Hall, plan: Plan, board: str | None, language: Language) -> tuple[bool, tuple[Remark, ...]]:

@@ -255,4 +255,4 @@ async def test_readiness_names_what_keeps_each_table_from_starting(running, tabl
             (None, "3", ["no-link"]),
         ]
         await until(lambda: blocking() == expected)
-        assert organiser.readiness("Open", language="es")[0].remarks[0].text == "Hay una partida en curso."
+        assert next(organiser.readiness("Open", language="es")).remarks[0].text == "Hay una partida en curso."

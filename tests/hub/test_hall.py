@@ -131,7 +131,7 @@ async def test_a_round_starts_on_all_stations_though_one_is_off(hub, station):
             await organiser.assign_in_order("Open")
         with pytest.raises(PendingError):
             await organiser.start_round("Open", "1")
-        await until(lambda: organiser.readiness()[1].remarks[0].code == "out-of-reach")
+        await until(lambda: list(organiser.readiness())[1].remarks[0].code == "out-of-reach")
         async with station("south"):
             await until(lambda: all(board.game.pairing for board in hall.boards.values()))
         assert [hall.boards[name].game.pairing.white.name for name in ("north.1", "south.1")] == [
