@@ -176,7 +176,9 @@ class Judge:
             "short-lifts": not can.short_lifts,
             "untimed": not can.timed,
             "order": any(abs(later - first) < can.scan_ms for first, later in pairwise(times)),
-            "gap": any(not each.seen and each.order > sheet.turn.began.order for each in self._clerk.sensors.changes),
+            "gap": any(
+                not each.seen and each.order > sheet.turn.began.done_order for each in self._clerk.sensors.changes
+            ),
             "flicker": self._clerk.sensors.faulty,
             "no-clock": not (can.clock or sheet.game.presses or sheet.turn.pressed),
         }

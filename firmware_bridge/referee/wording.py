@@ -57,7 +57,8 @@ def _words(finding: Finding, language: Language) -> dict[str, str]:
         words["squares"] = ", ".join(squares)
     if "cause" in values:
         cause = _(phrases.GAP_CAUSES.get(str(values["cause"]), phrases.GAP_CAUSES["lost"]))
-        words["cause"] = f"{cause} ({values['detail']})" if values.get("detail") else cause
+        detail = values.get("detail") if values["cause"] != "restart" else None
+        words["cause"] = f"{cause} ({detail})" if detail else cause
     return words
 
 
