@@ -1,6 +1,7 @@
 """One scenario in real time: first the product, then the floor, on the same script."""
 
 import asyncio
+import gc
 import tempfile
 import time
 from bisect import bisect_right
@@ -59,6 +60,7 @@ class Outcome:
 
 async def measure(scenario: Scenario, games: Sequence[chess.pgn.Game], seconds: float, floor_seconds: float) -> Outcome:
     seats, outcome = seat_players(scenario, games, seconds), Outcome(scenario)
+    gc.freeze()  # the games are many objects, and the client must not stop to search them
     with tempfile.TemporaryDirectory(prefix="hall-benchmark-") as folder:
         load = await _measure_product(outcome, seats, Path(folder, "data"), seconds)
         if floor_seconds:

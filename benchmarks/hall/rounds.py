@@ -9,6 +9,7 @@ import multiprocessing
 import tempfile
 from collections.abc import Sequence
 from concurrent.futures import ProcessPoolExecutor
+from contextlib import AsyncExitStack
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -107,7 +108,10 @@ async def _play_rounds(data: Path, boards: int, rounds: Sequence[Sequence[Script
     from firmware_bridge.console.server import Listening, serve
 
     machine, outcome = _SimulatedMachine(len(rounds) * ROUND_MS), Rounds(boards, [], [], [], [])
-    async with Station(data, machine=machine) as station, serve(station, Listening(Address.parse("127.0.0.1:0"))):
+    async with AsyncExitStack() as stack:
+        stack.enter_context(tuning.short_collections())
+        station = await stack.enter_async_context(Station(data, machine=machine))
+        await stack.enter_async_context(serve(station, Listening(Address.parse("127.0.0.1:0"))))
         for number, scripts in enumerate(rounds):
             stored = _stored_mb(data)
             await _play_round(station, machine, [scripts[(index + number) % len(scripts)] for index in range(boards)])

@@ -73,6 +73,7 @@ async def refereeing(options: Mapping[str, Any], screen: Screen, stop: asyncio.E
     settings, language = _settings(options), options["lang"]
     tuning.prepare_process()
     async with AsyncExitStack() as stack:
+        stack.enter_context(tuning.short_collections())
         capture = None
         if options["capture"] is not None:
             capture = stack.enter_context(Capture(options["capture"], specs[0].port if specs else None))

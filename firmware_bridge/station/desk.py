@@ -21,6 +21,7 @@ from firmware_bridge_drivers.readings import Gap
 
 QUEUE_LIMIT = 100_000
 """Inputs that may wait for their referees. Past it the ports shed what they read, and say so with a gap."""
+FINISH_S = 5.0
 _LONGEST_SLICE_S = 0.05
 
 Item = Input | Raw
@@ -68,7 +69,7 @@ class Desk:
         self.put(name, gap)
         self.put(name, Configure(now_ms, self._settings, __version__))
 
-    def work(self, now_ms: int, to_the_end: bool = False) -> int | None:
+    def work(self, now_ms: int) -> int | None:
         """Referee for one slice of time. Returns when there is next something to do."""
         queue = self._queue
         if self._arrivals:
@@ -85,8 +86,19 @@ class Desk:
                 self._take(*queue.popleft())
             else:
                 return timers[0][0] if timers else None
-            if time.perf_counter() > deadline and not to_the_end:
+            if time.perf_counter() > deadline:
                 return now_ms
+
+    def finish(self, now_ms: int) -> int:
+        """Referee what still waits, for a few seconds at most. Returns how many inputs were left, as raw bytes only."""
+        deadline = time.perf_counter() + FINISH_S
+        while (due_ms := self.work(now_ms)) is not None and due_ms <= now_ms and time.perf_counter() < deadline:
+            pass
+        for name, item, receipt in self._queue:
+            _answer(receipt, None)
+            if isinstance(item, Raw):
+                self._file(name, (item,), ())
+        return sum(not isinstance(item, Raw) for _, item, _ in self._queue)
 
     def _fire(self, due_ms: int, name: str) -> None:
         board = self.boards[name]

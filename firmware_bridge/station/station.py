@@ -151,7 +151,10 @@ class Station:
     async def _stop(self) -> None:
         self._pulse.beat()
         self._pulse.stop()
-        self.desk.work(self._pulse.now_ms, to_the_end=True)
+        if left := self.desk.finish(self._pulse.now_ms):
+            _ = self.notices.gettext
+            text = _("The referees were far behind. Readings left unjudged, with their bytes in the journal: {count}.")
+            self.notices.tell(text.format(count=left))
         await self._switchboard.close()
 
     async def _close_journal(self) -> None:

@@ -8,10 +8,10 @@ import pytest
 
 from firmware_bridge.hall import PendingError
 from firmware_bridge.inputs import Ruling
-from firmware_bridge.journal import Reader, database
+from firmware_bridge.journal import Raw, Reader, database
 from firmware_bridge.records import Game, Move
 from firmware_bridge.referee import Referee
-from firmware_bridge.station import PortSpec, outbox, throttle
+from firmware_bridge.station import PortSpec, desk, outbox, throttle
 from firmware_bridge.station.threads import Spool
 from firmware_bridge_drivers.dgt import MAKE, codec
 from firmware_bridge_drivers.dgt.driver import DgtDriver
@@ -121,6 +121,19 @@ async def test_a_driver_that_raises_is_restarted(data, board):
         board.write(b"\xff")
         await until(lambda: [each.active for each in hall.findings("link")] == [True, False])
     assert "planted" in hall.told[0]
+
+
+async def test_a_backlog_does_not_hold_up_the_exit_and_is_reported(data, board, monkeypatch):
+    monkeypatch.setattr(desk, "FINISH_S", 0)
+    async with watching(data, [board]) as hall:
+        await hall.ready("1")
+        now_ms = hall.station.now_ms() - 1
+        for number in range(50_000):
+            hall.station.desk.put("1", SquareChanged(now_ms, 24 + number % 8, None if number // 8 % 2 else "P"))
+        hall.station.desk.put("1", Raw(now_ms, b"last"))
+    assert "left unjudged" in hall.told[-1]
+    with Reader(data) as reader:
+        assert list(reader.inputs("1", raw=True))[-1].data == b"last"
 
 
 def test_a_spool_sheds_and_counts_what_a_blocked_writer_leaves():

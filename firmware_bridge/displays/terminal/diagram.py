@@ -17,8 +17,8 @@ SCALES = ((7, 3), (5, 2), (3, 1))
 MARGIN = 2
 
 _LETTERS = {"en": str.maketrans("", ""), "es": str.maketrans("KQRBNkqrbn", "RDTACrdtac")}
-_DARK, _LIGHT = "on color(95)", "on color(138)"
-_TOUCHED, _MOVED = "on color(196)", "on color(143)"
+_DARK, _LIGHT = "on color(65)", "on color(108)"
+_TOUCHED, _MOVED = "on color(196)", "on color(179)"
 _LIFTED = "bold color(16) on color(226)"
 _WHITE, _BLACK = "bold color(16) on color(231)", "bold color(231) on color(16)"
 

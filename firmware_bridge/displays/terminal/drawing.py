@@ -106,7 +106,9 @@ class Painter:
         claim = wording.claim_text(alert.claim, self._language) if alert.claim else ""
         limits = [wording.limit_text(limit, self._language) for limit in finding.limits if limit != "hands"]
         sentences = " ".join(filter(None, [wording.message(finding, self._language), claim, *limits]))
-        return Padding(plain(f"{heading}\n{sentences}"), (0, 1), style=_TAKEN if alert.taken else _ALERT)
+        return Padding(
+            plain(f"{heading}\n{sentences[:1].upper()}{sentences[1:]}"), (0, 1), style=_TAKEN if alert.taken else _ALERT
+        )
 
     def _subject(self, alert: Alert) -> str:
         subject = self._("Board {name}").format(name=alert.finding.board)
@@ -178,12 +180,9 @@ class Painter:
                 wording.title(alert.finding.kind, self._language),
                 claims[alert.claim.state] if alert.claim else "",
             ]
-            line = Text("✓" if alert.taken else "!", _TAKEN if alert.taken else _ALERT) + Text(
-                f" {_time(age_s)} ", "dim"
-            )
-            line = Text.assemble(line, plain(f"{self._subject(alert)}: {', '.join(filter(None, facts))}"))
-            line.no_wrap, line.overflow = True, "ellipsis"
-            yield line
+            mark = ("✓", _TAKEN) if alert.taken else ("!", _ALERT)
+            summary = f"{self._subject(alert)}: {', '.join(filter(None, facts))}"
+            yield Text.assemble(mark, f" {_time(age_s)} ", plain(summary))
 
     def _tiles(self, view: View, rows: int) -> Lines:
         """As many boards as fit, round the chosen one."""
