@@ -7,7 +7,7 @@ from aiohttp import web
 
 from firmware_bridge.console.guard import CREDENTIAL
 from firmware_bridge.console.hall_api import known_board
-from firmware_bridge.console.replies import body, invalid, language_of, query, raw_body, reply
+from firmware_bridge.console.replies import body, in_slices, invalid, language_of, query, raw_body, reply
 from firmware_bridge.event import MAX_FILE_BYTES, Mutes, Organiser, Terms
 from firmware_bridge.hall import Hall
 from firmware_bridge.referee import wording
@@ -99,7 +99,8 @@ class EventApi:
 
     async def _readiness(self, request: web.Request) -> web.Response:
         scope = query(request, _Scope)
-        return reply({"tables": self._organiser.readiness(scope.section, scope.round, language_of(request))})
+        tables = self._organiser.readiness(scope.section, scope.round, language_of(request))
+        return reply({"tables": await in_slices(tables, 100)})
 
     async def _save_section(self, request: web.Request) -> web.Response:
         asked = await body(request, _Section)

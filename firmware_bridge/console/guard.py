@@ -58,11 +58,11 @@ class RateLimit:
 
 
 class Guard:
-    def __init__(self, keyring: Keyring, names: Collection[str], port: int) -> None:
+    def __init__(self, keyring: Keyring, names: Collection[str], port: int, tls: bool) -> None:
         self._keyring = keyring
         self._names = {name.lower() for name in names}
-        self.cookie = f"firmware_bridge_{port}"
-        """Cookies ignore ports, and a hub and its stations may share a machine."""
+        self.cookie = f"firmware_bridge_{port}{'s' if tls else ''}"
+        """Cookies ignore ports, yet consoles may share a machine; and HTTP may not replace a cookie of HTTPS."""
         self._pages = RateLimit(per_second=100, burst=1000)
         self._guesses = RateLimit(per_second=2, burst=30)
         self._arbiters = RateLimit(per_second=20, burst=200)

@@ -10,7 +10,7 @@ from aiohttp import web
 from firmware_bridge.console.guard import CREDENTIAL
 from firmware_bridge.console.history import recorded_game
 from firmware_bridge.console.live import Live
-from firmware_bridge.console.replies import ApiError, body, gettext_for, language_of, reply
+from firmware_bridge.console.replies import ApiError, body, gettext_for, in_slices, language_of, reply
 from firmware_bridge.console.sockets import Sockets
 from firmware_bridge.console.views import board_view
 from firmware_bridge.hall import Hall, PendingError
@@ -93,17 +93,11 @@ class HallApi:
 
     async def _snapshot(self, request: web.Request) -> web.Response:
         language = language_of(request)
-        boards, alerts = [], []
-        for count, name in enumerate(list(self._hall.boards), 1):
-            view = board_view(self._hall, name) | self._live.position(name, language)
-            boards.append(msgspec.Raw(msgspec.json.encode(view)))
-            if count % 100 == 0:
-                await asyncio.sleep(0)
-        for count, alert in enumerate(self._live.alerts.all(), 1):
-            alerts.append(self._live.alert(alert.id, language))
-            if count % 20 == 0:
-                await asyncio.sleep(0)
-        return reply(self._live.status(language) | {"alerts": list(filter(None, alerts)), "boards": boards})
+        live = self._live
+        views = (board_view(self._hall, name) | live.position(name, language) for name in list(self._hall.boards))
+        boards = await in_slices(views, 100)
+        alerts = await in_slices(filter(None, (live.alert(each.id, language) for each in live.alerts.all())), 20)
+        return reply(live.status(language) | {"alerts": alerts, "boards": boards})
 
     async def _stream(self, request: web.Request) -> web.WebSocketResponse:
         watcher = self._live.join(language_of(request))

@@ -1,7 +1,7 @@
 """JSON in and out, and the one shape of an error."""
 
 import asyncio
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import TypeVar
 
 import msgspec
@@ -43,6 +43,16 @@ def language_of(request: web.Request) -> Language:
 
 def reply(content: object, status: int = 200) -> web.Response:
     return web.Response(body=msgspec.json.encode(content), status=status, content_type="application/json")
+
+
+async def in_slices(items: Iterable[object], size: int) -> list[msgspec.Raw]:
+    """Make and encode a long list a slice at a time, because the referee shares this loop."""
+    encoded = []
+    for count, item in enumerate(items, 1):
+        encoded.append(msgspec.Raw(msgspec.json.encode(item)))
+        if count % size == 0:
+            await asyncio.sleep(0)
+    return encoded
 
 
 def query(request: web.Request, shape: type[T]) -> T:

@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import logging
 import socket
 from collections.abc import AsyncIterator, Sequence
 from dataclasses import dataclass
@@ -9,6 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from aiohttp import WSCloseCode, web
+from aiohttp.http import HttpProcessingError
 
 from firmware_bridge.console import address
 from firmware_bridge.console.access_api import AccessApi
@@ -31,6 +33,10 @@ from firmware_bridge.language import LANGUAGES, translations
 
 if TYPE_CHECKING:
     from firmware_bridge.console.tls import Tls
+
+# Our own faults are logged. A client's malformed request is not: anyone on the network could flood the terminal so.
+_LOG = logging.getLogger(__name__)
+_LOG.addFilter(lambda entry: not (entry.exc_info and isinstance(entry.exc_info[1], HttpProcessingError)))
 
 
 @dataclass(frozen=True)
@@ -66,7 +72,7 @@ async def serve(hall: Hall, listening: Listening) -> AsyncIterator[Console]:
 
         keyring = Keyring(Credentials(hall.data))
         await keyring.refresh()
-        guard = Guard(keyring, [*hosts, *(tls.names if tls else ())], port)
+        guard = Guard(keyring, [*hosts, *(tls.names if tls else ())], port, tls is not None)
         application = web.Application(middlewares=[guard.middleware])
         application.on_response_prepare.append(add_headers)
         for path, asset in (await asyncio.to_thread(load_assets)).items():
@@ -88,7 +94,7 @@ async def serve(hall: Hall, listening: Listening) -> AsyncIterator[Console]:
         ):
             application.add_routes(web.route(each.method, API + each.path, each.handler) for each in part.routes())
 
-        runner = web.AppRunner(application, access_log=None, shutdown_timeout=1, keepalive_timeout=75)
+        runner = web.AppRunner(application, access_log=None, logger=_LOG, shutdown_timeout=1, keepalive_timeout=75)
         await runner.setup()
         stack.push_async_callback(runner.cleanup)
         stack.callback(sockets.close_unless, lambda _: False, WSCloseCode.GOING_AWAY)

@@ -28,7 +28,7 @@ async def until(condition):
             value = condition()
             if value := (await value if asyncio.iscoroutine(value) else value):
                 return value
-            await asyncio.sleep(0.02)
+            await asyncio.sleep(0.06)  # within the rate limit
 
 
 async def next_message(socket, wanted):

@@ -142,6 +142,14 @@ async def test_a_bad_message_closes_only_its_socket(room, text):
         await next_message(good, lambda each: each["type"] == "synced")
 
 
+async def test_a_malformed_request_is_refused_without_a_traceback(room, caplog):
+    reader, writer = await asyncio.open_connection("127.0.0.1", int(room.console.url.rpartition(":")[2]))
+    writer.write(b"GET / HTTP/1.1\r\nHost: 127.0.0.1\r\nno header\r\n\r\n")
+    assert b" 400 " in await reader.readline()
+    writer.close()
+    assert caplog.records == []
+
+
 async def test_pages_forbid_inline_code_and_framing(room):
     async with room.session.get(room.console.url) as response:
         policy, page = response.headers["Content-Security-Policy"], await response.text()

@@ -227,6 +227,48 @@ def test_a_round_is_set_up_and_a_claim_is_checked_on_a_laptop(venue, visit):
     wait_for(lambda: venue.boards()[0]["result"] == "1/2-1/2")
 
 
+def test_two_arbiters_see_each_other_and_mend_their_entries(venue, visit):
+    phone, laptop = visit(venue.link), visit(venue.link, LAPTOP)
+    sign(phone, "Arbiter A")
+    sign(laptop, "Arbiter B")
+    display = visit(venue.api("POST", "credentials", {"role": "display", "board": "1"})["link"])
+    venue.hands["1"].offend()
+    for page in (phone, laptop):
+        page.locator(".alert a").click()
+
+    phone.get_by_label("Note").fill(SCRIPT)
+    press(phone, "Said “I adjust”")
+    expect(laptop.locator(".banner.good")).to_have_text(f"Said “I adjust” · Arbiter A{SCRIPT}")
+    expect(laptop.get_by_role("button", name="Uphold")).to_have_count(0)
+    press(laptop, "Change the ruling")
+    press(laptop, "Accidental")
+    expect(phone.locator("s")).to_contain_text("Said “I adjust”")
+    press(phone, "Tell the players")
+    press(phone, "Send")
+    expect(display.locator(".stage")).to_contain_text("Accidental")
+    for page in (laptop, phone):
+        press(page, "Time penalty")
+        press(page, "Record")
+        expect(page.get_by_role("dialog")).to_have_count(0)
+    expect(phone.locator("#toasts")).to_contain_text("a colleague came first. Time penalty · Arbiter B")
+    laptop.locator("li", has_text=re.compile("Time penalty.*Arbiter B")).get_by_role("button").click()
+    press(laptop.get_by_role("dialog"), "Withdraw")
+    expect(phone.locator("s")).to_have_count(2)
+
+    laptop.get_by_role("link", name="Game", exact=True).click()
+    press(laptop, "Pause")
+    press(laptop, "Resume")
+    press(laptop, "Mute alerts")
+    laptop.get_by_label("Touched piece").check()
+    press(laptop, "Save")
+    wait_for(lambda: venue.boards()[0]["muted"] == ["touch-move"])
+    venue.hands["1"].put("a2", None)
+    press(laptop, "Accept the position")
+    laptop.get_by_role("radio", name="Black").check()
+    press(laptop, "Record")
+    wait_for(lambda: "/1PPP1PPP/RNBQKBNR b" in venue.api("GET", "game?board=1")["fen"])
+
+
 def test_moves_are_corrected_in_spanish_notation(venue, visit):
     venue.hands["1"].play("Nf3 d5 Nc3")
     page = visit(venue.link, language="es")

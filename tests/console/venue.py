@@ -33,7 +33,7 @@ def wait_for(condition):
     deadline = time.monotonic() + DEADLINE_S
     while not (value := condition()):
         assert time.monotonic() < deadline, "waited in vain"
-        time.sleep(0.05)
+        time.sleep(0.06)  # within the rate limit
     return value
 
 
@@ -71,7 +71,7 @@ class Venue:
             return json.load(response)
 
     def boards(self):
-        return self.api("GET", "hall")["boards"]
+        return sorted(self.api("GET", "hall")["boards"], key=lambda each: int(each["board"]))
 
     def start_round(self, section, pairs, first_board=1):
         """Seat pairs of names at tables 1, 2, ..., on consecutive boards."""

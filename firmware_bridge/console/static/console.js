@@ -12,7 +12,7 @@ import { settingsPage } from "./settings.js";
 import { changed, connect, myAlerts, on, store, watch } from "./store.js";
 import { banner, button, icon } from "./widgets.js";
 
-/** Each takes the address's parameters and gives `{view(), watched?(), onKey?(event)}`. */
+/** Each takes the address's parameters and gives `{view(), watched?(), onKey?(event), onScroll?()}`. */
 const PAGES = { hall: hallPage, board: boardPage, incident: incidentPage, round: roundPage, settings: settingsPage };
 const WATCH_EVERY_MS = 100;
 
@@ -24,6 +24,7 @@ function navigate() {
   const [path, parameters] = location.hash.replace(/^#\/?/, "").split("?");
   name = Object.hasOwn(PAGES, path) ? path : "hall";
   arrived = page !== null;
+  app.className = `on-${name}`;
   page = PAGES[name](Object.fromEntries(new URLSearchParams(parameters)));
   document.querySelector("dialog")?.close();
   changed();
@@ -115,7 +116,7 @@ on("change", eachFrame(draw));
 on("lost", () => store.connection === "revoked" && document.querySelector("dialog")?.close());
 addEventListener("hashchange", navigate);
 addEventListener("resize", changed);
-addEventListener("scroll", () => name === "hall" && changed(), { passive: true });
+addEventListener("scroll", () => store.me && page.onScroll?.(), { passive: true });
 addEventListener("keydown", (event) => {
   const typing = event.target.closest("input, select, textarea, dialog");
   if (!typing && !event.altKey && !event.ctrlKey && !event.metaKey) page.onKey?.(event);

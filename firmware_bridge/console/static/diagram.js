@@ -8,10 +8,12 @@ const FILES = "abcdefgh";
 const KINDS = { k: "king", q: "queen", r: "rook", b: "bishop", n: "knight", p: "pawn" };
 const SQUARES = [...FILES].flatMap((file) => [1, 2, 3, 4, 5, 6, 7, 8].map((rank) => file + rank));
 
-const corner = (square) => ({ x: FILES.indexOf(square[0]) * SIZE, y: (8 - square[1]) * SIZE });
+/** Column and row, from the top left. */
+export const placeOf = (square) => [FILES.indexOf(square[0]), 8 - square[1]];
+const corner = (square) => ({ x: placeOf(square)[0] * SIZE, y: placeOf(square)[1] * SIZE });
 const centre = (square) => ({ x: corner(square).x + SIZE / 2, y: corner(square).y + SIZE / 2 });
 const isDark = (square) => (FILES.indexOf(square[0]) + Number(square[1])) % 2 === 1;
-const sprite = (piece) => `#${piece < "a" ? "white" : "black"}-${KINDS[piece.toLowerCase()]}`;
+export const spriteOf = (piece) => `#${piece < "a" ? "white" : "black"}-${KINDS[piece.toLowerCase()]}`;
 
 const darkSquares = SQUARES.filter(isDark).map((square) => `M${corner(square).x} ${corner(square).y}h45v45h-45z`);
 const GROUND = [h("rect.light", { width: 360, height: 360 }), h("path.dark", { d: darkSquares.join("") })];
@@ -34,10 +36,10 @@ export function piecesOf(fen) {
 export const ends = (uci) => (uci && uci !== "0000" ? [uci.slice(0, 2), uci.slice(2, 4)] : []);
 
 export function pieceIcon(piece) {
-  return h("svg.piece", { viewBox: "0 0 45 45", "aria-hidden": "true" }, h("use", { href: sprite(piece) }));
+  return h("svg.piece", { viewBox: "0 0 45 45", "aria-hidden": "true" }, h("use", { href: spriteOf(piece) }));
 }
 
-/** With no `label` it is a thumbnail, which has no coordinates and which screen readers skip. */
+/** With no `label` it has no coordinates, and screen readers skip it. */
 export function diagram(fen, { label, shaded = [], framed = [], dots = [], arrow, numbers = [] } = {}) {
   const pieces = [...piecesOf(fen)];
   const spoken = label && `${label}: ${pieces.map(([square, piece]) => `${PIECES[piece]} ${square}`).join(", ")}`;
@@ -52,7 +54,7 @@ export function diagram(fen, { label, shaded = [], framed = [], dots = [], arrow
     shaded.map((square) => h("rect.shaded", box(square, 0))),
     framed.map((square) => h("rect.framed", box(square, 1.5))),
     label && COORDINATES,
-    pieces.map(([square, piece]) => h("use", { key: square, href: sprite(piece), ...corner(square) })),
+    pieces.map(([square, piece]) => h("use", { key: square, href: spriteOf(piece), ...corner(square) })),
     dots.map((square) => h("circle.dot", { cx: centre(square).x, cy: centre(square).y, r: 6 })),
     ends(arrow).length > 0 && arrowShape(...ends(arrow)),
     numberBadges(numbers),

@@ -58,6 +58,7 @@ function update(node, key, child) {
 
 function set(node, name, value) {
   if (name.startsWith("on")) node[name] = value ?? null;
+  else if (name === "paint") value(node);
   else if (name === "style") node.style.cssText = value ?? "";
   else if (name === "checked") node.checked = Boolean(value);
   else if (name === "value" && node.localName !== "option") setValue(node, value ?? "");

@@ -1,11 +1,12 @@
 // The hall: alerts first, then every board. Only the rows of boards that are on the screen exist in the page.
 
 import { _ } from "./device.js";
-import { diagram, ends } from "./diagram.js";
+
 import { h } from "./dom.js";
 import { wasMissed } from "./duty.js";
-import { claimChip, href, incidentHref, joined, linkChip, phaseChip, playerLine } from "./parts.js";
-import { byWhom, changed, inMySections, myAlerts, now, rule, saveProfile, store } from "./store.js";
+import { claimChip, href, incidentHref, joined, linkChip, nameForm, phaseChip, playerLine } from "./parts.js";
+import { byWhom, changed, inMySections, myAlerts, now, rule, store } from "./store.js";
+import { thumbnail } from "./thumbnail.js";
 import { button, chip, icon, select, telling } from "./widgets.js";
 import { ageText, articleName, COLORS, natural, placeName } from "./words.js";
 
@@ -19,13 +20,13 @@ const filter = { text: "", section: "" };
 
 export function hallPage() {
   const limits = { offences: 8, equipment: 3, closed: 5 };
-  let visible = [];
+  let [visible, drawn] = [[], null];
 
   function view() {
     const alerts = myAlerts();
     const boards = shownBoards();
     const { first, last, style } = gridWindow(boards.length);
-    visible = boards.slice(first, last);
+    [visible, drawn] = [boards.slice(first, last), { first, last }];
     const alerted = new Map([...alerts].reverse().map((each) => [each.board, each]));
     const tiles = visible.map((board) => h("li", { key: board.board }, tile(board, alerted.get(board.board))));
     return h(
@@ -43,7 +44,12 @@ export function hallPage() {
     document.querySelector("[type=search]").focus();
   }
 
-  return { view, onKey, watched: () => visible.map((each) => each.board) };
+  function onScroll() {
+    const { first, last } = gridWindow(shownBoards().length);
+    if (first !== drawn?.first || last !== drawn.last) changed();
+  }
+
+  return { view, onKey, onScroll, watched: () => visible.map((each) => each.board) };
 }
 
 function alertColumn(alerts, limits) {
@@ -149,20 +155,6 @@ function closedCard(alert) {
   );
 }
 
-function nameForm() {
-  const onsubmit = telling((event) => {
-    event.preventDefault();
-    return saveProfile({ name: event.target.elements.arbiter.value });
-  });
-  const label = _("Your name, for rulings");
-  return h(
-    "form.inline",
-    { onsubmit },
-    h("input", { name: "arbiter", placeholder: label, "aria-label": label, maxlength: 80, required: true }),
-    h("button", {}, _("Save")),
-  );
-}
-
 function boardsHead(boards) {
   const sections = [...new Set([...store.boards.values()].map((each) => each.section))].filter(Boolean).sort(natural);
   const mine = store.me.sections.length ? _("My sections") : _("All sections");
@@ -247,16 +239,6 @@ function gridWindow(count) {
     `padding-top: ${firstRow * pitch}px`,
   ];
   return { first: firstRow * columns, last: lastRow * columns, style: style.join(";") };
-}
-
-const EMPTY = diagram(null);
-const thumbnails = new WeakMap();
-
-function thumbnail(position) {
-  if (!position) return EMPTY;
-  if (!thumbnails.has(position))
-    thumbnails.set(position, diagram(position.placement, { shaded: ends(position.last?.uci) }));
-  return thumbnails.get(position);
 }
 
 function tile(board, alert) {

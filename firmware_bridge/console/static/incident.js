@@ -4,7 +4,7 @@ import { _, recall, remember } from "./device.js";
 import { diagram, ends, pieceIcon } from "./diagram.js";
 import { h } from "./dom.js";
 import { sendMessage } from "./entries.js";
-import { claimChip, entryList, findingList, href, joined, linkChip, pageHead } from "./parts.js";
+import { claimChip, entryList, findingList, href, joined, linkChip, nameForm, pageHead } from "./parts.js";
 import { reportButtons, restoringCard, waiting } from "./parts.js";
 import { byWhom, changed, Remote, rule, store } from "./store.js";
 import { banner, button, card, checkbox, chip, dialog, field, icon, iconButton, telling } from "./widgets.js";
@@ -274,10 +274,14 @@ function rulingCard(incident, draft) {
   const note = h("input", {
     value: draft.note,
     maxlength: 2000,
-    oninput: (event) => (draft.note = event.target.value),
+    oninput: (event) => changed((draft.note = event.target.value)),
   });
   if (NO_OFFENCE.has(finding?.kind)) {
-    const close = entry(_("Attended to"), "dismiss", { show_players: false }, { class: "primary" });
+    const close = button(
+      _("Attended to"),
+      telling(() => attend(finding, draft.note)),
+      { class: "primary" },
+    );
     return open && finding.active && card(_("Ruling"), field(_("Note"), note), h(".verdicts", {}, close));
   }
   const touches = ABOUT_TOUCHES.has(finding?.kind);
@@ -304,7 +308,16 @@ function rulingCard(incident, draft) {
       checked: showPlayers,
       onchange: (event) => changed(remember("show-players", event.target.checked ? "on" : "off")),
     }),
+    !store.me.name && nameForm(),
     secondIllegalMove(incident),
+  );
+}
+
+/** A dead chain is one alert, so it is closed on all of its boards. */
+function attend({ board, finding }, note) {
+  const alert = [...store.alerts.values()].find(({ findings }) => findings.some((each) => each.finding === finding));
+  return Promise.all(
+    (alert?.findings ?? [{ board, finding }]).map((each) => rule({ ...each, action: "dismiss", note })),
   );
 }
 

@@ -4,7 +4,7 @@ import { fetchOk } from "./api.js";
 import { _ } from "./device.js";
 import { diagram, piecesOf, pieceIcon } from "./diagram.js";
 import { h } from "./dom.js";
-import { now, rule, store } from "./store.js";
+import { now, rule, saveProfile, store } from "./store.js";
 import { banner, button, card, chip, dialog, field, icon, telling, toast } from "./widgets.js";
 import { ageText, clocksText, clockText, COLORS, CONFIDENCE, DONE, PIECES, playerName, score } from "./words.js";
 
@@ -223,4 +223,18 @@ export function reportButtons(query) {
     downloadButton(_("Dispute report"), { kind: "report", ...query }),
     downloadButton(_("Evidence file"), { kind: "evidence", ...query }),
   ];
+}
+
+export function nameForm() {
+  const onsubmit = telling((event) => {
+    event.preventDefault();
+    return saveProfile({ name: event.target.elements.arbiter.value });
+  });
+  const label = _("Your name, for rulings");
+  return h(
+    "form.inline",
+    { onsubmit },
+    h("input", { name: "arbiter", placeholder: label, "aria-label": label, maxlength: 80, required: true }),
+    h("button", {}, _("Save")),
+  );
 }

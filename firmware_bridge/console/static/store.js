@@ -45,9 +45,12 @@ const HANDLERS = {
     if (arriving === null) emit("alerts");
   },
   boards({ boards }) {
-    for (const board of boards) store.boards.set(board.board, board);
-    for (const board of boards) arriving?.boards.add(board.board);
-    store.boardsRevision += 1;
+    for (const board of boards) {
+      arriving?.boards.add(board.board);
+      if (JSON.stringify(board) === JSON.stringify(store.boards.get(board.board))) continue; // spares the hall a sort
+      store.boards.set(board.board, board);
+      store.boardsRevision += 1;
+    }
   },
   positions({ positions }) {
     for (const position of positions) store.positions.set(position.board, position);
