@@ -60,7 +60,7 @@ class Thresholds(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     missing_ms: Long = 60_000
     sweep_pieces: Annotated[int, Meta(ge=2, le=32)] = 4
     new_game_ply: Annotated[int, Meta(ge=1, le=100)] = 5
-    hidden_plies: Annotated[int, Meta(ge=2, le=6)] = 4
+    hidden_plies: Annotated[int, Meta(ge=2, le=8)] = 6
     flicker_changes: Annotated[int, Meta(ge=4, le=20)] = 4
     flicker_window_ms: Brief = 2000
     link_alert_ms: Long = 10_000

@@ -225,7 +225,7 @@ class Position:
             return self.jump(self.squares, not self.turn)
         piece = self.squares[move.from_square]
         landed = letter(move.promotion, self.turn) if move.promotion else piece
-        squares = replaced(self.squares, {move.from_square: EMPTY} | (also or {}) | {move.to_square: landed})
+        squares = replaced(self.squares, {move.from_square: EMPTY, move.to_square: landed} | (also or {}))
         name = "" if piece in "Pp" else piece.upper()
         link = "-" if self.squares[move.to_square] == EMPTY else "x"
         promoted = f"={landed.upper()}" if move.promotion else ""

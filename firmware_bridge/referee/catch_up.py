@@ -1,12 +1,13 @@
 """Last resorts, where the changes that were seen explain nothing: hidden moves, or a return to an earlier position."""
 
+from firmware_bridge.laws.arrangements import STANDARD
 from firmware_bridge.referee.clerk import Draft
 from firmware_bridge.referee.explain import Explanation
 from firmware_bridge.referee.hidden import hidden_moves
 from firmware_bridge.referee.recorder import Recorder
 from firmware_bridge.referee.scoresheet import Step
 from firmware_bridge.touches.sensors import NEVER
-from firmware_bridge_drivers.placement import to_placement
+from firmware_bridge_drivers.placement import EMPTY, differing_squares, to_placement
 
 _MOST_PLIES_BACK = 300
 
@@ -18,6 +19,8 @@ class CatchUp:
         self._unseen_through = 0
         self._across_a_gap = False
         self._searched = ""
+        self.unsettled: Step | None = None
+        """A move that stood when the link was lost, too briefly to tell it from a slide."""
 
     def missed_changes(self, across_a_gap: bool) -> None:
         """The changes so far may hide whole moves: they came in a gap or a pause, or between two scans."""
@@ -32,6 +35,8 @@ class CatchUp:
     def try_on(self, line: Explanation) -> bool:
         """Returns whether the record has changed."""
         self.due_ms = NEVER
+        if self.unsettled is not None and self._resume(self.unsettled):
+            return True
         extra, unseen = bool(line.fault.extra), self._unseen_through > self._sheet.turn.began.done_order
         if not extra and len(line.fault.missing) < 2:
             if not (line.steps or line.back):
@@ -44,7 +49,19 @@ class CatchUp:
         if rest_at_ms > self._clerk.now_ms:
             self.due_ms = rest_at_ms
             return extra and self.blind and self._infer(rested=False)
-        return (unseen and self._infer(rested=True)) or (extra and self._go_back())
+        return (unseen and self._infer(rested=True)) or (extra and self._go_back(last.t_ms if last else 0))
+
+    def _resume(self, step: Step) -> bool:
+        """Record it if its piece still stands there, or if only a line that begins with it explains the board."""
+        self.unsettled = None
+        sheet, squares, plies = self._sheet, self._clerk.sensors.squares, self._clerk.limits.hidden_plies
+        if step.before.squares != sheet.position.squares or not self.blind:
+            return False
+        stands = squares[step.move.to_square] == step.after.squares[step.move.to_square]
+        if not stands and (hidden_moves(step.before, squares, plies) or not hidden_moves(step.after, squares, plies)):
+            return False
+        self._recorder.play(Step(step.move, sheet.position, step.after, sheet.turn.began))
+        return True
 
     def _infer(self, rested: bool) -> bool:
         sheet, squares = self._sheet, self._clerk.sensors.squares
@@ -60,7 +77,7 @@ class CatchUp:
             self._recorder.play(Step(move, sheet.position, sheet.position.after(move), landing))
         return rested or len(moves) > 1
 
-    def _go_back(self) -> bool:
+    def _go_back(self, still_since_ms: int) -> bool:
         sheet, judge = self._sheet, self._recorder.judge
         placement = to_placement(self._clerk.sensors.squares) + " "
         nearest = sheet.ply - len(sheet.turns)  # the open turns are for `explain` to revise
@@ -68,8 +85,17 @@ class CatchUp:
             if (sheet.game.fen_before(ply) or "").startswith(placement):
                 plies = sheet.ply - ply
                 mends = any(judge.incident(each) for each in range(ply, sheet.ply))
+                sure_ms = still_since_ms + self._clerk.limits.disorder_ms
+                if not mends and sure_ms > self._clerk.now_ms and not self._off_home(sheet.position.squares):
+                    self.due_ms = sure_ms  # perhaps the pieces are being set up again
+                    return False
                 judge.withdraw(plies)
                 if not mends:
                     self._clerk.close(self._clerk.file(Draft("mismatch", "taken-back", {"count": plies}, "7.6")))
                 return True
         return False
+
+    def _off_home(self, recorded: str) -> bool:
+        """Whether any piece has been put on a square other than one that it starts a game on."""
+        sensed = self._clerk.sensors.squares
+        return any(sensed[square] not in (EMPTY, STANDARD[square]) for square in differing_squares(recorded, sensed))

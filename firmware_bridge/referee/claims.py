@@ -62,12 +62,13 @@ class Claims:
         back = lift.back()
         if lift.old.isupper() != turn.position.turn:
             return lift.order > turn.began.done_order and back is not None and back.t_ms - lift.t_ms >= limits.touch_ms
-        if back is not None:
-            return back.order > turn.began.done_order and back.t_ms - lift.t_ms > limits.dropout_ms
-        if self._clerk.now_ms - lift.t_ms <= limits.dropout_ms:
-            self.changed(lift)
+        away_ms = (back.t_ms if back else self._clerk.now_ms) - lift.t_ms
+        if back is not None and (back.order <= turn.began.done_order or away_ms <= limits.dropout_ms):
             return False
-        return True
+        sure_ms = lift.t_ms + max(limits.flicker_window_ms, limits.dropout_ms) + 1  # it may yet prove to be flicker
+        if sure_ms > self._clerk.now_ms:
+            self.due_ms = min(self.due_ms, sure_ms)
+        return sure_ms <= self._clerk.now_ms
 
     def _forfeit(self, finding: Finding) -> None:
         self.at_risk.remove(finding)

@@ -2,8 +2,10 @@
 
 import chess
 
+from firmware_bridge.laws.arrangements import is_set_up
 from firmware_bridge.records import Clock
 from firmware_bridge.referee.clerk import COLORS
+from firmware_bridge.referee.scoresheet import Scoresheet
 from firmware_bridge.referee.table import Table
 from firmware_bridge_drivers.readings import ClockPressed, ClockRead, ClockStarted, ClockStopped, FlagFell, Side, Times
 
@@ -25,7 +27,7 @@ class Timekeeper:
 
     def pressed(self, press: ClockPressed) -> None:
         table, clerk = self._table, self._clerk
-        if clerk.state.paused_by == "clock":  # it could not be pressed if it were not running
+        if clerk.state.paused_by == "clock" and clerk.active("flag"):  # the players have not noticed it
             table.play_on()
         if clerk.state.phase == "waiting":
             table.join(pressed=True)
@@ -42,9 +44,14 @@ class Timekeeper:
         if follower is None or not playing:
             clerk.write(record)
             return
-        last = clerk.ledger.clock
-        first = last is None or last.game != game.id or last.pressed is None or press.side in ("left", "right")
-        follower.pressed(color, record, starts_the_game=first and not game.moves)
+        follower.pressed(color, record, self._may_start_the_game(press.side, follower.sheet))
+
+    def _may_start_the_game(self, side: Side, sheet: Scoresheet) -> bool:
+        """The waiting player starts the clock. From the set-up so may the other, or a side not yet known to be whose."""
+        if sheet.game.moves or side in ("left", "right"):
+            return not sheet.game.moves
+        untouched = is_set_up(sheet.position.squares) and sheet.game.duty is None
+        return not sheet.turn.pressed and (untouched or self.color_of(side) != sheet.position.turn)
 
     def _learn_sides(self, side: Side, movers: list[chess.Color]) -> None:
         """The clock may stand on either side of the board. A press after a game's only move is its mover's."""

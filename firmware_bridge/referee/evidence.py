@@ -179,6 +179,18 @@ class Scales:
                     return chess.SQUARE_NAMES[origin] + chess.SQUARE_NAMES[stay.square] + promotion
         return None
 
+    def in_hand(self) -> list[Evidence]:
+        """The pieces that are off their squares now, as the lifts for a move that has not landed."""
+        sensors, began = self._clerk.sensors, max(self._turn.began.done_order, self._sheet.evidence_after)
+        return [
+            Evidence("lift", chess.SQUARE_NAMES[lift.square], lift.old, lift.t_ms / 1000, None, "certain")
+            for lift in sensors.latest.values()
+            if lift.old == self._position.squares[lift.square] != EMPTY
+            and (lift.seen and not lift.flicker and lift.adjusting is None)
+            and (lift.order > began or lift.old.isupper() == self._position.turn)
+            and self._clerk.now_ms - lift.t_ms > self._limits.dropout_ms
+        ]
+
     def lifts_for_the_move(self, weighed: Weighed) -> list[Evidence]:
         """They count among the touches. One that was not seen is put at the landing, where it decides least."""
         assert self._step is not None

@@ -260,5 +260,5 @@ class _Search:
             for step in self._steps.taken_unseen(position, stay, landing):
                 if step.move.promotion:
                     yield step, QUEEN_UNFETCHED
-        elif first and (leaving is None or taken or leaving.t_ms - stay.t_ms >= self._rest_ms):
+        elif first and stay.seen and (leaving is None or taken or leaving.t_ms - stay.t_ms >= self._rest_ms):
             yield from ((step, ILLEGAL) for step in self._steps.illegal(position, stay))

@@ -7,6 +7,7 @@ from firmware_bridge.referee import settling
 from firmware_bridge.referee.catch_up import CatchUp
 from firmware_bridge.referee.clerk import Clerk
 from firmware_bridge.referee.explain import Explanation, explain
+from firmware_bridge.referee.misfit import misfit
 from firmware_bridge.referee.presses import Presses
 from firmware_bridge.referee.recorder import Recorder
 from firmware_bridge.referee.scoresheet import Step
@@ -76,14 +77,13 @@ class Follower(Recorder):
     def stand_down(self, keep_last: bool) -> None:
         """Judging is about to stop. Record what stands, less a king in the centre; a last move may be in mid-slide."""
         line = self._explain()
-        for step in line.steps[: None if keep_last else -1] if not line.back else ():
-            if (
-                settling.is_king_to_centre(step)
-                or not step.legal
-                or any(spot.piece not in "Kk" for spot in line.fault.extra)
-            ):
+        for step in line.steps if not line.back and all(spot.piece in "Kk" for spot in line.fault.extra) else ():
+            if settling.is_king_to_centre(step) or not step.legal:
                 break
-            self.play(step)
+            if keep_last or step is not line.steps[-1]:
+                self.play(step)
+            else:
+                self.catch_up.unsettled = step
         self._presses.waiting = []
         self.sheet.keep_duties()
         self.due_ms = self._landing_due_ms = NEVER
@@ -126,7 +126,15 @@ class Follower(Recorder):
         game = self.sheet.game
         revisable = bool(game.moves) and not game.moves[-1].legal
         may_pass = self.clerk.last_offence_ply > len(game.moves) and self.judge.pressed_without_moving()
-        return explain(self.clerk, self.sheet.turns, revisable, may_pass)
+        line = explain(self.clerk, self.sheet.turns, revisable, may_pass)
+        if line.fault.extra and self.catch_up.blind and self._is_guesswork(line):
+            return Explanation(0, self.sheet.turn, [], misfit(self.sheet.position, self.clerk.sensors), NEVER)
+        return line
+
+    def _is_guesswork(self, line: Explanation) -> bool:
+        """Unseen moves are believed only if they explain all that changed unseen."""
+        changes = [self.clerk.sensors.latest.get(spot.square) for spot in line.fault.extra]
+        return any(step.inferred for step in line.steps) and any(each and not each.seen for each in changes)
 
     def _settle(self, line: Explanation) -> bool:
         clerk = self.clerk

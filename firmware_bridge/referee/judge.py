@@ -201,7 +201,8 @@ class Judge:
     def press_without_a_move(self, landed: bool) -> None:
         """The clock was pressed on an unchanged position, or on one that is no move at all."""
         if self._press_at_fault() is None:
-            evidence = Scales(self._clerk, self._sheet, None).weigh().handled
+            scales = Scales(self._clerk, self._sheet, None)
+            evidence = [*scales.weigh().handled, *scales.in_hand()]
             draft = illegal.of_a_press(self._sheet.position.turn, landed)
             self._claims.open(self._clerk.file(self._with_count_and_duty(draft, evidence)))
 

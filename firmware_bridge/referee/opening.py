@@ -6,8 +6,7 @@ from firmware_bridge.laws.arrangements import is_set_up
 from firmware_bridge.laws.position import Position
 from firmware_bridge.referee.clerk import Clerk
 from firmware_bridge.referee.explain import Explanation, explain
-from firmware_bridge.referee.scoresheet import Landing, Turn
-from firmware_bridge.referee.settling import goes_home
+from firmware_bridge.referee.scoresheet import Landing, Turn, goes_home
 from firmware_bridge.touches.sensors import NEVER
 
 _IMPOSSIBLE = chess.Status.OPPOSITE_CHECK | chess.Status.PAWNS_ON_BACKRANK

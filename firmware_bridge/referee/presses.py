@@ -12,7 +12,7 @@ from msgspec.structs import replace
 from firmware_bridge.records import Clock
 from firmware_bridge.referee import settling
 from firmware_bridge.referee.explain import Explanation
-from firmware_bridge.referee.misfit import misfit
+from firmware_bridge.referee.misfit import Spot, misfit
 from firmware_bridge.referee.recorder import Recorder
 from firmware_bridge.referee.scoresheet import Step
 from firmware_bridge.referee.steps import Steps
@@ -56,6 +56,10 @@ class Presses:
         overdue = press.due_ms <= self._clerk.now_ms
         index = next((at for at, each in enumerate(line.steps) if each.before.turn == press.color), None)
         moving = index is not None or (line.end.turn == press.color and bool(line.cost) and not overdue)
+        if not (swept or blind) and self._follows_two_moves(press, line):
+            if overdue:  # the first was recorded, but it was only half of what he did before pressing
+                self._recorder.judge.withdraw(1)
+            return overdue and self._judge(press, Explanation(0, self._sheet.turn, [], line.fault, line.cost), 0)
         if self._is_for_an_earlier_move(press, line, moving):
             return True
         if swept:
@@ -76,6 +80,16 @@ class Presses:
             self._sheet.release_duty()  # pieces centred before the game bind nobody
             return True
         return False
+
+    def _follows_two_moves(self, press: Press, line: Explanation) -> bool:
+        """Whether the player, whose move is unpressed and unanswered, had shifted another piece too by then."""
+        sheet = self._sheet
+        if line.steps or line.back or not line.fault.extra or sheet.position.turn == press.color:
+            return False
+        gone = {spot.piece for spot in line.fault.missing}
+        shifted = [spot for spot in settling.fresh_extras(self._clerk, line, press.color) if spot.piece in gone]
+        unpressed = sheet.ply > 1 and sheet.ply - 1 not in sheet.game.presses
+        return unpressed and any(spot.since_ms <= press.t_ms for spot in shifted)
 
     def _is_for_an_earlier_move(self, press: Press, line: Explanation, moving: bool) -> bool:
         presses = self._sheet.game.presses
@@ -121,22 +135,28 @@ class Presses:
         self._recorder.record(line, before)
         if clerk.state.phase != "playing":
             return True
-        if step := self._pressed_step(press):
+        fault = misfit(sheet.position, clerk.sensors)
+        landed = [
+            each
+            for each in fault.extra
+            if each.since_ms > sheet.turn.began.t_ms and each.square in clerk.sensors.latest
+        ]
+        if step := self._pressed_step(press, fault.missing, landed):
             self._recorder.play(step)
             self._credit(press, sheet.ply - 1)
-        elif not press.starts_the_game:
-            extra, began_ms = misfit(sheet.position, clerk.sensors).extra, sheet.turn.began.t_ms
-            landed = any(each.piece.isupper() == press.color and each.since_ms > began_ms for each in extra)
-            self._recorder.judge.press_without_a_move(landed)
+        elif not press.starts_the_game or fault.out_of_place:
+            self._recorder.judge.press_without_a_move(any(each.piece.isupper() == press.color for each in landed))
         return True
 
-    def _pressed_step(self, press: Press) -> Step | None:
+    def _pressed_step(self, press: Press, missing: list[Spot], landed: list[Spot]) -> Step | None:
         """The illegal move that the board shows, or a legal one whose piece is up again: to be centred, or captured."""
         sensors, position = self._clerk.sensors, self._sheet.position
         steps = Steps(sensors, self._sheet.turn.began.order)
         own = [each for each in steps.arrivals if each.new.isupper() == position.turn]
         standing = [each for each in own if sensors.squares[each.square] == each.new != position.squares[each.square]]
         illegal = [step for stay in standing for step in steps.illegal(position, stay)]
+        if whole := steps.as_it_stands(position, missing, landed):
+            illegal.append(whole)
         if illegal:
             return min(illegal, key=lambda step: misfit(step.after, sensors).out_of_place)
         for step in steps.legal(position, own[0]) if own and not standing else ():

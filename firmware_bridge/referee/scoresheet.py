@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import chess
 
+from firmware_bridge.laws.arrangements import STANDARD
 from firmware_bridge.laws.position import Position
 from firmware_bridge.records import Duty, Evidence, Move, Retract
 from firmware_bridge.referee.clerk import COLORS, Clerk
@@ -58,6 +59,10 @@ class Turn:
     """The time of the last out-of-turn lift that is on record."""
 
 
+def goes_home(step: Step) -> bool:
+    return STANDARD[step.move.to_square] == step.after.squares[step.move.to_square] and bool(step.move)
+
+
 def position_key(fen: str) -> str:
     """Article 9.2.3: the same pieces, player to move and possible moves. Our FENs omit a void en passant square."""
     return fen.rsplit(" ", 2)[0]
@@ -72,6 +77,8 @@ class Scoresheet:
         self.turns: list[Turn] = []
         self.evidence_after = 0
         """Changes up to this order are no evidence of a touch."""
+        self.furthest_ply = self.ply
+        """How far the game had gone before pieces began to go back to their starting squares."""
         self._occurrences: Counter[str] = Counter()
         self.reopen()
 
@@ -138,6 +145,7 @@ class Scoresheet:
                 inferred=step.inferred,
             )
         )
+        self.furthest_ply = max(self.ply, self.furthest_ply) if goes_home(step) else self.ply
         if after.board.halfmove_clock == 0:
             self._occurrences.clear()
         self._occurrences[position_key(fen)] += 1

@@ -2,12 +2,12 @@
 
 import chess
 
-from firmware_bridge.laws.arrangements import STANDARD, signalled_result
+from firmware_bridge.laws.arrangements import signalled_result
 from firmware_bridge.laws.position import CENTRE
 from firmware_bridge.referee.clerk import Clerk
 from firmware_bridge.referee.explain import Explanation
 from firmware_bridge.referee.misfit import Misfit, Spot, is_half_made
-from firmware_bridge.referee.scoresheet import Step
+from firmware_bridge.referee.scoresheet import Step, goes_home
 from firmware_bridge.touches.sensors import NEVER
 
 _ANSWERED = 3
@@ -36,6 +36,8 @@ def settles_at(clerk: Clerk, line: Explanation, count: int) -> int:
         if signalled_result(clerk.sensors.squares):
             return NEVER
         wait_ms = clerk.limits.signal_ms + 1
+    if line.back and _is_half_a_castling_undone(clerk, first):
+        wait_ms, due_ms = clerk.limits.mismatch_ms, due_ms + clerk.limits.mismatch_ms - clerk.limits.rest_ms
     if not first.legal and first.move:
         if all(goes_home(each) for each in line.steps):
             return NEVER  # someone is setting the pieces up
@@ -60,6 +62,8 @@ def _undisputed_at(clerk: Clerk, line: Explanation) -> int:
         ]
         last_ms = max(returns, default=sensors.reset_ms)
         due_ms = (last_ms if not line.steps or last_ms > began_ms else began_ms) + limits.rest_ms
+        if line.steps and all(goes_home(each) for each in line.steps):  # perhaps the pieces are being set up again
+            due_ms = max(due_ms, sensors.changes[-1].t_ms + limits.disorder_ms)
     for spot in extra:
         old = bool(line.steps) and spot.since_ms <= line.steps[0].landing.t_ms - limits.disorder_ms
         rested = spot.since_ms + limits.rest_ms <= clerk.now_ms
@@ -108,16 +112,12 @@ def fresh_extras(clerk: Clerk, line: Explanation, color: chess.Color) -> list[Sp
 
 
 def _may_be_half_a_castling(clerk: Clerk, line: Explanation, index: int) -> bool:
-    """King or rook is on its castling square by a legal move of its own, and the other is in the air or just home."""
+    """King or rook is on its castling square by a legal move of its own, and the other is in the air."""
     step = line.steps[index]
     position, move = step.before, step.move
     piece = position.squares[move.from_square]
     if piece not in "KkRr" or not position.board.castling_rights or position.castling(move):
         return False
-    king = position.board.king(position.turn)
-    came_home = clerk.sensors.latest.get(king) if line.back and index == 0 and king is not None else None
-    if piece in "Rr" and came_home and came_home.arrival and came_home.order > step.landing.done_order:
-        return True  # castling is being taken back
     for castling in filter(None, map(position.castling, position.castlings())):
         halves = {castling[:2]: castling.rook_from, castling[2:]: castling.king_from}
         partner = halves.get((move.from_square, move.to_square))
@@ -126,9 +126,13 @@ def _may_be_half_a_castling(clerk: Clerk, line: Explanation, index: int) -> bool
     return False
 
 
+def _is_half_a_castling_undone(clerk: Clerk, step: Step) -> bool:
+    """The king has gone home. Its rook may follow, or stay as the move."""
+    king = step.before.board.king(step.before.turn)
+    home = clerk.sensors.latest.get(king) if king is not None else None
+    by_rook = step.before.squares[step.move.from_square] in "Rr"
+    return by_rook and home is not None and home.arrival and home.order > step.landing.done_order
+
+
 def is_king_to_centre(step: Step) -> bool:
     return step.move.to_square in CENTRE and step.before.squares[step.move.from_square] in "Kk"
-
-
-def goes_home(step: Step) -> bool:
-    return STANDARD[step.move.to_square] == step.after.squares[step.move.to_square] and bool(step.move)

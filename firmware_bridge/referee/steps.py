@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import chess
 
 from firmware_bridge.laws.position import Position, on_last_rank
+from firmware_bridge.referee.misfit import Spot
 from firmware_bridge.referee.scoresheet import Landing, Step
 from firmware_bridge.touches.sensors import Change, Sensors
 from firmware_bridge_drivers.placement import EMPTY
@@ -54,6 +55,34 @@ class Steps:
             unfinished = position.victim(move) not in (None, stay.square) and not also
             if (unfinished or not position.allows(move)) and (landing := _landing([stay], [lift])) is not None:
                 yield Step(move, position, position.force(move, also), landing, stay, legal=False)
+
+    def as_it_stands(self, position: Position, missing: list[Spot], landed: list[Spot]) -> Step | None:
+        """An illegal move that is more than one piece's shift: two pieces moved, or one changed for another."""
+        gone = sorted(
+            (spot for spot in missing if spot.piece.isupper() == position.turn), key=lambda spot: spot.since_ms
+        )
+        landed = sorted(landed, key=lambda spot: spot.since_ms)
+        strangers = [spot for spot in landed if all(spot.piece != each.piece for each in missing)]
+        pairs: list[tuple[Spot, Spot]] = []
+        for spot in [each for each in landed if each.piece.isupper() == position.turn] or strangers:
+            free = [each for each in gone if each.square != spot.square and all(each != used for used, _ in pairs)]
+            fitting = [each for each in free if each.piece == spot.piece] or [
+                each for each in free if each.piece in "Pp"
+            ]
+            pairs += [(origin, spot) for origin in fitting[:1]]
+        if not pairs or (len(pairs) == 1 and pairs[0][0].piece == pairs[0][1].piece):
+            return None
+        origin, target = min(
+            pairs, key=lambda pair: (pair[0].piece not in "Kk", self._sensors.latest[pair[1].square].order)
+        )
+        changed = target.piece != origin.piece and target.piece not in "PpKk"
+        move = chess.Move(
+            origin.square, target.square, chess.PIECE_SYMBOLS.index(target.piece.lower()) if changed else None
+        )
+        also = {each.square: EMPTY for each, _ in pairs} | {each.square: each.piece for _, each in pairs}
+        stays = [self._sensors.latest[each.square] for _, each in pairs]
+        landing = _landing(stays, [])
+        return landing and Step(move, position, position.force(move, also), landing, stays[0], legal=False)
 
     def taken_unseen(self, position: Position, reply: Change, began: Landing) -> Iterator[Step]:
         """Moves to the square where the reply arrived: their piece was captured before any scan saw it there."""

@@ -193,11 +193,13 @@ class Table:
         turned = looks_turned_round(squares)
         if follower is not None and follower.sheet.game.result is None and not turned:
             sheet = follower.sheet
-            early = sheet.ply <= clerk.limits.new_game_ply and sheet.position_before(1).squares == squares
+            early = sheet.furthest_ply <= clerk.limits.new_game_ply and sheet.position_before(1).squares == squares
             if squares == sheet.position.squares or early or self._played_into(squares):
                 if clerk.state.phase == "waiting":
                     self.play_on(afresh=True)
                 return False
+        if follower is not None and clerk.state.phase == "playing":
+            follower.watch.drop_moves_home()
         if turned:
             squares = squares[::-1]
             clerk.log_touches(clerk.sensors.order)

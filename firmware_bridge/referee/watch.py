@@ -8,7 +8,7 @@ from firmware_bridge.records import Finding, Values
 from firmware_bridge.referee.clerk import Clerk, Draft
 from firmware_bridge.referee.explain import Explanation
 from firmware_bridge.referee.misfit import Misfit, Spot, is_half_made, misfit
-from firmware_bridge.referee.scoresheet import Scoresheet
+from firmware_bridge.referee.scoresheet import Scoresheet, goes_home
 from firmware_bridge.touches.sensors import NEVER
 from firmware_bridge_drivers.placement import to_squares
 
@@ -54,8 +54,9 @@ class Watch:
             return NEVER
         if self._swept_ms is not None:
             return self._after(self._swept_ms + limits.disorder_ms, "lost-track" if lost else "swept", line.fault)
-        # An unusual line that has not been recorded explains nothing yet.
-        position = self._sheet.position if line.back or not all(each.legal for each in line.steps) else line.end
+        # A take-back, or pieces going home by illegal moves, explains nothing until it has been recorded.
+        resetting = line.steps and not line.steps[0].legal and all(goes_home(each) for each in line.steps)
+        position = self._sheet.position if line.back or resetting else line.end
         fault = misfit(position, self._clerk.sensors) if line.cost else line.fault
         noticed_ms = self._clerk.now_ms - limits.rest_ms
         self._astray = {spot[:2]: max(spot.since_ms, self._astray.get(spot[:2], noticed_ms)) for spot in fault.extra}
@@ -83,11 +84,12 @@ class Watch:
             return due_ms
         notice = self._notice
         alert = key == "misplaced" or (key == "missing" and self._play_went_on(fault.missing))
+        alert = alert and not self._clerk.active("illegal-move", ply=self._sheet.ply)  # one incident, one alert
         called = notice is not None and (notice.alert or notice.muted)
         if notice is not None and (called or (notice.key == key and not alert)):
             return NEVER
         if key == "swept":
-            self._drop_moves_home()
+            self.drop_moves_home()
         spots = fault.extra + fault.missing
         values: Values = {
             "squares": sorted({chess.SQUARE_NAMES[spot.square] for spot in spots}),
@@ -104,10 +106,10 @@ class Watch:
         moves = self._sheet.game.moves
         return len(moves) >= 2 and moves[-2].at * 1000 > min(spot.since_ms for spot in missing)
 
-    def _drop_moves_home(self) -> None:
+    def drop_moves_home(self) -> None:
         """The first pieces put back on their starting squares can pass for moves, until the rest follow."""
         game, plies = self._sheet.game, 0
-        since_ms = (self._swept_ms or 0) - self._clerk.limits.mismatch_ms
+        since_ms = (self._swept_ms or self._clerk.now_ms) - 2 * self._clerk.limits.mismatch_ms
         for move in reversed(game.moves):
             square = chess.parse_square(move.uci[2:4]) if move.legal else None
             home = square is not None and to_squares(move.fen.partition(" ")[0])[square] == STANDARD[square]

@@ -106,6 +106,11 @@ def test_putting_it_right_raises_nothing_and_another_fault_is_a_new_incident():
     assert (scene.called, scene.moves, scene.game.open_alerts()) == (["touch-move 4.3.1"] * 2, "b1c3", [])
 
 
+def test_castling_is_put_right_by_taking_the_king_home():
+    scene = Scene("h1- 1 e1g1 f1R W 9 g1e1", CASTLES)
+    assert (scene.called, scene.moves) == (["touch-move 4.4.2"], "h1f1")
+
+
 def test_going_back_over_the_reply_to_put_it_right_raises_nothing():
     scene = Scene("b1- 2 b1N d2d4 W e7e6 B 9 e6e7 3 d4d2 3 b1c3 W c7c5 B")
     assert (scene.called, scene.moves) == (["touch-move 4.3.1"], "b1c3 c7c5")
@@ -113,7 +118,13 @@ def test_going_back_over_the_reply_to_put_it_right_raises_nothing():
 
 @pytest.mark.parametrize(
     ("reply", "state"),
-    [("g8- 0.3 g8n", "open"), ("adjust:black g8- 2 g8n", "open"), ("d4d2", "open"), ("g8-", "forfeited")],
+    [
+        ("g8- 0.3 g8n", "open"),
+        ("adjust:black g8- 2 g8n", "open"),
+        ("d4d2", "open"),
+        ("g8- 0.6 g8n 0.6 g8- 0.6 g8n", "open"),
+        ("g8-", "forfeited"),
+    ],
 )
 def test_only_a_touch_forfeits_the_claim(reply, state):
     assert Scene(f"b1- 2 b1N d2d4 W 3 {reply}").claim == state

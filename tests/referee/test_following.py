@@ -45,6 +45,13 @@ FOLLOWED = {
         "e2e4 e7e5",
     ),
     "a gap in mid-slide": (USUAL, "e2e3 0.1 gap 5 " + after("e2e4") + " e7e5 B", "e2e4 e7e5"),
+    "a move just before a gap": (USUAL, "g1f3 gap " + after("g1f3 g8f6 f3g1") + " 3 e7e5", "g1f3 g8f6 f3g1 e7e5"),
+    "presses with the clock stopped": (USUAL, "e2e4 W stop 3 B 3 W 3 start e7e5 B", "e2e4 e7e5"),
+    "a gap too long to explain": (
+        USUAL,
+        "gap " + after("e2e4 e7e5 g1f3 f8b4 a2a3 b4a5 b1c3 g8f6") + " 5 d2d3 W",
+        "d2d3",
+    ),
     "a move changed in a gap": (USUAL, "e2e3 W gap 5 " + after("e2e4") + " 3 e7e5 B", "e2e4 e7e5"),
     "a touch before moves that were not seen": (USUAL, "b1- 2 b1N gap 5 " + after("e2e4"), "e2e4"),
     "moves made with the clock stopped": (USUAL, "e2e4 W stop e7e5 g1f3 start b8c6 B", "e2e4 e7e5 g1f3 b8c6"),

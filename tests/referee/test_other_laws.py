@@ -1,6 +1,9 @@
+import random
+
 import chess
 import pytest
 
+from firmware_bridge.ledger import GameLedger
 from firmware_bridge.referee.draws import examine_draw_claim
 from firmware_bridge_drivers.placement import START, to_placement, to_squares
 from tests.referee.scenes import CASTLES, KINGS, PASSES, PROMOTES, Scene
@@ -18,6 +21,11 @@ ILLEGAL = {
     "castling left half made": (CASTLES, "e1g1 W", "7.5.1", "e1g1!"),
     "castling finished after the press": (CASTLES, "e1g1 W 3 h1f1", "7.5.1", "e1g1"),
     "en passant finished after the press": (PASSES, "e5d6 W 3 d5-", "7.5.1", "e5d6"),
+    "two moves, then the press": (USUAL, "e2e4 2 d2d4 W 3 e7e5 B", "7.5.1", "e2e4! e7e5"),
+    "castling to the wrong squares": (CASTLES, "e1b1 a1c1 W a7a6 B", "7.5.1", "e1b1! a7a6"),
+    "a queen of the wrong colour": (PROMOTES, "a7- a8q W", "7.5.1", "a7a8q!"),
+    "the game's first press, with a piece in the hand": (USUAL, "e2- W 2 e4P", "7.5.3", "e2e4"),
+    "a pawn left, with no clock": (PROMOTES, "a7a8 4 h7h6 4 g2g3", "7.5.2", "a7a8! h7h6 g2g3"),
     "a pawn left on the last rank": (PROMOTES, "a7a8 W", "7.5.2", "a7a8!"),
     "then made a queen": (PROMOTES, "a7a8 W 5 a8- a8Q", "7.5.2", "a7a8q"),
     "a piece still in the hand": (USUAL, "e2e4 W e7- B 3 e5p", "7.5.3", "e2e4 e7e5"),
@@ -31,6 +39,10 @@ ILLEGAL = {
 def test_an_illegal_move_is_one_alert_and_the_game_is_still_followed(fen, words, article, moves):
     scene = Scene(words, fen)
     assert (scene.called, scene.moves) == ([f"illegal-move {article}"], moves)
+
+
+def test_a_piece_in_the_hand_at_the_press_binds():
+    assert Scene("e2e4 W g8- 3 B").permitted == "g8f6 g8h6"
 
 
 def test_an_unreplaced_pawn_must_become_a_queen():
@@ -71,6 +83,16 @@ RESET = "b5f1 1.5 c6b8 e4e2 e5e7 a6a7 f3- 5 g1N"
 def test_a_sweep_is_one_quiet_notice_and_its_first_pieces_are_no_moves():
     scene = Scene(f"{OPENING} 30 {RESET}")
     assert (scene.called, scene.notes, scene.games) == ([], ["swept"], 2)
+
+
+@pytest.mark.parametrize("pause_s", [0.3, 0.8])
+@pytest.mark.parametrize("seed", range(12))
+def test_setting_up_again_in_any_order_leaves_the_game_as_it_was(seed, pause_s):
+    returns = ["b5f1", "c6b8", "e4e2", "e5e7", "a6a7", "f3g1"]
+    random.Random(seed).shuffle(returns)
+    scene = Scene(f"{OPENING} 30 " + f" {pause_s} ".join(returns))
+    first = GameLedger.of("1.g1", [each for each in scene.records if each.game == "1.g1"])
+    assert (scene.called, scene.games, len(first.moves)) == ([], 2, 6)
 
 
 def test_the_next_game_may_be_set_up_the_other_way_round():
