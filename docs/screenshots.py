@@ -44,7 +44,7 @@ def main() -> None:
         page.keyboard.press("Enter")
         page.get_by_placeholder("Your name").wait_for(state="detached")
         page.set_viewport_size({"width": 1200, "height": 700})
-        page.locator(".tile use").first.wait_for()
+        page.locator(".tile canvas").first.wait_for()
         page.screenshot(path=IMAGES / "hall.png")
 
         page = browser.new_page(**PHONE)
