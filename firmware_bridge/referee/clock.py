@@ -47,7 +47,7 @@ class Timekeeper:
         follower.pressed(color, record, self._may_start_the_game(press.side, follower.sheet))
 
     def _may_start_the_game(self, side: Side, sheet: Scoresheet) -> bool:
-        """The waiting player starts the clock. From the set-up so may the other, or a side not yet known to be whose."""
+        """The waiting player starts the clock. From the set-up so may the other, or a side of unknown colour."""
         if sheet.game.moves or side in ("left", "right"):
             return not sheet.game.moves
         untouched = is_set_up(sheet.position.squares) and sheet.game.duty is None
