@@ -32,10 +32,10 @@ _HEADINGS = (
 @click.command()
 @click.argument("files", metavar="[PGN]...", nargs=-1, type=click.Path(exists=True, dir_okay=False, path_type=Path))
 @click.option("--only", multiple=True, type=click.Choice([*SCENARIOS, "rounds"]), help="By default, all.")
-@click.option("--seconds", default=30.0, show_default=True, help="Of play in each scenario.")
-@click.option("--floor-seconds", default=12.0, show_default=True, help="Of play for its floor; 0 leaves it out.")
+@click.option("--seconds", default=24.0, show_default=True, help="Of play in each scenario.")
+@click.option("--floor-seconds", default=8.0, show_default=True, help="Of play for its floor; 0 leaves it out.")
 @click.option("--rounds", "round_count", default=9, show_default=True, help="Short rounds on simulated time.")
-@click.option("--round-plies", default=10, show_default=True, help="The length of their games.")
+@click.option("--round-plies", default=6, show_default=True, help="The length of their games.")
 @click.option("--round-boards", default=1000, show_default=True)
 def main(
     files: Sequence[Path],

@@ -125,6 +125,7 @@ async def _play_rounds(data: Path, boards: int, rounds: Sequence[Sequence[Script
 async def _play_round(station: Station, machine: _SimulatedMachine, scripts: Sequence[Script]) -> None:
     start_ms, cursors = station.now_ms(), [0] * len(scripts)
     for until_ms in range(_STEP_MS, ROUND_MS + 1, _STEP_MS):
+        before = sum(cursors)
         for index, script in enumerate(scripts):
             while cursors[index] < len(script) and (item := script[cursors[index]]).t_ms < until_ms:
                 station.desk.put(str(index + 1), replace(item, t_ms=start_ms + item.t_ms))
@@ -132,7 +133,8 @@ async def _play_round(station: Station, machine: _SimulatedMachine, scripts: Seq
         machine.behind_ms -= _STEP_MS
         while station.desk.work(station.now_ms()) == station.now_ms():
             await asyncio.sleep(0)
-        await station.note("step", {})  # returns once all before it is committed and shown
+        if sum(cursors) > before or until_ms == ROUND_MS:
+            await station.note("step", {})  # returns once all before it is committed and shown
 
 
 def _stored_mb(data: Path) -> float:

@@ -23,10 +23,6 @@ STALL_MS = 250 + HEARTBEAT_MS
 LONG_STALL_MS = 1000
 """A stopped process or a suspended machine. Even a board that seems to have been quiet may have lost something."""
 SLICE_S = 0.005
-_POLL_MS = 2
-"""In a busy hall the ports are read this often, and not at each arrival. Waking costs more than reading."""
-_BUSY_SPAN_MS = 100
-_BUSY_READS = 60
 _THREAD_GRACE_MS = 50
 """Reader threads stall with us, and hand over what queued a moment after we wake."""
 
@@ -69,8 +65,6 @@ class Pulse:
         self._alarm_ms: dict[Source, int] = {}
         self._order = itertools.count()
         self._chores: deque[Callable[[int], None]] = deque()
-        self._reads = self._reads_since_ms = 0
-        self._polling = False
         self._stopped = False
         self._timer_ms = self.now_ms
         self._timer = self._loop.call_later(0, self._on_timer)
@@ -113,19 +107,16 @@ class Pulse:
             self.stall = Stall(since_ms, now_ms + _THREAD_GRACE_MS, (now_ms - since_ms) / 1000)
             if now_ms - since_ms >= LONG_STALL_MS:
                 self._on_long_stall(self.stall)
-        self._pace(len(ready), now_ms)
         self._add_due(ready, now_ms)
         for source in ready:
             source.step(now_ms)
         if self._chores:
             self._do_chores(now_ms)
         due_ms = self._work(now_ms)
-        next_ms = now_ms if self._chores else now_ms + (_POLL_MS if self._polling else HEARTBEAT_MS)
-        if self._alarms and not self._polling:
+        next_ms = now_ms if self._chores else now_ms + HEARTBEAT_MS
+        if self._alarms:
             next_ms = min(next_ms, self._alarms[0][0])
-        if due_ms is not None and (due_ms <= now_ms or not self._polling):
-            next_ms = min(next_ms, due_ms)
-        self._beat_at(next_ms)
+        self._beat_at(next_ms if due_ms is None else min(next_ms, due_ms))
 
     def stop(self) -> None:
         self._stopped = True
@@ -143,16 +134,6 @@ class Pulse:
         for source in ready:
             source.fetch()
         return ready
-
-    def _pace(self, reads: int, now_ms: int) -> None:
-        self._reads += reads
-        if now_ms - self._reads_since_ms >= _BUSY_SPAN_MS and self._selector is not None:
-            busy = self._reads >= _BUSY_READS
-            if busy and not self._polling:
-                self._loop.remove_reader(self._selector)  # type: ignore[arg-type]
-            elif self._polling and not busy:
-                self._loop.add_reader(self._selector, self.beat)
-            self._polling, self._reads, self._reads_since_ms = busy, 0, now_ms
 
     def _add_due(self, ready: dict[Source, None], now_ms: int) -> None:
         while self._alarms and self._alarms[0][0] <= now_ms:
