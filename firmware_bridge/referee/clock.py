@@ -67,7 +67,7 @@ class Timekeeper:
         if clerk.state.paused_by == "clock":
             table.play_on()
         elif table.follower and clerk.state.phase == "playing" and not clerk.ledger.game.moves:
-            table.follower.sheet.release_duty()  # pieces centred before the game bind nobody
+            table.follower.start_the_game()
         to_move = table.follower.sheet.position.turn if table.follower else chess.WHITE
         clerk.write(self._record(start.times, to_move if start.side is None else self.color_of(start.side)))
 

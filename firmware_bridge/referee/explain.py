@@ -1,7 +1,7 @@
 """Finds the line of play that best explains the sensed squares.
 
 Every candidate has a cost: for each way in which the board still differs at its end, and for each unusual thing that it
-supposes. The cheapest wins. Of equals, the one that leaves fewest arrivals unaccounted for wins, and then the shortest.
+supposes. The cheapest wins. Of equals the longest wins, or a fast repetition of moves would look like no move at all.
 Slides, grazes and victims that show again need no rule of their own: their pieces have gone again, so no move is needed
 to explain them.
 """
@@ -19,10 +19,10 @@ from firmware_bridge.referee.steps import Steps
 from firmware_bridge.touches.sensors import NEVER, Change
 
 PASSING_PIECE = 1  # extra, and only just come
-TAKEN_BACK = 2  # for each ply
+TAKEN_BACK = (0, 2, 7)  # by the number of plies
 QUEEN_UNFETCHED = 2  # the pawn was captured on the last rank
 SHOWN_AGAIN = 2  # the landing square reads right only because such a piece came there a second time
-PASSED_THROUGH = 2  # the piece carried straight on, and the reply between showed only for an instant
+PASSED_THROUGH = 2  # the piece went on at once, and so did the reply between
 OUT_OF_ORDER = 3
 MISSING_PIECE = 4
 ILLEGAL = 5
@@ -62,7 +62,7 @@ def explain(clerk: Clerk, turns: list[Turn], revisable: bool = False, may_pass: 
     search = _Search(clerk, turn, may_pass)
     plain = search.run(turn, 0, unusual=False)
     only_missing = plain.cost == MISSING_PIECE * len(plain.fault.missing)
-    if plain.cost and (not only_missing or revisable or search.hints_at_a_change(plain)):
+    if plain.cost and (not only_missing or revisable or search.hints_at_a_change()):
         search.run(turn, 0, unusual=True)
         for back in range(1, len(turns)):
             search.run(turns[-1 - back], back, unusual=False, withdrawn=turns[-back])
@@ -89,24 +89,25 @@ class _Search:
     def __init__(self, clerk: Clerk, turn: Turn, may_pass: bool) -> None:
         self._sensors = clerk.sensors
         self._rest_ms, self._dropout_ms = clerk.limits.rest_ms, clerk.limits.dropout_ms
+        self._slide_ms = clerk.limits.slide_ms
         self._rested_ms = clerk.now_ms - self._rest_ms
         self._scan_ms = clerk.state.capabilities.scan_ms
         self._news_after = turn.began.done_order
         self._recorded = turn.position.squares
         self._may_pass = may_pass
         self.best = Explanation(0, turn, [], FITS, NEVER)
-        self._rank = (NEVER, 0, 0)
+        self._rank = (NEVER, 0)
 
     def run(self, turn: Turn, back: int, unusual: bool, withdrawn: Turn | None = None) -> Explanation:
         self._withdrawn = withdrawn
-        if (back * TAKEN_BACK, 0, 0) < self._rank:
+        if TAKEN_BACK[back] <= self._rank[0]:
             self._steps = Steps(self._sensors, self._earliest(turn))
             self._turn, self._back, self._unusual = turn, back, unusual
             self._last_arrival = [0, 0]
             for stay in reversed(self._steps.arrivals):
                 self._last_arrival[stay.new.isupper()] = stay.order
             self._budget = _MOST_POSITIONS // (1 + back + unusual)
-            self._extend(turn.position, turn.began, [], back * TAKEN_BACK)
+            self._extend(turn.position, turn.began, [], TAKEN_BACK[back])
         return self.best
 
     def _earliest(self, turn: Turn) -> int:
@@ -120,25 +121,17 @@ class _Search:
                     order = change.order - 1
         return order
 
-    def hints_at_a_change(self, plain: Explanation) -> bool:
-        """Whether the player who moved last showed a piece where the reply then came: a changed move, captured."""
-        if not plain.steps:
-            return False
-        first = plain.steps[0]
-        return any(
-            each.square == first.move.to_square and each.new.isupper() != first.before.turn
-            for each in self._steps.arrivals
-            if self._news_after < each.order < first.landing.order
-        )
+    def hints_at_a_change(self) -> bool:
+        """Whether a piece of the player who moved last has shown anywhere since."""
+        return any(each.new.isupper() != self._turn.position.turn for each in self._news())
 
     def _extend(self, position: Position, began: Landing, line: list[Step], supposed: int) -> None:
-        """Longer lines go first, since the latest arrival usually ends the search at once."""
         if len(line) < _MOST_PLIES:
             for step, surcharge in self._candidates(position, began, line):
                 self._budget -= 1
-                if (supposed + surcharge, 0, len(line) + 1) < self._rank:
+                if supposed + surcharge <= self._rank[0]:
                     self._extend(step.after, step.landing, [*line, step], supposed + surcharge)
-                if self._budget <= 0 or self._rank <= (supposed, 0, len(line) + 1):
+                if self._budget <= 0:
                     break
         if not line or (line[-1].legal and line[-1].stay is not None):
             self._consider(position, line, supposed)
@@ -152,7 +145,7 @@ class _Search:
             cost += STRAY_PIECE if spot.since_ms <= self._rested_ms else PASSING_PIECE
         if len(line) > 1:
             cost += self._doubts(line)
-        if cost <= self._rank[0] and (rank := (cost, self._loose_ends(line), len(line))) < self._rank:
+        if (rank := (cost, -len(line))) < self._rank:
             self._rank, self.best = rank, Explanation(self._back, self._turn, line, fault, cost)
 
     def _doubts(self, line: list[Step]) -> int:
@@ -169,17 +162,32 @@ class _Search:
             ):
                 cost += WENT_ON * (leaving.order < reply[0].landing.order)
             elif onward and onward[0].move.from_square == stay.square:
-                passed = chess.between(step.move.from_square, onward[0].move.to_square) >> stay.square & 1
-                cost += PASSED_THROUGH * (passed and self._was_fleeting(reply[0]))
+                cost += PASSED_THROUGH * self._passed_through(line[index : index + 4])
             elif sensed[stay.square] == stay.new and all(
                 each.move.to_square != stay.square for each in line[index + 1 :]
             ):
                 cost += SHOWN_AGAIN
         return cost
 
-    def _was_fleeting(self, step: Step) -> bool:
-        leaving = step.stay and step.stay.leaving()
-        return step.stay is None or (leaving is not None and leaving.t_ms - step.stay.t_ms <= self._dropout_ms)
+    def _passed_through(self, steps: list[Step]) -> bool:
+        """Whether the first piece only slid or overshot, while the reply between was as brief: a slide, or a nudge."""
+        first, reply, onward = (step.move for step in steps[:3])
+        slid = bool(chess.between(first.from_square, onward.to_square) >> first.to_square & 1)
+        nudged = (
+            len(steps) > 3 and steps[3].move.to_square == reply.from_square and onward.to_square != first.from_square
+        )
+        return (
+            (slid or nudged)
+            and self._stood_ms(steps[0]) <= self._slide_ms
+            and self._stood_ms(steps[1]) <= self._dropout_ms
+        )
+
+    @staticmethod
+    def _stood_ms(step: Step) -> int:
+        if step.stay is None:
+            return 0
+        leaving = step.stay.leaving()
+        return NEVER if leaving is None else leaving.t_ms - step.stay.t_ms
 
     def _news(self) -> list[Change]:
         """This turn's arrivals, less pieces that only came back to their squares."""
@@ -188,13 +196,6 @@ class _Search:
             for each in self._steps.arrivals
             if each.order > self._news_after and each.new != self._recorded[each.square]
         ]
-
-    def _loose_ends(self, line: list[Step]) -> int:
-        """Arrivals of pieces that the line never moves. Without them a fast repetition would look like no move."""
-        if len(self._steps.arrivals) < 3:
-            return 0
-        moved = {step.before.squares[step.move.from_square] for step in line}
-        return sum(each.new not in moved for each in self._news())
 
     def _candidates(self, position: Position, began: Landing, line: list[Step]) -> Iterator[tuple[Step, int]]:
         previous = line[-1] if line else None

@@ -21,14 +21,16 @@ _MOST_REVISIONS = 32
 """In one look. Real play needs two or three; the bound keeps rival explanations from ever holding up the hall."""
 
 
-class Follower(Recorder):
+class Follower:
     """One game in progress."""
 
     def __init__(self, clerk: Clerk) -> None:
-        super().__init__(clerk)
+        self._recorder = recorder = Recorder(clerk)
+        self.clerk, self.sheet, self.claims = clerk, recorder.sheet, recorder.claims
+        self.judge, self.endings = recorder.judge, recorder.endings
         self.watch = Watch(clerk, self.sheet)
-        self.catch_up = CatchUp(self)
-        self._presses = Presses(self)
+        self.catch_up = CatchUp(recorder)
+        self._presses = Presses(recorder)
         self.due_ms = self._landing_due_ms = NEVER
         self._arrivals = 0
 
@@ -69,6 +71,11 @@ class Follower(Recorder):
             press.written = True
             self.clerk.write(record)
 
+    def start_the_game(self) -> None:
+        """The clock has started. Pieces centred until now bind nobody, unless the first move has been made already."""
+        if not self.moves_seen():
+            self.sheet.release_duty()
+
     def moves_seen(self) -> list[Step]:
         """Legal moves that are on the board and not yet recorded."""
         line = self._explain()
@@ -81,7 +88,7 @@ class Follower(Recorder):
             if settling.is_king_to_centre(step) or not step.legal:
                 break
             if keep_last or step is not line.steps[-1]:
-                self.play(step)
+                self._recorder.play(step)
             else:
                 self.catch_up.unsettled = step
         self._presses.waiting = []
@@ -141,7 +148,7 @@ class Follower(Recorder):
         for count in range(len(line.steps), 0, -1) if line.steps else [0] * bool(line.back):
             due_ms = settling.settles_at(clerk, line, count)
             if due_ms <= clerk.now_ms:
-                self.record(line, count)
+                self._recorder.record(line, count)
                 return True
             self._wake_at(due_ms)
         return False

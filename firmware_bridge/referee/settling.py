@@ -62,6 +62,9 @@ def _undisputed_at(clerk: Clerk, line: Explanation) -> int:
         ]
         last_ms = max(returns, default=sensors.reset_ms)
         due_ms = (last_ms if not line.steps or last_ms > began_ms else began_ms) + limits.rest_ms
+        kings = [each for each in sensors.changes if each.arrival and each.next is None and each.new in "Kk"]
+        for king in (each for each in kings if each.square in CENTRE and each.order > line.turn.began.order):
+            due_ms = max(due_ms, NEVER if signalled_result(sensors.squares) else king.t_ms + limits.signal_ms + 1)
         if line.steps and all(goes_home(each) for each in line.steps):  # perhaps the pieces are being set up again
             due_ms = max(due_ms, sensors.changes[-1].t_ms + limits.disorder_ms)
     for spot in extra:

@@ -18,6 +18,7 @@ class Watch:
         self._clerk, self._sheet = clerk, sheet
         self._notice: Finding | None = next(iter(clerk.active("mismatch")), None)
         self._swept_ms: int | None = None
+        self._first_swept_ms = 0
         self._astray: dict[tuple[int, str], int] = {}
         """Since when each extra piece has been so. A recorded move can make one of a piece long at rest."""
         self.calm_ms = clerk.now_ms
@@ -30,11 +31,13 @@ class Watch:
         now_ms = self._clerk.now_ms
         if swept and self._swept_ms is None:
             self._swept_ms = now_ms
+            self._first_swept_ms = min(spot.since_ms for spot in fault.missing + fault.extra)
         elif not swept and self._swept_ms is not None:
             if (
                 now_ms - self._swept_ms > self._clerk.limits.dropout_ms
             ):  # four busy hands can lift as many for an instant
-                self._sheet.keep_duties()
+                for change in self._clerk.sensors.changes:
+                    change.seen &= change.t_ms < self._first_swept_ms
                 self.calm_ms = now_ms
             self._swept_ms = None
         return swept
@@ -75,9 +78,13 @@ class Watch:
 
     def _is_half_made(self, position: Position) -> bool:
         """The move to come, or one that is taking the last move's place."""
-        candidates = [position, *(turn.position for turn in self._sheet.turns[-2:-1])]
-        faults = [(each, misfit(each, self._clerk.sensors)) for each in candidates]
-        return any(fault.extra and is_half_made(each, fault) for each, fault in faults)
+        candidates = [position, *(turn.position for turn in self._sheet.turns[-2:])]
+        rested_ms = self._clerk.now_ms - self._clerk.limits.rest_ms
+        for candidate in candidates:
+            strays = [spot for spot in misfit(candidate, self._clerk.sensors).extra if spot.since_ms <= rested_ms]
+            if strays and is_half_made(candidate, Misfit([], strays)):
+                return True
+        return False
 
     def _after(self, due_ms: int, key: str, fault: Misfit) -> int:
         if due_ms > self._clerk.now_ms:
@@ -127,5 +134,6 @@ class Watch:
         self._clerk.close(notice)
         pieces = notice.values.get("pieces")
         own = isinstance(pieces, list) and all(piece.isupper() == self._sheet.position.turn for piece in pieces)
-        if notice.key not in ("misplaced", "half-made") or notice.ply != self._sheet.ply or not own:
+        by_himself = notice.key in ("misplaced", "half-made") and notice.ply == self._sheet.ply and own
+        if notice.key != "swept" and not by_himself:
             self._sheet.keep_duties()

@@ -113,12 +113,11 @@ class Sensors:
         self._elsewhere[change.new], self.last_arrival = change, change.order
 
     def _showed_elsewhere(self, lift: Change) -> bool:
-        """Whether such a piece has arrived since the lift, or came just before it and has gone again."""
+        """Whether such a piece has stood on another square since the lift, even if it was sensed there first."""
         other = self._elsewhere.get(lift.old)
         if other is None or other.square == lift.square:
             return False
-        just_before = lift.t_ms - other.t_ms <= self.thresholds.dropout_ms
-        return other.order > lift.order or (just_before and other.next is not None and other.next.order > lift.order)
+        return lift.t_ms - other.t_ms <= self.thresholds.dropout_ms and (other.next or lift).order >= lift.order
 
     def _note_toggle(self, change: Change, previous: Change) -> None:
         if EMPTY not in (change.old, change.new):  # a fast recapture is no flicker

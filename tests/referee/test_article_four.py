@@ -12,6 +12,13 @@ ROOK_MOVES = "h1f1 h1g1 h1h2 h1h3 h1h4 h1h5 h1h6 h1h7 h1h8"
 BREACHES = {
     "own piece": (START, "b1- 1.5 b1N d2d4 W", "touch-move 4.3.1", "b1a3 b1c3"),
     "own piece, ten minutes before": (START, "b1- 2 b1N 600 d2d4", "touch-move 4.3.1", "b1a3 b1c3"),
+    "before a clock that starts late": (START, "b1- 2 b1N d2d4 start W", "touch-move 4.3.1", "b1a3 b1c3"),
+    "changed, then pieces knocked over": (
+        START,
+        "b1c3 4 c3a3 0.5 e7- 0 f7- 0 g7- 0 h7- 4 e7p f7p g7p h7p",
+        "released-piece 4.7",
+        "b1c3",
+    ),
     "held while another moves": (START, "b1- 1 d2d4 b1N W", "touch-move 4.3.1", "b1a3 b1c3"),
     "enemy piece": (TAKES, "d5- 1.5 d5p a2a3 W", "touch-move 4.3.2", "e4d5"),
     "enemy lifted during the move": (TAKES, "e4- d5- 1.5 d5p e5P W", "touch-move 4.3.3", "e4d5"),

@@ -152,6 +152,7 @@ def test_mate_on_the_seventy_fifth_move_prevails():
         ("a2a3 0.2 f6e5 e3d4", "a2a3", "0-1"),
         ("a2a3 W a7a6 B e3d4 4.6 f6d5", "a2a3 a7a6", "1/2-1/2"),
         ("a2a3 W stop e3e4 f6d5", "a2a3", "1-0"),
+        ("e3e4 W a7a6 B e4f3 W 9 f3e4 3 f6d5", "e3e4 a7a6 e4f3", "1-0"),
         ("e3e4 8 a7a6", "e3e4 a7a6", None),
         ("e3e4 W f6e5 0.3 e5e6 B", "e3e4 f6e6", None),
     ],
