@@ -12,4 +12,4 @@ from firmware_bridge.errors import InputError
 
 def require_nats() -> None:
     if find_spec("nats") is None:
-        raise InputError("A hub and its stations need the nats-py package: pip install 'firmware-bridge[hub]'")
+        raise InputError("A hub and its stations need the nats-py package: in the checkout, pip install '.[hub]'")

@@ -88,7 +88,7 @@ def test_without_nats_py_the_extra_is_named(folder):
     arguments = ["hub", "--credentials", folder / "hub.toml"]
     result = subprocess.run([sys.executable, "-c", program, *arguments], capture_output=True, text=True)
     assert (result.returncode, result.stderr.count("\n")) == (2, 1)
-    assert "firmware-bridge[hub]" in result.stderr
+    assert "pip install '.[hub]'" in result.stderr
 
 
 def test_the_spanish_catalogue_is_complete():

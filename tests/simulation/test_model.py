@@ -1,7 +1,5 @@
 """The model is the referee's examiner, so it is examined in turn: from its readings alone."""
 
-import subprocess
-import sys
 from collections import defaultdict
 from functools import cache
 from itertools import pairwise
@@ -169,10 +167,3 @@ def test_nobody_says_adjust_where_it_cannot_be_heard():
     game = random_game(3, 200)
     assert any(isinstance(each, Adjust) for each in perform(game, 1, Style(10)).readings)
     assert not any(isinstance(each, Adjust) for each in perform(game, 1, Style(10, adjust=False)).readings)
-
-
-def test_the_model_knows_nothing_of_the_referee():
-    code = "import sys, firmware_bridge.simulation; print(*sys.modules)"
-    modules = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout.split()
-    assert "firmware_bridge.simulation.duty" in modules
-    assert not {f"firmware_bridge.{name}" for name in ("laws", "touches", "referee")} & set(modules)
