@@ -1,5 +1,6 @@
 """`firmware-bridge replay`."""
 
+import gc
 import os
 import sys
 from collections.abc import Iterable, Iterator
@@ -35,6 +36,8 @@ def command(files: tuple[str, ...], as_json: bool, settings_file: Path | None, l
     settings = load_settings(settings_file) if settings_file else None
     for path in files:
         check_file(path)
+    gc.freeze()  # a referee makes no cycles, so frequent searches of all that is imported would be time lost
+    gc.set_threshold(50_000)
     for path in files:
         regular = os.path.isfile(path)
         if regular and not os.path.getsize(path):

@@ -79,7 +79,7 @@ class Position:
     def from_fen(cls, fen: str, chess960: bool = False) -> "Position":
         """Raises ValueError if `fen` is malformed."""
         board = chess.Board(fen, chess960=chess960)
-        return cls(to_squares(board.board_fen()), board.turn, board)
+        return cls(to_squares(fen.split()[0].replace("~", "")), board.turn, board)
 
     @classmethod
     def standing(cls, squares: str, turn: chess.Color, chess960: bool = False) -> "Position":

@@ -72,7 +72,7 @@ class CatchUp:
         if not moves:
             self._searched = question
             return False
-        landing = sheet.now() if rested else sheet.turn.began._replace(t_ms=self._clerk.now_ms)
+        landing = sheet.now() if rested else sheet.turn.began.at(self._clerk.now_ms)
         for move in moves if rested else moves[:-1]:  # the last piece may still be sliding
             self._recorder.play(Step(move, sheet.position, sheet.position.after(move), landing))
         return rested or len(moves) > 1

@@ -13,7 +13,7 @@ from firmware_bridge.records import Confidence, Evidence, Finding, InForce, Limi
 from firmware_bridge.referee import wording
 from firmware_bridge.settings import Kind, Settings
 from firmware_bridge.touches.log import Motion, TouchLog
-from firmware_bridge.touches.sensors import Sensors
+from firmware_bridge.touches.sensors import NEVER, Sensors
 from firmware_bridge.version import __version__
 from firmware_bridge_drivers.placement import to_placement, to_squares
 
@@ -65,12 +65,15 @@ class Clerk:
         self.records.append(record)
 
     def log_touches(self, through: int = 0) -> None:
-        self.write_motions(self.touch_log.release(self.now_ms, through))
+        if self.touch_log.due_ms != NEVER and (motions := self.touch_log.release(self.now_ms, through)):
+            self.write_motions(motions)
 
     def write_motions(self, motions: list[Motion]) -> None:
         board, t, game = self.head()
-        for action, square, piece, t_ms in motions:
-            self.write(Touch(board, t, game, action, chess.SQUARE_NAMES[square], piece, t_ms / 1000))
+        for each in motions:
+            self.write(
+                Touch(board, t, game, each.action, chess.SQUARE_NAMES[each.square], each.piece, each.t_ms / 1000)
+            )
 
     def change_state(self, **changes: Any) -> None:
         self.log_touches(self.sensors.order)

@@ -3,9 +3,8 @@
 `likely` and `certain` evidence binds and may call an arbiter. `possible` evidence only waits in the record.
 """
 
-from dataclasses import dataclass, field
-
 import chess
+from msgspec import Struct
 
 from firmware_bridge.laws.duty import Handling, moves_fixed_by
 from firmware_bridge.laws.position import letter, on_last_rank
@@ -18,13 +17,12 @@ from firmware_bridge_drivers.placement import EMPTY
 _MOST_EVIDENCE = 24
 
 
-@dataclass(slots=True)
-class Weighed:
-    handled: list[Evidence] = field(default_factory=list)
+class Weighed(Struct):
+    handled: list[Evidence] = []
     """In order: pieces lifted and returned, and pieces released."""
-    moved: dict[chess.Square, Change] = field(default_factory=dict)
+    moved: dict[chess.Square, Change] = {}
     """By square, the lifts that made the move itself."""
-    out_of_turn: list[tuple[Evidence, bool]] = field(default_factory=list)
+    out_of_turn: list[tuple[Evidence, bool]] = []
     """Lifts that the waiting player may have made, and whether he announced them."""
 
 

@@ -7,9 +7,9 @@ to explain them.
 """
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 
 import chess
+from msgspec import Struct
 
 from firmware_bridge.laws.position import Position, on_last_rank
 from firmware_bridge.referee.clerk import Clerk
@@ -34,8 +34,7 @@ _MOST_PLIES = 12
 _MOST_POSITIONS = 120
 
 
-@dataclass(slots=True)
-class Explanation:
+class Explanation(Struct):
     """Withdraw `back` recorded plies, which reopens `turn`, then play `steps`. The board then differs by `fault`."""
 
     back: int

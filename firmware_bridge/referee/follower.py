@@ -101,6 +101,9 @@ class Follower:
         for _ in range(_MOST_REVISIONS):
             if clerk.state.phase != "playing" or not clerk.state.linked:
                 return
+            if self._is_at_rest():
+                self._arrivals = 0
+                return
             line = self._explain()
             swept = self.watch.is_swept(line.fault)
             if not (
@@ -110,6 +113,12 @@ class Follower:
             ):
                 self._await_more(line)
                 return
+
+    def _is_at_rest(self) -> bool:
+        """The usual state after a move: nothing has changed since it landed, and nothing is waiting."""
+        sensors, turn = self.clerk.sensors, self.sheet.turns[-1]
+        unchanged = sensors.order == turn.began.done_order and sensors.squares == turn.position.squares
+        return unchanged and not self._presses.waiting and self.watch.is_calm and self.catch_up.unsettled is None
 
     def _await_more(self, line: Explanation) -> None:
         clerk = self.clerk

@@ -1,22 +1,22 @@
 """How the sensed squares differ from a position."""
 
 from collections import Counter
-from typing import NamedTuple
 
 import chess
+from msgspec import Struct
 
 from firmware_bridge.laws.position import Position, letter, on_last_rank
 from firmware_bridge.touches.sensors import Sensors
 from firmware_bridge_drivers.placement import EMPTY, differing_squares
 
 
-class Spot(NamedTuple):
+class Spot(Struct, frozen=True):
     square: chess.Square
     piece: str
     since_ms: int
 
 
-class Misfit(NamedTuple):
+class Misfit(Struct, frozen=True):
     """`missing` pieces are not where the position has them; `extra` ones stand where it has none such."""
 
     missing: list[Spot]

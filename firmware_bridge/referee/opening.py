@@ -15,7 +15,7 @@ _IMPOSSIBLE = chess.Status.OPPOSITE_CHECK | chess.Status.PAWNS_ON_BACKRANK
 class Opening:
     def __init__(self, clerk: Clerk) -> None:
         self._clerk = clerk
-        self._turns: list[Turn] = []
+        self._turns: list[Turn] | None = None
         self.due_ms = NEVER
         self.take_stock()
 
@@ -23,12 +23,18 @@ class Opening:
         """Take the pieces as they stand for the position that play may start from."""
         clerk, squares = self._clerk, self._clerk.sensors.squares
         began = Landing(clerk.sensors.order, clerk.sensors.order, clerk.now_ms, clerk.now_ms)
-        self._turns, self.due_ms = [], NEVER
-        if squares.count("K") == squares.count("k") == 1:
-            for color in [chess.WHITE] if is_set_up(squares) else chess.COLORS:
-                position = Position.standing(squares, color, clerk.chess960)
+        self._stock, self._turns, self.due_ms = (squares, began), None, NEVER
+
+    def _either_turn(self) -> list[Turn]:
+        """Worked out only when needed, since most boards have a game."""
+        if self._turns is None:
+            (squares, began), self._turns = self._stock, []
+            colors = [chess.WHITE] if is_set_up(squares) else chess.COLORS
+            for color in colors if squares.count("K") == squares.count("k") == 1 else ():
+                position = Position.standing(squares, color, self._clerk.chess960)
                 if not position.board.status() & _IMPOSSIBLE:
                     self._turns.append(Turn(position, began))
+        return self._turns
 
     def changed(self) -> None:
         self.due_ms = min(self.due_ms, self._clerk.now_ms + self._clerk.limits.rest_ms)
@@ -37,7 +43,7 @@ class Opening:
         """The play that shows a game, once there is enough: a move and a press, a move and a reply, or a first move."""
         clerk, limits = self._clerk, self._clerk.limits
         self.due_ms = NEVER
-        lines = [explain(clerk, [turn]) for turn in self._turns]
+        lines = [explain(clerk, [turn]) for turn in self._either_turn()]
         lines = [line for line in lines if all(step.legal and step.stay for step in line.steps)]
         line = min(lines, key=lambda each: (each.cost, len(each.steps)), default=None)
         if line is None:

@@ -4,9 +4,8 @@ Presses and moves need not alternate neatly (Article 6.2.2): a press may come ju
 or never. So one that finds no whole move waits a moment.
 """
 
-from dataclasses import dataclass
-
 import chess
+from msgspec import Struct
 from msgspec.structs import replace
 
 from firmware_bridge.records import Clock
@@ -22,8 +21,7 @@ from firmware_bridge_drivers.placement import EMPTY
 _MOST_WAITING = 8
 
 
-@dataclass(slots=True, eq=False)
-class Press:
+class Press(Struct, eq=False):
     color: chess.Color
     t_ms: int
     due_ms: int

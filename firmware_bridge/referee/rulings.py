@@ -275,7 +275,7 @@ class _Hearing:
         self._record()
         position = follower.sheet.position
         if (position.squares, position.turn) != (squares, turn):
-            landing = follower.sheet.turn.began._replace(t_ms=clerk.now_ms)
+            landing = follower.sheet.turn.began.at(clerk.now_ms)
             follower.sheet.push(Step(chess.Move.null(), position, position.jump(squares, turn), landing, legal=False))
         table.restore()
 

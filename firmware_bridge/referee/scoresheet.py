@@ -1,10 +1,9 @@
 """The moves recorded so far, with the last few turns kept open to revision."""
 
 from collections import Counter
-from dataclasses import dataclass
-from typing import NamedTuple
 
 import chess
+from msgspec import Struct
 
 from firmware_bridge.laws.arrangements import STANDARD
 from firmware_bridge.laws.position import Position
@@ -15,7 +14,7 @@ from firmware_bridge.touches.sensors import Change
 OPEN_TURNS = 3
 
 
-class Landing(NamedTuple):
+class Landing(Struct, frozen=True):
     """Where a move falls among a board's changes. A reply's piece must arrive after `order`."""
 
     order: int
@@ -23,9 +22,12 @@ class Landing(NamedTuple):
     t_ms: int
     lifted_ms: int
 
+    def at(self, t_ms: int) -> "Landing":
+        """For a move that no change shows: the same place among them, at a later time."""
+        return Landing(self.order, self.done_order, t_ms, self.lifted_ms)
 
-@dataclass(slots=True)
-class Step:
+
+class Step(Struct):
     """A move that may explain some of the board's changes."""
 
     move: chess.Move
@@ -45,8 +47,7 @@ class Step:
         return self.stay is None or not self.stay.seen
 
 
-@dataclass(slots=True)
-class Turn:
+class Turn(Struct):
     """A position with its player to move, and the landing that began it."""
 
     position: Position
@@ -112,7 +113,10 @@ class Scoresheet:
     def reopen(self) -> None:
         """Take the open turns from the record alone, as if they had all begun just now."""
         plies = range(max(1, self.ply - OPEN_TURNS + 1), self.ply + 1)
-        self.turns = [Turn(self.position_before(ply), self.now()) for ply in plies]
+        known = {turn.position.fen(): turn.position for turn in self.turns}  # a FEN is slow to read
+        self.turns = [
+            Turn(known.get(self.game.fen_before(ply) or "") or self.position_before(ply), self.now()) for ply in plies
+        ]
         self.keep_duties()
         self._count_positions()
 

@@ -26,7 +26,8 @@ class Steps:
             self.arrivals[_MOST_ARRIVALS:] = [each for each in older if sensors.squares[each.square] == each.new][:8]
 
     def legal(self, position: Position, stay: Change) -> Iterator[Step]:
-        if stay.new in "KkRr" and on_last_rank(stay.square, not position.turn) and position.board.castling_rights:
+        home_rank = chess.BB_RANK_1 if position.turn else chess.BB_RANK_8
+        if stay.new in "KkRr" and home_rank >> stay.square & 1 and position.board.castling_rights & home_rank:
             yield from self._castlings(position, stay)
         shifts = [
             (chess.Move(lift.square, stay.square, promotion), lift, after)
@@ -82,7 +83,8 @@ class Steps:
         also = {each.square: EMPTY for each, _ in pairs} | {each.square: each.piece for _, each in pairs}
         stays = [self._sensors.latest[each.square] for _, each in pairs]
         landing = _landing(stays, [])
-        return landing and Step(move, position, position.force(move, also), landing, stays[0], legal=False)
+        assert landing is not None
+        return Step(move, position, position.force(move, also), landing, stays[0], legal=False)
 
     def taken_unseen(self, position: Position, reply: Change, began: Landing) -> Iterator[Step]:
         """Moves to the square where the reply arrived: their piece was captured before any scan saw it there."""
@@ -92,7 +94,7 @@ class Steps:
                 promotes = piece in "Pp" and on_last_rank(reply.square, position.turn)
                 move = chess.Move(origin, reply.square, chess.QUEEN if promotes else None)
                 if position.allows(move):
-                    yield Step(move, position, position.after(move), began._replace(t_ms=reply.t_ms))
+                    yield Step(move, position, position.after(move), began.at(reply.t_ms))
 
     def _origins(self, position: Position, stay: Change) -> list[tuple[Change, chess.PieceType | None]]:
         """The lifts of such a piece, and of pawns that it could replace, with the promotion that this would be."""

@@ -120,7 +120,7 @@ class Table:
             self._while_waiting()
         elif follower is not None and urgent:
             follower.look()
-        signalled = follower is not None and signalled_result(sensors.squares) is not None
+        signalled = "k" in sensors.squares[chess.D4 : chess.F5] and signalled_result(sensors.squares)
         self._signal_due_ms = follower.endings.signal_due_ms() if follower and signalled else NEVER
 
     def _thin_out(self) -> None:

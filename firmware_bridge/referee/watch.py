@@ -43,6 +43,10 @@ class Watch:
         return swept
 
     @property
+    def is_calm(self) -> bool:
+        return self._notice is None and self._swept_ms is None and not self._astray
+
+    @property
     def swept(self) -> bool:
         return self._swept_ms is not None
 
@@ -53,7 +57,7 @@ class Watch:
     def check(self, line: Explanation, lost: bool) -> int:
         """Raise or close the finding. Returns when to check again."""
         limits = self._clerk.limits
-        if not line.cost and self._notice is None and not self._astray:
+        if not line.cost and self.is_calm:
             return NEVER
         if self._swept_ms is not None:
             return self._after(self._swept_ms + limits.disorder_ms, "lost-track" if lost else "swept", line.fault)
@@ -62,7 +66,10 @@ class Watch:
         position = self._sheet.position if line.back or resetting else line.end
         fault = misfit(position, self._clerk.sensors) if line.cost else line.fault
         noticed_ms = self._clerk.now_ms - limits.rest_ms
-        self._astray = {spot[:2]: max(spot.since_ms, self._astray.get(spot[:2], noticed_ms)) for spot in fault.extra}
+        self._astray = {
+            (spot.square, spot.piece): max(spot.since_ms, self._astray.get((spot.square, spot.piece), noticed_ms))
+            for spot in fault.extra
+        }
         if fault.extra:
             since_ms = max(self.calm_ms, min(self._astray.values()))
             if since_ms + limits.mismatch_ms <= self._clerk.now_ms and self._is_half_made(position):

@@ -1,13 +1,15 @@
 """The touch log: lifts and placements in order, less flicker."""
 
 from collections import deque
-from typing import Literal, NamedTuple
+from typing import Literal
+
+from msgspec import Struct
 
 from firmware_bridge.touches.sensors import MOST_CHANGES, NEVER, Change, Sensors
 from firmware_bridge_drivers.placement import EMPTY
 
 
-class Motion(NamedTuple):
+class Motion(Struct, frozen=True):
     action: Literal["lift", "place"]
     square: int
     piece: str

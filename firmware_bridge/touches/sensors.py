@@ -1,7 +1,8 @@
 """The sensed squares and their recent past."""
 
 from collections import deque
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from firmware_bridge.settings import Thresholds
 from firmware_bridge_drivers.placement import EMPTY
@@ -11,8 +12,7 @@ NEVER = 1 << 62
 MOST_CHANGES = 240
 
 
-@dataclass(slots=True, eq=False)
-class Change:
+class Change(Struct, eq=False):
     """One square went from `old` to `new`. `order` counts a board's changes."""
 
     order: int
