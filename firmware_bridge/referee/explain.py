@@ -209,7 +209,7 @@ class _Search:
                 continue
             for step in self._steps.legal(position, stay):
                 if line or self._replaces(step):
-                    yield step, OUT_OF_ORDER * self._disorders(step, began, first=not line)
+                    yield step, OUT_OF_ORDER * self._disorders(step, began, previous)
             if self._unusual and stay.order > began.order:
                 yield from self._irregular(position, stay, first=not line)
         if self._may_pass and self._unusual and not line:
@@ -231,14 +231,15 @@ class _Search:
             return stay.order > began.order or stay.t_ms + self._scan_ms > overlap_ms
         return began.order < stay.order < self._last_arrival[not stay.new.isupper()]
 
-    def _disorders(self, step: Step, began: Landing, first: bool) -> int:
+    def _disorders(self, step: Step, began: Landing, previous: Step | None) -> int:
         """It overtook the move that it answers, or the opponent was still moving, or it left its square late."""
         stay, lift = step.stay, step.lift
         assert stay is not None
         if step.landing.order < began.order or stay.order <= began.order:
             early = True
-        elif not first:
-            early = step.landing.lifted_ms + self._scan_ms < began.lifted_ms
+        elif previous is not None:
+            undated = previous.lift is not None and previous.lift.flicker
+            early = not undated and step.landing.lifted_ms + self._scan_ms < began.lifted_ms
         else:
             begun = min(stay.rank, lift.rank) if lift else stay.rank
             others = () if self._back or len(self._steps.arrivals) == 1 else self._news()

@@ -83,6 +83,11 @@ def test_a_whole_game_with_no_time_passing():
     assert (scene.moves, scene.called) == (moves, [])
 
 
+def test_a_quick_repetition_over_a_flickering_square_is_no_take_back():
+    scene = Scene("e2e4 2 e7e5 2 d1h5 0.1 g8f6 0.1 h5- 0.5 h5Q 0.06 h5- 0.07 f6- d1Q 0.8 g8n")
+    assert (scene.moves, scene.called) == ("e2e4 e7e5 d1h5 g8f6 h5d1 f6g8", [])
+
+
 def test_a_flickering_square_is_one_fault_gives_no_touches_and_recovers():
     flicker = "0.2 b1- 0.2 b1N " * 20
     scene = Scene(f"{flicker} 30 {flicker} e2e4 W e7e5 B")
