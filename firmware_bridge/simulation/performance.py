@@ -18,6 +18,8 @@ from firmware_bridge.traces import format_input
 from firmware_bridge_drivers.readings import Reading
 
 _CLOCK_STARTS_MS = 500
+_REACH_MS = 250
+"""From the last thing that a hand did to the first lift of its next move."""
 _RARE_CHANCE = 8
 """Castlings and promotions are few, so an offence is planted this much more often at one."""
 
@@ -98,7 +100,7 @@ class _Table:
         dice, move, player = self._dice, node.move, self._board.turn
         last_press_ms = self._clock.pressed_at_ms[player]
         hand = Hand(self._stage, dice, self._board, self._calm_ms + dice.within(dice.style.pace.think_ms))
-        hand.t_ms = max(hand.t_ms, self._hand_free_ms[player] + 50)
+        hand.t_ms = max(hand.t_ms, self._hand_free_ms[player] + _REACH_MS)
         if self._recapture_at_once:
             hand.t_ms, hand.at_once, hand.note = self._made_ms, True, "recapture at once"
             self._recapture_at_once = False
@@ -112,6 +114,7 @@ class _Table:
         earliest_press_ms = max(self._made_ms, hand.unsettled_until_ms + 10, whole_ms - style.NEVER_EARLY_PRESS_MS)
         self._began_ms, self._made_ms = began_ms, hand.t_ms
         self._finish(hand, node, earliest_press_ms)
+        self._hand_free_ms[player] = max(hand.t_ms, whole_ms)
         self._pressed_last[player] = self._clock.pressed_at_ms[player] > last_press_ms
 
     def _play_fairly(self, hand: Hand, node: chess.pgn.ChildNode) -> int:
@@ -119,7 +122,7 @@ class _Table:
         dice, player = self._dice, self._board.turn
         if self._stage.ply > 1 and dice.habit("overlap"):
             lift_ms = self._made_ms - dice.up_to(1500, (20, 500))
-            hand.t_ms = max(lift_ms, self._began_ms + 20, self._hand_free_ms[player] + 50)
+            hand.t_ms = max(lift_ms, self._began_ms + 20, self._hand_free_ms[player] + _REACH_MS)
             hand.held_back_until_ms = max(self._made_ms, self._centred_ms) + 30
             hand.note = "overlap"
         else:
@@ -186,7 +189,6 @@ class _Table:
         if centring:
             self._centre(hand, node.move)
             self._calm_ms = hand.t_ms
-        self._hand_free_ms[player] = hand.t_ms
 
     def _press(self, hand: Hand, earliest_ms: int, left_ms: int | None) -> None:
         dice, habit = self._dice, ""
