@@ -52,6 +52,7 @@ class Thresholds(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     slide_ms: Brief = 1250
     rest_ms: Brief = 1400
     release_ms: Brief = 2500
+    homeward_ms: Brief = 2000
     press_grace_ms: Brief = 1000
     late_press_ms: Brief = 3000
     signal_ms: Brief = 5000

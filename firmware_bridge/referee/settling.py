@@ -66,7 +66,7 @@ def _undisputed_at(clerk: Clerk, line: Explanation) -> int:
         for king in (each for each in kings if each.square in CENTRE and each.order > line.turn.began.order):
             due_ms = max(due_ms, NEVER if signalled_result(sensors.squares) else king.t_ms + limits.signal_ms + 1)
         if line.steps and all(goes_home(each) for each in line.steps):  # perhaps the pieces are being set up again
-            due_ms = max(due_ms, sensors.changes[-1].t_ms + limits.disorder_ms)
+            due_ms = max(due_ms, sensors.changes[-1].t_ms + limits.homeward_ms)
     for spot in extra:
         old = bool(line.steps) and spot.since_ms <= line.steps[0].landing.t_ms - limits.disorder_ms
         rested = spot.since_ms + limits.rest_ms <= clerk.now_ms

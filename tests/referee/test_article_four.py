@@ -98,6 +98,11 @@ def test_an_alert_comes_at_the_press_or_within_two_seconds_of_the_landing():
     assert Scene("b1- 2 b1N d2d4").alerts[0].t == pytest.approx(6.6)
 
 
+def test_a_move_changed_to_a_starting_square_is_alerted_within_two_seconds_too():
+    scene = Scene("b1c3 W e7e5 B e2e3 W d7d6 B c3e4").play("e4b1", then_s=2)
+    assert (scene.moves.split()[-1], scene.called) == ("c3b1", ["released-piece 4.7"])
+
+
 def test_a_short_lift_waits_in_the_record():
     scene = Scene("b1- 0.8 b1N d2d4 W")
     assert (scene.called, scene.notes) == ([], ["lifted"])
