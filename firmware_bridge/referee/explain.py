@@ -21,6 +21,7 @@ from firmware_bridge.touches.sensors import NEVER, Change
 PASSING_PIECE = 1  # extra, and only just come
 TAKEN_BACK = (0, 2, 7)  # by the number of plies
 QUEEN_UNFETCHED = 2  # the pawn was captured on the last rank
+NUDGED = 2  # the piece had left this very square only a moment before
 SHOWN_AGAIN = 2  # the landing square reads right only because such a piece came there a second time
 PASSED_THROUGH = 2  # the piece went on at once, and so did the reply between
 OUT_OF_ORDER = 3
@@ -171,15 +172,11 @@ class _Search:
     def _passed_through(self, steps: list[Step]) -> bool:
         """Whether the first piece only slid or overshot, while the reply between was as brief: a slide, or a nudge."""
         first, reply, onward = (step.move for step in steps[:3])
-        slid = bool(chess.between(first.from_square, onward.to_square) >> first.to_square & 1)
-        nudged = (
-            len(steps) > 3 and steps[3].move.to_square == reply.from_square and onward.to_square != first.from_square
-        )
-        return (
-            (slid or nudged)
-            and self._stood_ms(steps[0]) <= self._slide_ms
-            and self._stood_ms(steps[1]) <= self._dropout_ms
-        )
+        if len(steps) > 3 and steps[3].move.to_square == reply.from_square:
+            passed = onward.to_square != first.from_square and _could_nudge(first.from_square, onward.to_square, reply)
+        else:
+            passed = bool(chess.between(first.from_square, onward.to_square) >> first.to_square & 1)
+        return passed and self._stood_ms(steps[0]) <= self._slide_ms and self._stood_ms(steps[1]) <= self._dropout_ms
 
     @staticmethod
     def _stood_ms(step: Step) -> int:
@@ -209,7 +206,7 @@ class _Search:
                 continue
             for step in self._steps.legal(position, stay):
                 if line or self._replaces(step):
-                    yield step, OUT_OF_ORDER * self._disorders(step, began, previous)
+                    yield step, OUT_OF_ORDER * self._disorders(step, began, previous) + NUDGED * stay.rebound
             if self._unusual and stay.order > began.order:
                 yield from self._irregular(position, stay, first=not line)
         if self._may_pass and self._unusual and not line:
@@ -217,10 +214,18 @@ class _Search:
             yield Step(null, position, position.force(null), began, legal=False), ILLEGAL
 
     def _replaces(self, step: Step) -> bool:
-        """What takes a withdrawn move's place is another move, and no square that it passed on its way."""
+        """What takes a withdrawn move's place is another move: no square that it passed on its way, and nothing that
+        came and went while it still stood."""
         after = self._withdrawn
-        return after is None or (
-            step.after.squares != after.position.squares and step.landing.done_order >= after.began.done_order
+        if after is None:
+            return True
+        if step.after.squares == after.position.squares or step.landing.done_order < after.began.done_order:
+            return False
+        leaving = step.stay and step.stay.leaving()
+        return leaving is None or any(
+            after.began.done_order < each.order < leaving.order
+            and each.old == after.position.squares[each.square] != step.before.squares[each.square]
+            for each in self._sensors.changes
         )
 
     def _may_follow(self, stay: Change, began: Landing) -> bool:
@@ -263,3 +268,10 @@ class _Search:
                     yield step, QUEEN_UNFETCHED
         elif first and stay.seen and (leaving is None or taken or leaving.t_ms - stay.t_ms >= self._rest_ms):
             yield from ((step, ILLEGAL) for step in self._steps.illegal(position, stay))
+
+
+def _could_nudge(origin: chess.Square, target: chess.Square, shift: chess.Move) -> bool:
+    """Whether a hand going from origin to target could cause the shift: by one square, and close to its path."""
+    path = [origin, *chess.scan_forward(chess.between(origin, target)), target]
+    near = any(chess.square_distance(square, shift.from_square) <= 2 for square in path)
+    return near and chess.square_distance(shift.from_square, shift.to_square) == 1

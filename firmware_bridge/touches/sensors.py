@@ -2,6 +2,7 @@
 
 from collections import deque
 
+import chess
 from msgspec import Struct
 
 from firmware_bridge.settings import Thresholds
@@ -28,6 +29,8 @@ class Change(Struct, eq=False):
     """The square's following change."""
     arrival: bool = False
     """A piece came to stay, as opposed to settling back on the square where it stood a moment ago."""
+    rebound: bool = False
+    """Such a piece left the square a moment ago. It is an arrival too if it showed next door, perhaps only nudged."""
     stay_ms: int = 0
     """When the piece now on the square first came, short absences aside."""
     flicker: bool = False
@@ -46,7 +49,7 @@ class Change(Struct, eq=False):
     def leaving(self) -> "Change | None":
         """For an arrival, the change that ended the stay."""
         later = self.next
-        while later is not None and later.next is not None and later.next.new == self.new and not later.next.arrival:
+        while later is not None and later.next is not None and later.next.new == self.new and later.next.rebound:
             later = later.next.next
         return later
 
@@ -107,8 +110,10 @@ class Sensors:
             if previous.adjusting is not None and previous.adjusting == self._adjuster:
                 self._go_on_adjusting(change.t_ms, away_ms)
             if away_ms <= self.thresholds.centring_ms and not self._showed_elsewhere(previous):
-                change.stay_ms = previous.stay_ms
+                change.rebound, change.stay_ms = True, previous.stay_ms
                 return
+            if 0 < away_ms <= self.thresholds.dropout_ms:
+                change.rebound = chess.square_distance(self._elsewhere[change.new].square, change.square) == 1
         change.arrival, change.stay_ms = True, change.t_ms
         self._elsewhere[change.new], self.last_arrival = change, change.order
 

@@ -27,6 +27,21 @@ FOLLOWED = {
         "a2- 0.1 b2R 0.1 h7- 0.2 b2- 0.1 g7r 0.1 g7- 0.1 a2R 0.1 h7r",
         "a2b2 h7g7 b2a2 g7h7",
     ),
+    "the piece just moved, nudged aside by the reply": (
+        SHUFFLE,
+        "a2d2 h7- 0.02 d2- 0.1 c2R 0.1 c2- 0.05 h6r 0.1 d2R",
+        "a2d2 h7h6",
+    ),
+    "a reply and its return, too far to be a nudge": (
+        SHUFFLE,
+        "e1e2 0.05 h7- 0.1 h3r 0.2 e2- 0.1 h3- 0.2 d2K 0.3 h7r",
+        "e1e2 h7h3 e2d2 h3h7",
+    ),
+    "a victim that showed where the opponent later moves": (
+        "3r1k2/3R3p/8/8/8/8/P7/6K1 w - - 0 1",
+        "d7d8 0.1 e7R 0.1 e7- W 30 f8e7 0.05 d8- 0.2 B g8R W",
+        "d7d8 f8e7 d8g8",
+    ),
     "a victim showing where the capturer slid": (TAKES, "e4d5 W d8d7 0.1 d7- d5q 0.1 d6P 0.1 B 0.1 d6-", "e4d5 d8d5"),
     "the reply before the queen is fetched": (PROMOTES, "a7a8 h7h6 3 a8- a8Q", "a7a8q h7h6"),
     "the pawn taken before it is replaced": (PROMOTES, "a7a8 1 b8a8", "a7a8q b8a8"),
