@@ -6,6 +6,7 @@ from firmware_bridge.referee.explain import Explanation
 from firmware_bridge.referee.hidden import hidden_moves
 from firmware_bridge.referee.recorder import Recorder
 from firmware_bridge.referee.scoresheet import Step
+from firmware_bridge.referee.settling import no_signal_at
 from firmware_bridge.touches.sensors import NEVER
 from firmware_bridge_drivers.placement import EMPTY, differing_squares, to_placement
 
@@ -85,9 +86,11 @@ class CatchUp:
             if (sheet.game.fen_before(ply) or "").startswith(placement):
                 plies = sheet.ply - ply
                 mends = any(judge.incident(each) for each in range(ply, sheet.ply))
-                sure_ms = still_since_ms + self._clerk.limits.disorder_ms
-                if not mends and sure_ms > self._clerk.now_ms and not self._off_home(sheet.position.squares):
-                    self.due_ms = sure_ms  # perhaps the pieces are being set up again
+                sure_ms = no_signal_at(self._clerk, sheet.turn.began.done_order)
+                if not mends and not self._off_home(sheet.position.squares):  # perhaps they are being set up again
+                    sure_ms = max(sure_ms, still_since_ms + self._clerk.limits.disorder_ms)
+                if sure_ms > self._clerk.now_ms:
+                    self.due_ms = sure_ms
                     return False
                 judge.withdraw(plies)
                 if not mends:

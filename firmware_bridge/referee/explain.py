@@ -133,7 +133,7 @@ class _Search:
                     self._extend(step.after, step.landing, [*line, step], supposed + surcharge)
                 if self._budget <= 0:
                     break
-        if not line or (line[-1].legal and line[-1].stay is not None):
+        if not line or (line[-1].legal and line[-1].stay is not None and self._replaces(line)):
             self._consider(position, line, supposed)
 
     def _consider(self, position: Position, line: list[Step], cost: int) -> None:
@@ -205,7 +205,7 @@ class _Search:
             if stay.order <= used or must_take not in (None, stay.square) or not self._may_follow(stay, began):
                 continue
             for step in self._steps.legal(position, stay):
-                if line or self._replaces(step):
+                if line or self._withdrawn is None or step.after.squares != self._withdrawn.position.squares:
                     yield step, OUT_OF_ORDER * self._disorders(step, began, previous) + NUDGED * stay.rebound
             if self._unusual and stay.order > began.order:
                 yield from self._irregular(position, stay, first=not line)
@@ -213,14 +213,14 @@ class _Search:
             null = chess.Move.null()
             yield Step(null, position, position.force(null), began, legal=False), ILLEGAL
 
-    def _replaces(self, step: Step) -> bool:
-        """What takes a withdrawn move's place is another move: no square that it passed on its way, and nothing that
-        came and went while it still stood."""
-        after = self._withdrawn
+    def _replaces(self, line: list[Step]) -> bool:
+        """A withdrawn move's place goes to no square that it passed on its way, unless the piece moved on from there
+        after a reply, and to nothing that came and went while it still stood."""
+        after, step = self._withdrawn, line[0]
         if after is None:
             return True
-        if step.after.squares == after.position.squares or step.landing.done_order < after.began.done_order:
-            return False
+        if step.landing.done_order < after.began.done_order:
+            return len(line) > 2 and line[2].move.from_square == step.move.to_square
         leaving = step.stay and step.stay.leaving()
         return leaving is None or any(
             after.began.done_order < each.order < leaving.order

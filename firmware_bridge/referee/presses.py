@@ -71,6 +71,9 @@ class Presses:
                 self._recorder.record(line, index + 1)
                 self._credit(press, ply)
                 return True
+        if overdue and index is not None and (sure_ms := self._strangers_stand_at(press, line)) > self._clerk.now_ms:
+            press.due_ms = sure_ms
+            return False
         if overdue:
             not_his_turn = index is None and line.end.turn != press.color
             return not_his_turn or blind or self._judge(press, line, len(line.steps) if index is None else index)
@@ -78,6 +81,13 @@ class Presses:
             self._sheet.release_duty()  # pieces centred before the game bind nobody
             return True
         return False
+
+    def _strangers_stand_at(self, press: Press, line: Explanation) -> int:
+        """When extra pieces that have left no square, beside a whole legal move, are no longer a passing misreading."""
+        if line.fault.missing or not all(step.legal for step in line.steps):
+            return 0
+        extras = settling.fresh_extras(self._clerk, line, press.color)
+        return min((spot.since_ms for spot in extras), default=0) + self._clerk.limits.disorder_ms
 
     def _follows_two_moves(self, press: Press, line: Explanation) -> bool:
         """Whether the player, whose move is unpressed and unanswered, had shifted another piece too by then."""
@@ -157,11 +167,12 @@ class Presses:
             illegal.append(whole)
         if illegal:
             return min(illegal, key=lambda step: misfit(step.after, sensors).out_of_place)
-        for step in steps.legal(position, own[0]) if own and not standing else ():
-            victims = map(step.after.victim, step.after.legal_moves())
-            if own[0].t_ms >= press.t_ms or step.move.to_square in victims:
-                return step
-        return None
+        legal = (step for stay in own for step in steps.legal(position, stay))
+        step = next((each for each in legal if sensors.squares[each.move.from_square] == EMPTY), None)
+        if step is None or standing:
+            return None
+        victims = map(step.after.victim, step.after.legal_moves())
+        return step if step.landing.t_ms >= press.t_ms or step.move.to_square in victims else None
 
 
 def _stood_at(stay: Change, t_ms: int) -> bool:

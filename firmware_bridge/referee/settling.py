@@ -62,9 +62,7 @@ def _undisputed_at(clerk: Clerk, line: Explanation) -> int:
         ]
         last_ms = max(returns, default=sensors.reset_ms)
         due_ms = (last_ms if not line.steps or last_ms > began_ms else began_ms) + limits.rest_ms
-        kings = [each for each in sensors.changes if each.arrival and each.next is None and each.new in "Kk"]
-        for king in (each for each in kings if each.square in CENTRE and each.order > line.turn.began.order):
-            due_ms = max(due_ms, NEVER if signalled_result(sensors.squares) else king.t_ms + limits.signal_ms + 1)
+        due_ms = max(due_ms, no_signal_at(clerk, line.turn.began.order))
         if line.steps and all(goes_home(each) for each in line.steps):  # perhaps the pieces are being set up again
             due_ms = max(due_ms, sensors.changes[-1].t_ms + limits.homeward_ms)
     for spot in extra:
@@ -77,6 +75,16 @@ def _undisputed_at(clerk: Clerk, line: Explanation) -> int:
         if rested and not old:
             due_ms = max(due_ms, spot.since_ms + limits.mismatch_ms)
     return due_ms
+
+
+def no_signal_at(clerk: Clerk, after_order: int) -> int:
+    """When no king that has come to the centre since then can be part of the result signal any more."""
+    sensors = clerk.sensors
+    kings = [each for each in sensors.changes if each.arrival and each.next is None and each.new in "Kk"]
+    times = [each.t_ms for each in kings if each.square in CENTRE and each.order > after_order]
+    if not times:
+        return 0
+    return NEVER if signalled_result(sensors.squares) else max(times) + clerk.limits.signal_ms + 1
 
 
 def is_doubtful(clerk: Clerk, line: Explanation, index: int) -> bool:
@@ -98,6 +106,7 @@ def is_complete(clerk: Clerk, line: Explanation, index: int) -> bool:
         is_doubtful(clerk, line, index)
         or line.steps[index].ambiguous
         or not line.steps[0].legal
+        or (line.back and (line.fault.extra or len(line.steps) > 1))
         or _may_be_half_a_castling(clerk, line, index)
         or fresh_extras(clerk, line, line.steps[index].before.turn)
     )

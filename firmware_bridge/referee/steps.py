@@ -88,6 +88,8 @@ class Steps:
 
     def taken_unseen(self, position: Position, reply: Change, began: Landing) -> Iterator[Step]:
         """Moves to the square where the reply arrived: their piece was captured before any scan saw it there."""
+        if position.squares[reply.square] == reply.new and not self._follows_a_lift(reply):
+            return  # a piece is being put back
         for origin, lift in self._sensors.latest.items():
             piece = position.squares[origin]
             if lift.old == piece != EMPTY and piece.isupper() == position.turn and lift.rank <= reply.rank:
@@ -95,6 +97,10 @@ class Steps:
                 move = chess.Move(origin, reply.square, chess.QUEEN if promotes else None)
                 if position.allows(move):
                     yield Step(move, position, position.after(move), began.at(reply.t_ms))
+
+    def _follows_a_lift(self, stay: Change) -> bool:
+        since_ms = stay.t_ms - self._sensors.thresholds.rest_ms
+        return any(each.new == EMPTY and each.t_ms >= since_ms for each in self._sensors.changes)
 
     def _origins(self, position: Position, stay: Change) -> list[tuple[Change, chess.PieceType | None]]:
         """The lifts of such a piece, and of pawns that it could replace, with the promotion that this would be."""

@@ -30,7 +30,7 @@ class Change(Struct, eq=False):
     arrival: bool = False
     """A piece came to stay, as opposed to settling back on the square where it stood a moment ago."""
     rebound: bool = False
-    """Such a piece left the square a moment ago. It is an arrival too if it showed next door, perhaps only nudged."""
+    """Such a piece left the square a moment ago. It is an arrival too if it showed next door, or may be a twin."""
     stay_ms: int = 0
     """When the piece now on the square first came, short absences aside."""
     flicker: bool = False
@@ -111,11 +111,16 @@ class Sensors:
                 self._go_on_adjusting(change.t_ms, away_ms)
             if away_ms <= self.thresholds.centring_ms and not self._showed_elsewhere(previous):
                 change.rebound, change.stay_ms = True, previous.stay_ms
-                return
-            if 0 < away_ms <= self.thresholds.dropout_ms:
+                if not self._twin_in_hand(previous):
+                    return
+            elif 0 < away_ms <= self.thresholds.dropout_ms:
                 change.rebound = chess.square_distance(self._elsewhere[change.new].square, change.square) == 1
         change.arrival, change.stay_ms = True, change.t_ms
         self._elsewhere[change.new], self.last_arrival = change, change.order
+
+    def _twin_in_hand(self, lift: Change) -> bool:
+        """Whether a like piece has left another square since the lift, and so may be the one that has come."""
+        return any(each.order > lift.order and each.old == lift.old and each.next is None for each in self.changes[-8:])
 
     def _showed_elsewhere(self, lift: Change) -> bool:
         """Whether such a piece has stood on another square since the lift, even if it was sensed there first."""

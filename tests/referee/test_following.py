@@ -42,6 +42,32 @@ FOLLOWED = {
         "d7d8 0.1 e7R 0.1 e7- W 30 f8e7 0.05 d8- 0.2 B g8R W",
         "d7d8 f8e7 d8g8",
     ),
+    "a twin landing where a misreading has just been": (
+        USUAL,
+        "e2e4 3 f3N 2 f3- e7e5 0.02 g1- 0.02 f3N",
+        "e2e4 e7e5 g1f3",
+    ),
+    "a misreading as the clock is pressed": (USUAL, "e2e4 0.1 a5P 0.1 W 2.5 a5- e7e5 B", "e2e4 e7e5"),
+    "a quick run of moves, first taken for an overshoot and a nudge": (
+        "6k1/R4p2/8/8/8/8/1P5q/K7 b - - 0 1",
+        "g8f8 1 a7- 0 a8R 0.02 f8- 0.01 g7k 0.2 a8- 0 a7R 2 h2h3 3 a7d7",
+        "g8f8 a7a8 f8g7 a8a7 h2h3 a7d7",
+    ),
+    "knocked pieces put back, which look like an exchange": (
+        USUAL,
+        "e2e4 e7e6 b1c3 d7d5 9 d5- 0 c3- 0 e6- 0 a2- 0 h2- 0 b7- c6p 0.2 c6- 3 d5p 3 c3N 3 a2P 2 h2P 3 b7p 4 e6p 2 f2f4",
+        "e2e4 e7e6 b1c3 d7d5 f2f4",
+    ),
+    "a centred piece and a nudged one, at an early press": (
+        USUAL,
+        "e2e4 W e7e5 B g1- W 0.2 f3N 0 f2- 0.05 e3P 0.05 e3- 0.05 f2P 0.55 f3- 1.1 f3N",
+        "e2e4 e7e5 g1f3",
+    ),
+    "victims that show during a quick exchange": (
+        "2r3k1/1b6/5n2/3P4/8/2N5/8/6K1 b - - 0 1",
+        "d5- f6d5 B 2 c3- 0 d5N 0.02 b7- 0 c8- 0.01 d5b 0.07 e4N 0.02 d8r 0.03 W 0.1 B 0 d8- 0.1 c8r 0.2 e4-",
+        "f6d5 c3d5 b7d5",
+    ),
     "a victim showing where the capturer slid": (TAKES, "e4d5 W d8d7 0.1 d7- d5q 0.1 d6P 0.1 B 0.1 d6-", "e4d5 d8d5"),
     "the reply before the queen is fetched": (PROMOTES, "a7a8 h7h6 3 a8- a8Q", "a7a8q h7h6"),
     "the pawn taken before it is replaced": (PROMOTES, "a7a8 1 b8a8", "a7a8q b8a8"),
@@ -96,6 +122,11 @@ def test_a_whole_game_with_no_time_passing():
     )
     scene = Scene(words)
     assert (scene.moves, scene.called) == (moves, [])
+
+
+def test_a_signal_that_passes_through_an_earlier_position_withdraws_nothing():
+    scene = Scene("e4e3 W a7b7 B e3f4 W b7a7 B 9 f4e4 4 g6e5", "8/r7/6k1/5p2/4K3/8/P7/8 w - - 0 50")
+    assert (scene.moves, scene.result, scene.of(Retract)) == ("e4e3 a7b7 e3f4 b7a7", "1/2-1/2", [])
 
 
 def test_a_quick_repetition_over_a_flickering_square_is_no_take_back():
