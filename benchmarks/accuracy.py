@@ -71,6 +71,7 @@ def main(
             click.echo(_row(label, referee, counts))
     for referee, counts in totals.items():
         click.echo(_row("all", referee, counts))
+    click.echo(f"Games with a wrong record: {totals['ours']['wrong']} of {totals['ours']['games']}")
     click.echo(f"Sensor-fault alerts, which are not counted as false: {totals['ours']['sensor alerts']}")
     if missed := missed_targets(totals["ours"]):
         raise click.ClickException("target missed: " + "; ".join(missed))
@@ -103,7 +104,7 @@ def _measure(
         # Seeded by name, so that a game is played the same way whatever other games and options are chosen.
         performance = perform(game, zlib.crc32(name.encode(errors="replace")), style)
         tally = _examine(performance, replace(settings, chess960=performance.chess960))
-        counts["ours"].update(tally.counts)
+        counts["ours"].update(tally.counts, games=1, wrong=not _all_recorded(tally.counts))
         if tally.faults and failures:
             _write_failure(failures / f"{name}.trace", performance, tally.faults)
         if naive:
@@ -126,9 +127,13 @@ def _write_failure(path: Path, performance: Performance, faults: list[str]) -> N
     path.write_text("\n".join(lines) + "\n", encoding="utf-8")
 
 
+def _all_recorded(counts: Counter[str]) -> bool:
+    return counts["recorded"] == counts["plies"] and not counts["invented"]
+
+
 def missed_targets(counts: Counter[str]) -> list[str]:
     targets = {
-        "every move recorded": counts["recorded"] == counts["plies"] and not counts["invented"],
+        "every move recorded": _all_recorded(counts),
         "99.5% of offences alerted with the exact permitted moves": counts["exact"] >= 0.995 * counts["offences"],
         "at most 1 false alert in 10,000 plies": counts["false alerts"] * 10_000 <= counts["plies"],
     }
