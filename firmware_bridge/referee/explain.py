@@ -21,7 +21,7 @@ from firmware_bridge.touches.sensors import NEVER, Change
 PASSING_PIECE = 1  # extra, and only just come
 TAKEN_BACK = (0, 2, 7)  # by the number of plies
 QUEEN_UNFETCHED = 2  # the pawn was captured on the last rank
-NUDGED = 2  # the piece had left this very square only a moment before
+NUDGED = 2  # the piece came from next door, and went back there at once
 SHOWN_AGAIN = 2  # the landing square reads right only because such a piece came there a second time
 PASSED_THROUGH = 2  # the piece went on at once, and so did the reply between
 OUT_OF_ORDER = 3
@@ -163,6 +163,8 @@ class _Search:
                 cost += WENT_ON * (leaving.order < reply[0].landing.order)
             elif onward and onward[0].move.from_square == stay.square:
                 cost += PASSED_THROUGH * self._passed_through(line[index : index + 4])
+                if (back := onward[0].stay) is not None and back.square != step.move.from_square:
+                    cost += NUDGED * back.rebound
             elif sensed[stay.square] == stay.new and all(
                 each.move.to_square != stay.square for each in line[index + 1 :]
             ):
@@ -176,14 +178,7 @@ class _Search:
             passed = onward.to_square != first.from_square and _could_nudge(first.from_square, onward.to_square, reply)
         else:
             passed = bool(chess.between(first.from_square, onward.to_square) >> first.to_square & 1)
-        return passed and self._stood_ms(steps[0]) <= self._slide_ms and self._stood_ms(steps[1]) <= self._dropout_ms
-
-    @staticmethod
-    def _stood_ms(step: Step) -> int:
-        if step.stay is None:
-            return 0
-        leaving = step.stay.leaving()
-        return NEVER if leaving is None else leaving.t_ms - step.stay.t_ms
+        return passed and _stood_ms(steps[0].stay) <= self._slide_ms and _stood_ms(steps[1].stay) <= self._dropout_ms
 
     def _news(self) -> list[Change]:
         """This turn's arrivals, less pieces that only came back to their squares."""
@@ -206,7 +201,7 @@ class _Search:
                 continue
             for step in self._steps.legal(position, stay):
                 if line or self._withdrawn is None or step.after.squares != self._withdrawn.position.squares:
-                    yield step, OUT_OF_ORDER * self._disorders(step, began, previous) + NUDGED * stay.rebound
+                    yield step, OUT_OF_ORDER * self._disorders(step, began, previous)
             if self._unusual and stay.order > began.order:
                 yield from self._irregular(position, stay, first=not line)
         if self._may_pass and self._unusual and not line:
@@ -223,7 +218,7 @@ class _Search:
             return len(line) > 2 and line[2].move.from_square == step.move.to_square
         leaving = step.stay and step.stay.leaving()
         return leaving is None or any(
-            after.began.done_order < each.order < leaving.order
+            after.began.done_order < each.order <= leaving.order
             and each.old == after.position.squares[each.square] != step.before.squares[each.square]
             for each in self._sensors.changes
         )
@@ -248,11 +243,20 @@ class _Search:
         else:
             begun = min(stay.rank, lift.rank) if lift else stay.rank
             others = () if self._back or len(self._steps.arrivals) == 1 else self._news()
-            early = any(each.rank < begun and each.new.isupper() != step.before.turn for each in others)
+            early = any(
+                each.rank < begun and each.new.isupper() != step.before.turn and not self._was_nudged(each)
+                for each in others
+            )
         late = (
             lift is not None and not (lift.flicker or step.move.promotion) and lift.t_ms - stay.t_ms > 2 * self._scan_ms
         )
         return (early + late) * (1 + self._back)
+
+    def _was_nudged(self, aside: Change) -> bool:
+        """Whether such a piece next rebounded to a square where the game has it."""
+        later = (each for each in reversed(self._steps.arrivals) if each.order > aside.order and each.new == aside.new)
+        back = next(later, None)
+        return back is not None and back.rebound and self._recorded[back.square] == back.new
 
     def _irregular(self, position: Position, stay: Change, first: bool) -> Iterator[tuple[Step, int]]:
         leaving = stay.leaving()
@@ -268,6 +272,13 @@ class _Search:
                     yield step, QUEEN_UNFETCHED
         elif first and stay.seen and (leaving is None or taken or leaving.t_ms - stay.t_ms >= self._rest_ms):
             yield from ((step, ILLEGAL) for step in self._steps.illegal(position, stay))
+
+
+def _stood_ms(stay: Change | None) -> int:
+    if stay is None:
+        return 0
+    leaving = stay.leaving()
+    return NEVER if leaving is None else leaving.t_ms - stay.t_ms
 
 
 def _could_nudge(origin: chess.Square, target: chess.Square, shift: chess.Move) -> bool:

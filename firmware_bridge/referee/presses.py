@@ -169,10 +169,11 @@ class Presses:
             return min(illegal, key=lambda step: misfit(step.after, sensors).out_of_place)
         legal = (step for stay in own for step in steps.legal(position, stay))
         step = next((each for each in legal if sensors.squares[each.move.from_square] == EMPTY), None)
-        if step is None or standing:
+        if step is None or step.stay is None or standing:
             return None
+        lifted_since = _stood_at(step.stay, max(press.t_ms, step.stay.t_ms))
         victims = map(step.after.victim, step.after.legal_moves())
-        return step if step.landing.t_ms >= press.t_ms or step.move.to_square in victims else None
+        return step if lifted_since or step.move.to_square in victims else None
 
 
 def _stood_at(stay: Change, t_ms: int) -> bool:

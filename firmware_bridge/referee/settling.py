@@ -63,6 +63,8 @@ def _undisputed_at(clerk: Clerk, line: Explanation) -> int:
         last_ms = max(returns, default=sensors.reset_ms)
         due_ms = (last_ms if not line.steps or last_ms > began_ms else began_ms) + limits.rest_ms
         due_ms = max(due_ms, no_signal_at(clerk, line.turn.began.order))
+        if line.steps:  # a piece that is only passing must not overturn the record
+            due_ms = max(due_ms, line.steps[-1].landing.t_ms + limits.dropout_ms + 1)
         if line.steps and all(goes_home(each) for each in line.steps):  # perhaps the pieces are being set up again
             due_ms = max(due_ms, sensors.changes[-1].t_ms + limits.homeward_ms)
     for spot in extra:
@@ -101,12 +103,16 @@ def is_doubtful(clerk: Clerk, line: Explanation, index: int) -> bool:
 
 
 def is_complete(clerk: Clerk, line: Explanation, index: int) -> bool:
-    """Whether a clock press finds this step whole, with no piece of the player's left over."""
+    """Whether a clock press finds this step whole, in its turn, and with no piece of the player's left over.
+
+    A press hastens no revision but that of the very move that it is for.
+    """
     return not (
         is_doubtful(clerk, line, index)
         or line.steps[index].ambiguous
         or not line.steps[0].legal
-        or (line.back and (line.fault.extra or len(line.steps) > 1))
+        or any(each.landing.order > line.steps[index].landing.order for each in line.steps[:index])
+        or (line.back and (index or len(line.steps) > 2))
         or _may_be_half_a_castling(clerk, line, index)
         or fresh_extras(clerk, line, line.steps[index].before.turn)
     )

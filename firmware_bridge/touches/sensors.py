@@ -30,7 +30,7 @@ class Change(Struct, eq=False):
     arrival: bool = False
     """A piece came to stay, as opposed to settling back on the square where it stood a moment ago."""
     rebound: bool = False
-    """Such a piece left the square a moment ago. It is an arrival too if it showed next door, or may be a twin."""
+    """Such a piece left the square a moment ago. It is an arrival too if it showed next door, perhaps only nudged."""
     stay_ms: int = 0
     """When the piece now on the square first came, short absences aside."""
     flicker: bool = False
@@ -109,12 +109,13 @@ class Sensors:
             away_ms = change.t_ms - previous.t_ms
             if previous.adjusting is not None and previous.adjusting == self._adjuster:
                 self._go_on_adjusting(change.t_ms, away_ms)
-            if away_ms <= self.thresholds.centring_ms and not self._showed_elsewhere(previous):
+            if self._showed_elsewhere(previous):
+                aside = self._elsewhere[change.new]
+                next_door = chess.square_distance(aside.square, change.square) == 1
+                change.rebound = next_door and not aside.rebound and 0 < away_ms <= self.thresholds.dropout_ms
+            elif away_ms <= self.thresholds.centring_ms and not self._twin_in_hand(previous):
                 change.rebound, change.stay_ms = True, previous.stay_ms
-                if not self._twin_in_hand(previous):
-                    return
-            elif 0 < away_ms <= self.thresholds.dropout_ms:
-                change.rebound = chess.square_distance(self._elsewhere[change.new].square, change.square) == 1
+                return
         change.arrival, change.stay_ms = True, change.t_ms
         self._elsewhere[change.new], self.last_arrival = change, change.order
 

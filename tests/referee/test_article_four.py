@@ -103,6 +103,21 @@ def test_a_move_changed_to_a_starting_square_is_alerted_within_two_seconds_too()
     assert (scene.moves.split()[-1], scene.called) == ("c3b1", ["released-piece 4.7"])
 
 
+def test_a_victim_that_shows_at_the_press_does_not_hide_a_changed_move():
+    scene = Scene("c1e3 9 e3- 0 f4B 0.2 e4q 0.2 W 0.1 e4-", "7k/8/8/8/5q2/8/7P/2B3K1 w - - 0 1")
+    assert (scene.moves, scene.called) == ("c1f4", ["released-piece 4.7"])
+
+
+def test_rook_first_castling_is_alerted_at_its_press_though_the_reply_has_landed():
+    scene = Scene("h1f1 3 e1g1 0.02 a7- 0.02 a6p W 0.1 B 0.2 f1- 0 e1R W", CASTLES)
+    assert (scene.moves, scene.called) == ("e1g1 a7a6 f1e1", ["touch-move 4.4.2"])
+
+
+def test_rook_first_castling_is_found_when_the_rook_has_moved_on():
+    scene = Scene("h1f1 3 e1g1 a7a6 0.1 f1e1", CASTLES)
+    assert (scene.moves, scene.called) == ("e1g1 a7a6 f1e1", ["touch-move 4.4.2"])
+
+
 def test_a_short_lift_waits_in_the_record():
     scene = Scene("b1- 0.8 b1N d2d4 W")
     assert (scene.called, scene.notes) == ([], ["lifted"])

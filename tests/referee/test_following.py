@@ -55,7 +55,7 @@ FOLLOWED = {
     ),
     "knocked pieces put back, which look like an exchange": (
         USUAL,
-        "e2e4 e7e6 b1c3 d7d5 9 d5- 0 c3- 0 e6- 0 a2- 0 h2- 0 b7- c6p 0.2 c6- 3 d5p 3 c3N 3 a2P 2 h2P 3 b7p 4 e6p 2 f2f4",
+        "e2e4 e7e6 b1c3 d7d5 9 d5- 0 c3- 0 e6- 0 a2- 0 h2- 0 b7- c6p 0.2 c6- 3 d5p 3 c3N 3 a2P 2 h2P 3 b7p 4 e6p f2f4",
         "e2e4 e7e6 b1c3 d7d5 f2f4",
     ),
     "a centred piece and a nudged one, at an early press": (
@@ -67,6 +67,16 @@ FOLLOWED = {
         "2r3k1/1b6/5n2/3P4/8/2N5/8/6K1 b - - 0 1",
         "d5- f6d5 B 2 c3- 0 d5N 0.02 b7- 0 c8- 0.01 d5b 0.07 e4N 0.02 d8r 0.03 W 0.1 B 0 d8- 0.1 c8r 0.2 e4-",
         "f6d5 c3d5 b7d5",
+    ),
+    "a repetition between neighbouring squares": (
+        SHUFFLE,
+        "a2- 0 b2R 0.1 h7- 0 g7r 0.2 b2- 0 a2R 0.1 g7- 0 h7r",
+        "a2b2 h7g7 b2a2 g7h7",
+    ),
+    "a repetition after a nudge": (
+        SHUFFLE,
+        "a2d2 0.1 e1- 0.1 f1K 0.1 f1- 0.1 e1K 3 h7- 0.1 h6r 0.1 d2- 0.1 a2R 0.3 h6- 0.1 h7r",
+        "a2d2 h7h6 d2a2 h6h7",
     ),
     "a victim showing where the capturer slid": (TAKES, "e4d5 W d8d7 0.1 d7- d5q 0.1 d6P 0.1 B 0.1 d6-", "e4d5 d8d5"),
     "the reply before the queen is fetched": (PROMOTES, "a7a8 h7h6 3 a8- a8Q", "a7a8q h7h6"),
