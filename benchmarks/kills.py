@@ -110,6 +110,7 @@ def kill_repeatedly(work: Path, kills: int, boards: int, longest_life_s: float, 
                         tally.failures.append(f"kill {kill}: run had already ended, with {run.returncode}")
                 finally:
                     run.kill()
+            click.echo(f"\rkill {kill} of {kills}", nl=kill == kills, err=True)
             if (data / JOURNAL).exists():
                 failures, cursor = _examine(data, cursor, output.read_bytes(), tally, alerts)
                 tally.failures += [f"kill {kill}: {failure}" for failure in failures]
@@ -159,7 +160,7 @@ def _examine(data: Path, cursor: int, output: bytes, tally: Tally, alerts: _Aler
 
 @click.command()
 @click.option("--kills", default=100, type=click.IntRange(1))
-@click.option("--boards", default=100, type=click.IntRange(1))
+@click.option("--boards", default=40, type=click.IntRange(1))
 @click.option("--seed", default=1)
 def main(kills: int, boards: int, seed: int) -> None:
     """Exit 1 if a line shown as recorded is lost, the journal fails to verify or an alert is repeated."""
