@@ -29,6 +29,10 @@ class PendingError(Exception):
     """A command is not yet safe on disk, or its station is out of reach. It takes effect when that is mended."""
 
 
+class BacklogError(Exception):
+    """A ruling was not taken, because too many commands are waiting for its station. It must be sent again."""
+
+
 class UnknownBoardError(LookupError):
     pass
 
@@ -56,7 +60,8 @@ class Hall(Protocol):
     async def submit(self, board: str, command: Command) -> list[Record]:
         """Stamp the command with the time, give it to the board's referee, and return what followed once committed.
 
-        A ruling that was sent before returns its first `ruling` record. Raises UnknownBoardError or PendingError.
+        A ruling that was sent before returns its first `ruling` record. Raises UnknownBoardError or PendingError,
+        and on a hub BacklogError.
         """
 
     async def note(self, topic: str, content: Mapping[str, Any]) -> None:

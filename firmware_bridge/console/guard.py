@@ -14,7 +14,7 @@ from firmware_bridge.console.keyring import Keyring
 from firmware_bridge.console.replies import ApiError, invalid, language_of, reply
 from firmware_bridge.errors import InputError
 from firmware_bridge.event import EventError
-from firmware_bridge.hall import PendingError
+from firmware_bridge.hall import BacklogError, PendingError
 from firmware_bridge.language import N_
 
 API = "/api/v1"
@@ -90,6 +90,10 @@ class Guard:
             problem = invalid(error)
         except PendingError:
             problem = ApiError(503, "pending", N_("Not recorded yet. It takes effect as soon as it can be."))
+        except BacklogError:
+            problem = ApiError(
+                503, "backlog", N_("Not recorded: too much is waiting for that station. Try again later.")
+            )
         except (web.HTTPNotFound, web.HTTPMethodNotAllowed) as error:
             problem = ApiError(error.status, "unknown-route", N_("There is nothing of that kind at this address."))
         return problem.reply(language_of(request))

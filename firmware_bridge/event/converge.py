@@ -9,7 +9,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
 from firmware_bridge.event.plan import Plan, Posting
-from firmware_bridge.hall import Command, Hall, PendingError, Shown, UnknownBoardError
+from firmware_bridge.hall import BacklogError, Command, Hall, PendingError, Shown, UnknownBoardError
 from firmware_bridge.inputs import Pair, Pairing, Regime, Regulate, Ruling
 from firmware_bridge.ledger import BoardLedger
 from firmware_bridge.records import InForce, Move, Paired, Ruled, State
@@ -72,6 +72,12 @@ class Converger:
                     records = await self._hall.submit(board, command)
                 except PendingError:  # the hall still delivers it
                     outcome.pending.add(board)
+                except BacklogError:  # a moved game, which is tried again when any board next stirs
+                    sent = self._sent[board]
+                    sent.transfer = sent.pair = sent.adopted = None
+                    self._stirred.add(board)
+                    outcome.pending.add(board)
+                    return
                 except UnknownBoardError:  # its station has been taken off the hub
                     return
                 else:

@@ -10,7 +10,7 @@ from typing import Any, Self
 import msgspec
 
 from firmware_bridge.errors import InputError
-from firmware_bridge.hall import Command, PendingError, Shown, Subscriber, UnknownBoardError
+from firmware_bridge.hall import BacklogError, Command, PendingError, Shown, Subscriber, UnknownBoardError
 from firmware_bridge.hub import naming, session, wire
 from firmware_bridge.hub.credentials import Login
 from firmware_bridge.hub.downlink import Downlink
@@ -30,6 +30,8 @@ from firmware_bridge_drivers.readings import Adjust
 
 ADJUST_WITHIN_MS = 2000
 """An "I adjust" that came later than this could excuse a touch that it was not said for."""
+MOST_WAITING = 20_000
+"""Commands for one station, beyond which a ruling is refused. The plan's commands go on, as none may be left out."""
 
 
 class Hub:
@@ -150,6 +152,8 @@ class Hub:
         station, deadline = link.mirror.station, None
         if isinstance(command, Ruling) and (sent_before := link.book.find(name, command)):
             return sent_before
+        if isinstance(command, Ruling) and len(link.book) >= MOST_WAITING:
+            raise BacklogError(f"{len(link.book)} commands are waiting for station {station}")
         if isinstance(command, Adjust) and (deadline := link.deadline(ADJUST_WITHIN_MS)) is None:
             raise PendingError(f"station {station} is out of reach")
         opened = link.book.add(name, command, deadline)

@@ -2,7 +2,7 @@ import asyncio
 import socket
 
 from firmware_bridge.console import alerts, sockets
-from firmware_bridge.hall import PendingError
+from firmware_bridge.hall import BacklogError, PendingError
 from firmware_bridge.station import PortSpec
 from firmware_bridge_drivers.dgt import BUS_MAKE
 from firmware_bridge_drivers.dgt.bus_emulator import BusEmulator
@@ -92,6 +92,13 @@ async def test_a_ruling_shows_as_pending_until_it_is_recorded(room, mocker):
         assert (await room.arbiter.get("game", board="1"))["pending"][0]["action"] == "dismiss"
         await submit(*held.call_args.args)
         assert (await next_alert(live, lambda each: each["state"] == "ruled"))["pending"] == []
+
+
+async def test_a_ruling_that_a_hub_has_no_room_for_is_not_shown_as_pending(room, mocker):
+    mocker.patch.object(room.station, "submit", side_effect=BacklogError)
+    status, answer = await room.arbiter.rule("pause")
+    assert (status, answer["error"]) == (503, "backlog")
+    assert (await room.arbiter.get("game", board="1"))["pending"] == []
 
 
 async def test_a_socket_that_stops_reading_is_cut_off_and_delays_nobody(room, monkeypatch, mocker):

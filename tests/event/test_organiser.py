@@ -6,7 +6,7 @@ from contextlib import asynccontextmanager
 import pytest
 
 from firmware_bridge.event import EventError, Mutes, Organiser, Terms
-from firmware_bridge.hall import PendingError
+from firmware_bridge.hall import BacklogError, PendingError
 from firmware_bridge.inputs import Pair, Regulate, Ruling
 from firmware_bridge.journal import Reader
 from firmware_bridge.ledger import GameLedger
@@ -205,6 +205,26 @@ async def test_a_game_moves_to_a_spare_board_and_goes_on(running, tables):
     async with running() as (hall, organiser):
         await organiser.save_section("Open")
         assert (hall.boards["3"].game.pairing.id, moves_of(hall.boards["3"])) == (id, "e4 e5 Nf3 Nc6")
+
+
+async def test_a_moved_game_that_met_a_backlog_is_sent_again(running, tables, mocker):
+    async with running() as (hall, organiser):
+        await start(organiser)
+        await play(hall, tables[0], "1", "e4 e5")
+        submit = hall.submit
+
+        async def full(board, command):
+            if isinstance(command, Ruling):
+                raise BacklogError
+            return await submit(board, command)
+
+        refusing = mocker.patch.object(hall, "submit", full)
+        with pytest.raises(PendingError):
+            await organiser.move_game("Open", "1", "3", "Arbiter")
+        assert moves_of(hall.boards["3"]) == ""
+        mocker.stop(refusing)
+        await play(hall, tables[1], "2", "d4")
+        await until(lambda: (white_on(hall.boards["3"]), moves_of(hall.boards["3"])) == ("Player A", "e4 e5"))
 
 
 async def test_a_board_that_appears_later_gets_its_pairing_and_nothing_is_sent_twice(running):

@@ -7,7 +7,7 @@ import shutil
 import pytest
 
 from firmware_bridge.event import Organiser
-from firmware_bridge.hall import PendingError, UnknownBoardError
+from firmware_bridge.hall import BacklogError, PendingError, UnknownBoardError
 from firmware_bridge.hub import session, wire
 from firmware_bridge.hub.hall import Hub
 from firmware_bridge.hub.uplink import Uplink
@@ -111,6 +111,24 @@ async def test_across_a_cut_a_ruling_waits_and_an_adjust_expires(hub, station, r
         assert (ruled.game, hall.boards["north.1"].game.result) == (game, None)
         assert inputs(north, "1", Adjust) == []
         await until(lambda: told[-1] == "Joined to the hub as station north.")
+
+
+async def test_a_ruling_beyond_the_bound_is_refused_and_can_be_sent_again(hub, station, relay, mocker):
+    mocker.patch("firmware_bridge.hub.hall.MOST_WAITING", 1)
+    first, second = (Ruling(0, id, "pause") for id in ("r1", "r2"))
+    async with station("north", relay) as north, hub("north.1") as hall:
+        relay.cut()
+        await until(lambda: not hall.reachable("north.1"))
+        for ruling, error in [(first, PendingError), (second, BacklogError), (first, PendingError)]:
+            with pytest.raises(error):
+                await hall.submit("north.1", ruling)
+        relay.mend()
+        await until(lambda: "r1" in hall.boards["north.1"].game.rulings)
+        assert [each.id for each in inputs(north, "1", Ruling)] == ["r1"]
+        mocker.patch("firmware_bridge.hub.hall.MOST_WAITING", 2)  # the receipt for the first may still be on its way
+        with contextlib.suppress(PendingError):
+            await hall.submit("north.1", second)
+        await until(lambda: [each.id for each in inputs(north, "1", Ruling)] == ["r1", "r2"])
 
 
 async def test_a_prompt_adjust_is_applied(hub, station, mocker):
