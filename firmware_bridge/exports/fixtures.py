@@ -69,9 +69,6 @@ class Fixtures:
         owner = self._owners.get(game)
         return None if owner is None else self._pairings[owner]
 
-    def is_analysis(self, game: str) -> bool:
-        return game in self._analysis
-
     def is_unpaired(self, game: str) -> bool:
         """True of a game that is nobody's and no analysis, as all are on a club's board."""
         return game not in self._owners and game not in self._analysis

@@ -259,7 +259,6 @@ class _Search:
         return back is not None and back.rebound and self._recorded[back.square] == back.new
 
     def _irregular(self, position: Position, stay: Change, first: bool) -> Iterator[tuple[Step, int]]:
-        leaving = stay.leaving()
         taken = any(
             each.square == stay.square and each.order > stay.order and each.new.isupper() != position.turn
             for each in self._steps.arrivals
@@ -270,7 +269,7 @@ class _Search:
             for step in self._steps.taken_unseen(position, stay, landing):
                 if step.move.promotion:
                     yield step, QUEEN_UNFETCHED
-        elif first and stay.seen and (leaving is None or taken or leaving.t_ms - stay.t_ms >= self._rest_ms):
+        elif first and stay.seen and (taken or _stood_ms(stay) >= self._rest_ms):
             yield from ((step, ILLEGAL) for step in self._steps.illegal(position, stay))
 
 
