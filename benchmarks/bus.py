@@ -21,9 +21,9 @@ from msgspec import structs
 
 from benchmarks.scoring import conclusions_of, score
 from benchmarks.simulated_wire import SimulatedWire
-from firmware_bridge.records import Game, Record
+from firmware_bridge.model.records import Game, Record
+from firmware_bridge.model.settings import Settings
 from firmware_bridge.referee import Referee
-from firmware_bridge.settings import Settings
 from firmware_bridge.simulation import BLITZ, SLOW, Performance, Style, perform, random_game
 from firmware_bridge.station import PortSpec, Station
 from firmware_bridge.traces import LIVE_HEADER, format_input

@@ -13,11 +13,11 @@ from pathlib import Path
 import psutil
 from msgspec.structs import replace
 
-from firmware_bridge.exports.feeds.broadcast import Broadcast
-from firmware_bridge.exports.feeds.publisher import FILE_NAME, PERIOD_S, Files
-from firmware_bridge.inputs import Input, Pair, Pairing, Player
+from firmware_bridge.feeds.broadcast import Broadcast
+from firmware_bridge.feeds.publisher import FILE_NAME, PERIOD_S, Files
 from firmware_bridge.journal import Reader, Writer
-from firmware_bridge.records import Game, Paired, Record
+from firmware_bridge.model.inputs import Input, Pair, Pairing, Player
+from firmware_bridge.model.records import Game, Paired, Record
 from firmware_bridge.referee import Referee
 from firmware_bridge.simulation import STEADY, Style, perform, random_game
 

@@ -15,17 +15,17 @@ import chess
 import click
 import psutil
 
-from firmware_bridge.event import Organiser
 from firmware_bridge.hall import Hall, PendingError
 from firmware_bridge.hub import local
 from firmware_bridge.hub.credentials import hub_logins
 from firmware_bridge.hub.hall import Hub
 from firmware_bridge.hub.setup import HUB_FILE
 from firmware_bridge.journal import Raw, Reader, Writer
-from firmware_bridge.records import Move
+from firmware_bridge.model.records import Move
 from firmware_bridge.referee import Referee
 from firmware_bridge.simulation import BLITZ, Style, perform, random_game
 from firmware_bridge.station import tuning
+from firmware_bridge.tournament import Organiser
 from firmware_bridge_drivers.dgt.emulator import DgtEmulator
 from firmware_bridge_drivers.placement import START
 from firmware_bridge_drivers.readings import ClockPressed, ClockStarted, Position, SquareChanged

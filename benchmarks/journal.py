@@ -16,7 +16,7 @@ from firmware_bridge.exports.report import build_report
 from firmware_bridge.journal import Raw, Reader, Writer
 from firmware_bridge.journal.folder import JOURNAL
 from firmware_bridge.journal.writer import Item
-from firmware_bridge.records import Claim, Finding, Game, Line
+from firmware_bridge.model.records import Claim, Finding, Game, Line
 from firmware_bridge.referee import Referee
 from firmware_bridge.simulation import BLITZ, Style, perform, random_game
 from firmware_bridge.station.recovery import read_past

@@ -17,7 +17,7 @@ import msgspec
 from firmware_bridge.journal import Reader, verify_journal
 from firmware_bridge.journal.folder import JOURNAL
 from firmware_bridge.journal.reader import decode_record
-from firmware_bridge.records import Finding
+from firmware_bridge.model.records import Finding
 from firmware_bridge.simulation import BLITZ, Style, perform, random_game
 from firmware_bridge_drivers.dgt.emulator import DgtEmulator
 from firmware_bridge_drivers.placement import START

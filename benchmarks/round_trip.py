@@ -18,10 +18,10 @@ import chess
 import chess.pgn
 
 from firmware_bridge.exports import game_pgn
-from firmware_bridge.inputs import Input, Ruling, Score
 from firmware_bridge.journal import Writer
+from firmware_bridge.model.inputs import Input, Ruling, Score
+from firmware_bridge.model.settings import Settings
 from firmware_bridge.referee import Referee
-from firmware_bridge.settings import Settings
 from firmware_bridge.simulation import Style, perform
 
 SETTLE_MS = 15_000

@@ -7,9 +7,9 @@ from itertools import zip_longest
 
 import chess
 
-from firmware_bridge.records import Finding, Move, Record, Result, Retract
+from firmware_bridge.model.records import Finding, Move, Record, Result, Retract
+from firmware_bridge.model.settings import Settings
 from firmware_bridge.referee import Referee
-from firmware_bridge.settings import Settings
 from firmware_bridge.simulation import Offence, Performance
 from firmware_bridge.traces.replay import RUN_OUT_MS
 

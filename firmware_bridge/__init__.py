@@ -1,9 +1,9 @@
 """A touch-move referee for electronic chessboards. The names below are its whole Python API; see docs/api.md."""
 
 from firmware_bridge.errors import InputError
-from firmware_bridge.records import Claim, Finding, Game, Move, Record, Result, Retract, Touch
+from firmware_bridge.model.records import Claim, Finding, Game, Move, Record, Result, Retract, Touch
+from firmware_bridge.model.settings import Settings, load_settings
 from firmware_bridge.referee import Referee
-from firmware_bridge.settings import Settings, load_settings
 from firmware_bridge.version import __version__
 from firmware_bridge_drivers.readings import (
     Adjust,

@@ -24,7 +24,7 @@ def messages(*sources):
 
 def missing(domain, *sources):
     """Messages that have no translation, or one with other placeholders."""
-    with (ROOT / "firmware_bridge/locale/es" / f"{domain}.po").open("rb") as file:
+    with (ROOT / "firmware_bridge/wording/locale/es" / f"{domain}.po").open("rb") as file:
         catalogue = read_po(file)
     used = sorted(set(messages(*sources)))
     assert used, "no message was found in the source"

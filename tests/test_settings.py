@@ -3,7 +3,7 @@ import tomllib
 import pytest
 
 from firmware_bridge.errors import InputError
-from firmware_bridge.settings import PRESETS, Settings, Thresholds, load_settings
+from firmware_bridge.model.settings import PRESETS, Settings, Thresholds, load_settings
 from tests.support import firmware_bridge
 
 

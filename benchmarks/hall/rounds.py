@@ -22,7 +22,7 @@ from benchmarks.hall import product
 from benchmarks.hall.emulators import emulators
 from benchmarks.hall.scripts import Scenario, opening_of
 from firmware_bridge.journal import Raw
-from firmware_bridge.journal.clock import Machine
+from firmware_bridge.journal.clock import SystemClocks
 from firmware_bridge.simulation import Pace, Style, perform
 from firmware_bridge.station import Station, tuning
 from firmware_bridge_drivers.dgt.driver import DgtDriver
@@ -51,7 +51,7 @@ class Rounds:
     restart_mb: float = 0.0
 
 
-class _SimulatedMachine(Machine):
+class _SimulatedMachine(SystemClocks):
     """Ends at the present, so that the restart which follows finds the folder's time in its past."""
 
     def __init__(self, behind_ms: int) -> None:
@@ -128,10 +128,10 @@ async def _play_round(station: Station, machine: _SimulatedMachine, scripts: Seq
         before = sum(cursors)
         for index, script in enumerate(scripts):
             while cursors[index] < len(script) and (item := script[cursors[index]]).t_ms < until_ms:
-                station.desk.put(str(index + 1), replace(item, t_ms=start_ms + item.t_ms))
+                station.referees.put(str(index + 1), replace(item, t_ms=start_ms + item.t_ms))
                 cursors[index] += 1
         machine.behind_ms -= _STEP_MS
-        while station.desk.work(station.now_ms()) == station.now_ms():
+        while station.referees.work(station.now_ms()) == station.now_ms():
             await asyncio.sleep(0)
         if sum(cursors) > before or until_ms == ROUND_MS:
             await station.note("step", {})  # returns once all before it is committed and shown

@@ -11,7 +11,7 @@ import chess.pgn
 from msgspec.structs import replace
 
 from benchmarks.accuracy import read_games
-from firmware_bridge.cli.demo import repertoire
+from firmware_bridge.cli.commands.demo import repertoire
 from firmware_bridge.simulation import OffenceName, Pace, Performance, Style, perform
 
 PLY_MS = 3000

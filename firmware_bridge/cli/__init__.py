@@ -1,4 +1,4 @@
-"""The `firmware-bridge` command. Each subcommand is a module with a `command`, imported only when it is used."""
+"""The `firmware-bridge` command."""
 
 import importlib
 import os
@@ -36,7 +36,7 @@ class _Commands(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in _COMMANDS:
             return None
-        command: click.Command = importlib.import_module(f"{__name__}.{cmd_name}").command
+        command: click.Command = importlib.import_module(f"{__name__}.commands.{cmd_name}").command
         return command
 
 

@@ -5,10 +5,22 @@ from collections.abc import Callable
 
 import msgspec
 
-from firmware_bridge.inputs import Action
-from firmware_bridge.language import N_, Language, local_san, translations
-from firmware_bridge.records import Claim, Finding, Game, Move, Paired, Record, Result, Retract, Ruled, State, Touch
+from firmware_bridge.model.inputs import Action
+from firmware_bridge.model.records import (
+    Claim,
+    Finding,
+    Game,
+    Move,
+    Paired,
+    Record,
+    Result,
+    Retract,
+    Ruled,
+    State,
+    Touch,
+)
 from firmware_bridge.referee import wording
+from firmware_bridge.wording.language import N_, Language, local_san, translations
 from firmware_bridge_drivers.placement import START
 
 _encode = msgspec.json.Encoder().encode

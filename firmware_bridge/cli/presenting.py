@@ -12,10 +12,10 @@ from typing import Self
 
 from firmware_bridge.cli.lines import harmless, json_line, text_line
 from firmware_bridge.hall import Hall, Shown
-from firmware_bridge.language import Language, translations
-from firmware_bridge.records import Finding
+from firmware_bridge.model.records import Finding
 from firmware_bridge.referee import wording
 from firmware_bridge.station.threads import Spool
+from firmware_bridge.wording.language import Language, translations
 
 WAITING_LINES = 50_000
 """What a blocked reader may fall behind by: some 15 MB, or half a minute of a full hall."""

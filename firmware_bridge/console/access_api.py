@@ -15,7 +15,7 @@ from firmware_bridge.console.replies import ApiError, body, invalid, reply
 from firmware_bridge.console.sockets import Sockets
 from firmware_bridge.errors import InputError
 from firmware_bridge.hall import Hall
-from firmware_bridge.language import N_
+from firmware_bridge.wording.language import N_
 
 _COOKIE_S = 365 * 24 * 3600
 _MOST_CREDENTIALS = 5000

@@ -7,9 +7,9 @@ from typing import Literal
 from firmware_bridge.console.replies import gettext_for
 from firmware_bridge.console.views import View, finding_view, pairing_of, section_of
 from firmware_bridge.hall import Hall
-from firmware_bridge.inputs import VERDICTS, Pairing
-from firmware_bridge.language import Language
-from firmware_bridge.records import Claim, Finding, Ruled
+from firmware_bridge.model.inputs import VERDICTS, Pairing
+from firmware_bridge.model.records import Claim, Finding, Ruled
+from firmware_bridge.wording.language import Language
 
 ESCALATE_AFTER_S = 30
 KEEP_CLOSED = 200

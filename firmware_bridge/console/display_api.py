@@ -8,16 +8,16 @@ from aiohttp import web
 
 from firmware_bridge.console.guard import CREDENTIAL
 from firmware_bridge.console.hall_api import Id, announce_adjust, known_board
-from firmware_bridge.console.live import Live
+from firmware_bridge.console.live import LiveHall
 from firmware_bridge.console.replies import body, language_of, reply
 from firmware_bridge.console.sockets import Sockets
 from firmware_bridge.console.views import View, pairing_of, sentence
-from firmware_bridge.displays.audience import Obligation, PlayersView, players_view
-from firmware_bridge.inputs import Color, Ruling
-from firmware_bridge.language import Language
-from firmware_bridge.ledger import BoardLedger
-from firmware_bridge.records import Finding
+from firmware_bridge.displays.audience import PlayersView, ShownDuty, players_view
+from firmware_bridge.model.inputs import Color, Ruling
+from firmware_bridge.model.ledger import BoardLedger
+from firmware_bridge.model.records import Finding
 from firmware_bridge.referee import wording
+from firmware_bridge.wording.language import Language
 
 _REPEAT_S = 0.9
 """An unchanged view is sent again about once a second, so that the page can tell a quiet board from a dead link."""
@@ -32,7 +32,7 @@ class _Call(msgspec.Struct, forbid_unknown_fields=True):
 
 
 class DisplayApi:
-    def __init__(self, live: Live, sockets: Sockets) -> None:
+    def __init__(self, live: LiveHall, sockets: Sockets) -> None:
         self._live, self._hall, self._sockets = live, live.hall, sockets
 
     def routes(self) -> list[web.RouteDef]:
@@ -126,7 +126,7 @@ def _ruling(board: BoardLedger, seen: PlayersView, language: Language) -> View |
     }
 
 
-def _obligation(obligation: Obligation, language: Language) -> View:
+def _obligation(obligation: ShownDuty, language: Language) -> View:
     return {
         "player": obligation.player,
         "piece": obligation.piece,

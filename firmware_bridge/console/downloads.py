@@ -1,6 +1,7 @@
 """Reports and exports. Each is built by a process of its own, at low priority, so that none can delay an alert.
 
-Run as a module, this is that process: an `Order` as JSON on standard input, a `Download` as MessagePack on its output.
+Run as a module, this is that process: a `DownloadRequest` as JSON on standard input, a `Download` as MessagePack on
+its output.
 """
 
 import os
@@ -12,7 +13,7 @@ from typing import Literal
 import msgspec
 
 from firmware_bridge.errors import InputError
-from firmware_bridge.language import Language
+from firmware_bridge.wording.language import Language
 
 Kind = Literal["report", "evidence", "game-pgn", "touches", "round-pgn", "summary"]
 _TIMEOUT_S = 300
@@ -20,7 +21,7 @@ _REFUSED = 3
 _PGN = "application/x-chess-pgn; charset=utf-8"
 
 
-class Order(msgspec.Struct, frozen=True):
+class DownloadRequest(msgspec.Struct, frozen=True):
     kind: Kind
     lang: Language = "en"
     game: str = ""
@@ -37,7 +38,7 @@ class Download(msgspec.Struct, frozen=True):
     content: bytes
 
 
-def fetch(data: Path, order: Order) -> Download:
+def fetch(data: Path, order: DownloadRequest) -> Download:
     """Blocks until the worker is done. Raises InputError with what it refused."""
     try:
         worker = subprocess.run(
@@ -56,7 +57,7 @@ def fetch(data: Path, order: Order) -> Download:
     return msgspec.msgpack.decode(worker.stdout, type=Download)
 
 
-def _build(data: Path, order: Order) -> Download:
+def _build(data: Path, order: DownloadRequest) -> Download:
     from firmware_bridge import exports
     from firmware_bridge.exports.notation import file_name
 
@@ -85,7 +86,7 @@ def _work(data: Path) -> None:
     if hasattr(os, "nice"):
         os.nice(10)
     try:
-        download = _build(data, msgspec.json.decode(sys.stdin.buffer.read(), type=Order))
+        download = _build(data, msgspec.json.decode(sys.stdin.buffer.read(), type=DownloadRequest))
     except InputError as error:
         sys.stdout.buffer.write(str(error).encode(errors="replace"))
         sys.exit(_REFUSED)

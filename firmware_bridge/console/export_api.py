@@ -5,9 +5,9 @@ from pathlib import Path
 
 from aiohttp import web
 
-from firmware_bridge.console.downloads import Order, fetch
+from firmware_bridge.console.downloads import DownloadRequest, fetch
 from firmware_bridge.console.replies import ApiError, invalid, query
-from firmware_bridge.language import N_
+from firmware_bridge.wording.language import N_
 
 _MOST_WAITING = 8
 _REPORT_POLICY = "default-src 'none'; style-src 'unsafe-inline'; img-src data:; frame-ancestors 'none'"
@@ -23,7 +23,7 @@ class ExportApi:
         return [web.get("/export", self._export)]
 
     async def _export(self, request: web.Request) -> web.Response:
-        order = query(request, Order)
+        order = query(request, DownloadRequest)
         if not order.game and order.kind not in ("round-pgn", "summary"):
             raise invalid("`game` is needed")
         if self._waiting >= _MOST_WAITING:

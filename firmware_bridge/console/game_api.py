@@ -8,14 +8,14 @@ from aiohttp import web
 
 from firmware_bridge.console import history
 from firmware_bridge.console.hall_api import known_board
-from firmware_bridge.console.live import Live
+from firmware_bridge.console.live import LiveHall
 from firmware_bridge.console.replies import ApiError, invalid, language_of, query, reply
 from firmware_bridge.console.seats import Seats
 from firmware_bridge.console.views import View
-from firmware_bridge.inputs import Color
 from firmware_bridge.journal import split_game_id
-from firmware_bridge.language import N_, Language
-from firmware_bridge.ledger import GameLedger
+from firmware_bridge.model.inputs import Color
+from firmware_bridge.model.ledger import GameLedger
+from firmware_bridge.wording.language import N_, Language
 
 _READERS = 2
 """Each thread that reads takes turns with the referee's."""
@@ -31,7 +31,7 @@ class _Which(msgspec.Struct):
 
 
 class GameApi:
-    def __init__(self, live: Live, seats: Seats) -> None:
+    def __init__(self, live: LiveHall, seats: Seats) -> None:
         self._live, self._hall = live, live.hall
         self._reading = asyncio.Semaphore(_READERS)
         self._seats = seats

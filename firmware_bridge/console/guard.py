@@ -13,9 +13,9 @@ from firmware_bridge.console.credentials import Credential
 from firmware_bridge.console.keyring import Keyring
 from firmware_bridge.console.replies import ApiError, invalid, language_of, reply
 from firmware_bridge.errors import InputError
-from firmware_bridge.event import EventError
 from firmware_bridge.hall import BacklogError, PendingError
-from firmware_bridge.language import N_
+from firmware_bridge.tournament import EventError
+from firmware_bridge.wording.language import N_
 
 API = "/api/v1"
 CREDENTIAL = web.RequestKey("credential", Credential)

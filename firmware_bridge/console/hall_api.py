@@ -9,15 +9,15 @@ from aiohttp import web
 
 from firmware_bridge.console.guard import CREDENTIAL
 from firmware_bridge.console.history import recorded_game
-from firmware_bridge.console.live import Live
+from firmware_bridge.console.live import LiveHall
 from firmware_bridge.console.replies import ApiError, body, gettext_for, in_slices, language_of, reply
 from firmware_bridge.console.sockets import Sockets
 from firmware_bridge.console.views import board_view
 from firmware_bridge.hall import Hall, PendingError
-from firmware_bridge.inputs import Action, Color, Ruling, Score
-from firmware_bridge.language import N_
-from firmware_bridge.ledger import BoardLedger, GameLedger
-from firmware_bridge.records import Refusal, Ruled
+from firmware_bridge.model.inputs import Action, Color, Ruling, Score
+from firmware_bridge.model.ledger import BoardLedger, GameLedger
+from firmware_bridge.model.records import Refusal, Ruled
+from firmware_bridge.wording.language import N_
 from firmware_bridge_drivers.readings import Adjust
 
 Id = Annotated[str, msgspec.Meta(pattern=r"\A[A-Za-z0-9._:-]{1,64}\Z")]
@@ -60,7 +60,7 @@ class _AdjustRequest(msgspec.Struct, forbid_unknown_fields=True):
     player: Color | None = None
 
 
-class _Watch(msgspec.Struct, forbid_unknown_fields=True):
+class _WatchRequest(msgspec.Struct, forbid_unknown_fields=True):
     type: Literal["watch"]
     boards: list[str] | Literal["all"]
 
@@ -80,7 +80,7 @@ async def announce_adjust(hall: Hall, board: str, player: Color | None) -> web.R
 
 
 class HallApi:
-    def __init__(self, live: Live, sockets: Sockets) -> None:
+    def __init__(self, live: LiveHall, sockets: Sockets) -> None:
         self._live, self._hall, self._sockets = live, live.hall, sockets
 
     def routes(self) -> list[web.RouteDef]:
@@ -103,7 +103,7 @@ class HallApi:
         watcher = self._live.join(language_of(request))
 
         def receive(text: str) -> None:
-            boards = msgspec.json.decode(text, type=_Watch).boards
+            boards = msgspec.json.decode(text, type=_WatchRequest).boards
             self._live.watch(watcher, None if boards == "all" else boards)
 
         try:

@@ -10,11 +10,10 @@ from firmware_bridge.console.replies import gettext_for
 from firmware_bridge.console.timeline import turn_of
 from firmware_bridge.console.views import View, finding_view, move_view
 from firmware_bridge.exports.notation import move_label, turn_label
-from firmware_bridge.inputs import Color
 from firmware_bridge.journal import Reader, split_game_id
-from firmware_bridge.language import Language, local_san
-from firmware_bridge.ledger import GameLedger
-from firmware_bridge.records import (
+from firmware_bridge.model.inputs import Color
+from firmware_bridge.model.ledger import GameLedger
+from firmware_bridge.model.records import (
     Claim,
     Finding,
     Game,
@@ -30,6 +29,7 @@ from firmware_bridge.records import (
 )
 from firmware_bridge.referee import wording
 from firmware_bridge.referee.draws import examine_draw_claim
+from firmware_bridge.wording.language import Language, local_san
 from firmware_bridge_drivers.readings import Adjust
 
 _FOR_A_LEDGER = (Game, Move, Retract, Finding, Claim, Ruled, Result, State, Paired)

@@ -13,12 +13,12 @@ from itertools import islice
 from firmware_bridge.console.alerts import AlertBook
 from firmware_bridge.console.replies import gettext_for
 from firmware_bridge.console.views import View, board_view, position_view
-from firmware_bridge.event import Organiser
 from firmware_bridge.hall import Hall, Shown
-from firmware_bridge.inputs import Ruling
-from firmware_bridge.language import Language
-from firmware_bridge.records import Claim, Clock, Duty, Finding, Game, Move, Retract, Ruled, Touch
+from firmware_bridge.model.inputs import Ruling
+from firmware_bridge.model.records import Claim, Clock, Duty, Finding, Game, Move, Retract, Ruled, Touch
+from firmware_bridge.tournament import Organiser
 from firmware_bridge.version import __version__
+from firmware_bridge.wording.language import Language
 
 TICK_S = 0.2
 """How often diagrams are sent. Alerts do not wait for it."""
@@ -44,7 +44,7 @@ class Watcher:
         self.wake = asyncio.Event()
 
 
-class Live:
+class LiveHall:
     def __init__(self, hall: Hall, organiser: Organiser) -> None:
         self.hall = hall
         self.alerts = AlertBook(hall)

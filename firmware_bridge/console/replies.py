@@ -7,7 +7,7 @@ from typing import TypeVar
 import msgspec
 from aiohttp import web
 
-from firmware_bridge.language import LANGUAGES, N_, Language, translations
+from firmware_bridge.wording.language import LANGUAGES, N_, Language, translations
 
 T = TypeVar("T")
 

@@ -7,9 +7,9 @@ from pathlib import Path
 
 from firmware_bridge.exports.fixtures import Fixtures
 from firmware_bridge.hall import Shown
-from firmware_bridge.inputs import Color, Player
 from firmware_bridge.journal import Reader
-from firmware_bridge.records import Paired
+from firmware_bridge.model.inputs import Color, Player
+from firmware_bridge.model.records import Paired
 
 
 class Seats:

@@ -24,12 +24,12 @@ from firmware_bridge.console.game_api import GameApi
 from firmware_bridge.console.guard import API, Guard, add_headers
 from firmware_bridge.console.hall_api import HallApi
 from firmware_bridge.console.keyring import Keyring
-from firmware_bridge.console.live import TICK_S, Live
+from firmware_bridge.console.live import TICK_S, LiveHall
 from firmware_bridge.console.seats import Seats
 from firmware_bridge.console.sockets import Sockets
-from firmware_bridge.event import Organiser
 from firmware_bridge.hall import Hall
-from firmware_bridge.language import LANGUAGES, translations
+from firmware_bridge.tournament import Organiser
+from firmware_bridge.wording.language import LANGUAGES, translations
 
 if TYPE_CHECKING:
     from firmware_bridge.console.tls import Tls
@@ -80,7 +80,7 @@ async def serve(hall: Hall, listening: Listening) -> AsyncIterator[Console]:
 
         await asyncio.to_thread(_load_catalogues)
         organiser = await stack.enter_async_context(Organiser(hall))
-        live, seats = Live(hall, organiser), Seats(hall.data)
+        live, seats = LiveHall(hall, organiser), Seats(hall.data)
         stack.callback(hall.subscribe(live.take))
         stack.callback(hall.subscribe(seats.take))
         sockets = Sockets(live.note_shed)
@@ -133,7 +133,7 @@ def _host_for_links(hosts: list[str], listening: Listening, tls: "Tls | None") -
     return next((name for name in tls.names if "*" not in name), hosts[0])
 
 
-async def _keep_time(live: Live) -> None:
+async def _keep_time(live: LiveHall) -> None:
     while True:
         live.beat()
         for _ in range(round(1 / TICK_S)):

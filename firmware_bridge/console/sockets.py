@@ -10,7 +10,7 @@ from aiohttp import WSCloseCode, WSMsgType, web
 from firmware_bridge.console.guard import CREDENTIAL, SUBPROTOCOL, RateLimit
 from firmware_bridge.console.replies import MAX_JSON_BYTES, ApiError
 from firmware_bridge.console.views import View
-from firmware_bridge.language import N_
+from firmware_bridge.wording.language import N_
 
 REVOKED = 4401
 STALL_S = 20

@@ -6,9 +6,9 @@ from typing import Literal
 
 import msgspec
 
-from firmware_bridge.inputs import Color
-from firmware_bridge.ledger import BoardLedger, GameLedger
-from firmware_bridge.records import Clock, Evidence, Finding, Game, Move, Record, State, Touch
+from firmware_bridge.model.inputs import Color
+from firmware_bridge.model.ledger import BoardLedger, GameLedger
+from firmware_bridge.model.records import Clock, Evidence, Finding, Game, Move, Record, State, Touch
 from firmware_bridge_drivers.readings import Adjust
 
 MOST_STEPS = 150

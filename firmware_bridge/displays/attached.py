@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
 
 from firmware_bridge.hall import Hall, Shown
-from firmware_bridge.records import Clock, Touch
+from firmware_bridge.model.records import Clock, Touch
 
 
 class Display(ABC):

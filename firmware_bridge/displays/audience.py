@@ -8,16 +8,16 @@ from dataclasses import dataclass
 
 import chess
 
-from firmware_bridge.inputs import Color
-from firmware_bridge.ledger import BoardLedger, GameLedger
-from firmware_bridge.records import Finding, Ruled
+from firmware_bridge.model.inputs import Color
+from firmware_bridge.model.ledger import BoardLedger, GameLedger
+from firmware_bridge.model.records import Finding, Ruled
 
 _FREE_CHOICE = "4.5"
 _REWINDING = frozenset({"uphold", "correct-moves", "accept-position"})
 
 
 @dataclass(frozen=True, slots=True)
-class Obligation:
+class ShownDuty:
     """`player` must move the `piece` on `square`, or with `capture` must take it. `permitted` are moves from `fen`."""
 
     player: Color
@@ -36,7 +36,7 @@ class PlayersView:
     """The finding that `ruling` is about."""
     alert: Finding | None = None
     """The newest open alert. Always None in a tournament."""
-    obligation: Obligation | None = None
+    obligation: ShownDuty | None = None
     """In a tournament, only while an arbiter shows the players a ruling that upholds it."""
 
 
@@ -54,17 +54,17 @@ def players_view(board: BoardLedger) -> PlayersView:
     return PlayersView(ruling, finding, alert, (alert and obligation_of(alert)) or _present_duty(game))
 
 
-def obligation_of(finding: Finding) -> Obligation | None:
+def obligation_of(finding: Finding) -> ShownDuty | None:
     """The one piece that a finding binds its player to, if there is one."""
     return _obligation(finding.fen, finding.permitted, finding.article)
 
 
-def _present_duty(game: GameLedger) -> Obligation | None:
+def _present_duty(game: GameLedger) -> ShownDuty | None:
     duty = game.duty
     return None if duty is None or game.analysis else _obligation(game.fen, duty.permitted, duty.article)
 
 
-def _obligation(fen: str | None, permitted: tuple[str, ...], article: str | None) -> Obligation | None:
+def _obligation(fen: str | None, permitted: tuple[str, ...], article: str | None) -> ShownDuty | None:
     if fen is None or not permitted or article == _FREE_CHOICE:
         return None
     position = chess.BaseBoard(fen.partition(" ")[0])
@@ -78,7 +78,7 @@ def _obligation(fen: str | None, permitted: tuple[str, ...], article: str | None
     piece = position.piece_at(chess.parse_square(square))
     if piece is None:
         return None
-    return Obligation("white" if " w " in fen else "black", piece.symbol(), square, capture, permitted, fen)
+    return ShownDuty("white" if " w " in fen else "black", piece.symbol(), square, capture, permitted, fen)
 
 
 def _sent(game: GameLedger) -> Ruled | None:

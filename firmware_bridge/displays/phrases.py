@@ -2,11 +2,11 @@
 
 import unicodedata
 
-from firmware_bridge.displays.audience import Obligation, PlayersView
-from firmware_bridge.inputs import Action
-from firmware_bridge.language import N_, Language, translations
-from firmware_bridge.records import Finding, Ruled
+from firmware_bridge.displays.audience import PlayersView, ShownDuty
+from firmware_bridge.model.inputs import Action
+from firmware_bridge.model.records import Finding, Ruled
 from firmware_bridge.referee import wording
+from firmware_bridge.wording.language import N_, Language, translations
 
 DOMAIN = "displays"
 
@@ -48,7 +48,7 @@ def board_name(name: str, language: Language) -> str:
     return _("Board {name}").format(name=name)
 
 
-def order(obligation: Obligation, language: Language) -> str:
+def order(obligation: ShownDuty, language: Language) -> str:
     """Eight characters at most, to fit a clock."""
     _ = translations(DOMAIN, language).gettext
     return (_("Take {square}") if obligation.capture else _("Move {square}")).format(square=obligation.square)

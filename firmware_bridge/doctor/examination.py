@@ -9,12 +9,12 @@ from typing import NamedTuple, Self
 from firmware_bridge.doctor import board
 from firmware_bridge.doctor.checks import Check, Translate
 from firmware_bridge.doctor.machine import Machine
-from firmware_bridge.doctor.watch import Watch
+from firmware_bridge.doctor.watch import BoardObserver
 from firmware_bridge.journal import Reader
 from firmware_bridge.journal.folder import JOURNAL
-from firmware_bridge.language import N_
 from firmware_bridge.station import PortSpec
-from firmware_bridge.station.memory import DriverMemory
+from firmware_bridge.station.ports.memory import DriverMemory
+from firmware_bridge.wording.language import N_
 from firmware_bridge_drivers import discovery
 from firmware_bridge_drivers.transports import LinkError, open_link
 
@@ -38,7 +38,7 @@ class Examination:
     """Holds the ports open while it is entered."""
 
     def __init__(self, machine: Machine, gettext: Translate) -> None:
-        self.watches: dict[str, Watch] = {}
+        self.watches: dict[str, BoardObserver] = {}
         self._machine = machine
         self._ = gettext
         self._troubles: dict[str, Check] = {}
@@ -70,7 +70,7 @@ class Examination:
                 if spec.port in held:
                     raise discovery.busy_error(spec.port, held[spec.port])
                 saved = memory.load(spec.make.name, spec.port) if memory else {}
-                self.watches[spec.port] = Watch(spec.make, open_link(spec.make, spec.port), saved)
+                self.watches[spec.port] = BoardObserver(spec.make, open_link(spec.make, spec.port), saved)
             except LinkError as error:
                 self._troubles[spec.port] = self._trouble(error)
 
@@ -83,7 +83,7 @@ class Examination:
             time.sleep(seconds)
 
     @property
-    def answering(self) -> list[Watch]:
+    def answering(self) -> list[BoardObserver]:
         return [watch for watch in self.watches.values() if watch.boards()]
 
     def diagnoses(self) -> Iterator[Diagnosis]:
@@ -102,7 +102,7 @@ class Examination:
         cure = _("Plug one in. Name a port that is not found by itself with --board DRIVER:PORT.")
         return Check("boards", "fail", _("No board was found."), cure)
 
-    def _port_checks(self, port: str, watch: Watch) -> Iterator[Check]:
+    def _port_checks(self, port: str, watch: BoardObserver) -> Iterator[Check]:
         _ = self._
         if watch.lost:
             yield self._trouble(watch.lost)

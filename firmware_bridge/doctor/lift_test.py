@@ -4,8 +4,8 @@ import time
 from collections.abc import Callable, Sequence
 
 from firmware_bridge.doctor.checks import Check, Translate
-from firmware_bridge.doctor.watch import Lift, Watch
-from firmware_bridge.language import N_
+from firmware_bridge.doctor.watch import BoardObserver, Lift
+from firmware_bridge.wording.language import N_
 
 STEPS = (
     N_("Lift any piece for about two seconds, and put it back."),
@@ -19,7 +19,7 @@ PATIENCE_S = 10.0
 _POLL_S = 0.05
 
 
-def guide(watches: Sequence[Watch], say: Callable[[str], None], _: Translate) -> Check:
+def guide(watches: Sequence[BoardObserver], say: Callable[[str], None], _: Translate) -> Check:
     """Lead a person through the steps, on whichever board they choose."""
     lifts: list[Lift | None] = []
     for number, step in enumerate(STEPS, 1):
@@ -47,11 +47,11 @@ def conclude(lifts: Sequence[Lift | None], _: Translate) -> Check:
     return Check("lift-test", "ok", message)
 
 
-def _all_lifts(watches: Sequence[Watch]) -> dict[tuple[Watch, str], list[Lift]]:
+def _all_lifts(watches: Sequence[BoardObserver]) -> dict[tuple[BoardObserver, str], list[Lift]]:
     return {(watch, device): list(seen.lifts) for watch in watches for device, seen in watch.boards().items()}
 
 
-def _next_lift(watches: Sequence[Watch], before: dict[tuple[Watch, str], list[Lift]]) -> Lift | None:
+def _next_lift(watches: Sequence[BoardObserver], before: dict[tuple[BoardObserver, str], list[Lift]]) -> Lift | None:
     deadline = time.monotonic() + PATIENCE_S
     while time.monotonic() < deadline:
         for board, lifts in _all_lifts(watches).items():

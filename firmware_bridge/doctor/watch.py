@@ -80,7 +80,7 @@ class Observed:
             self.lifts.append(Lift(square, t_ms - lifted_ms))
 
 
-class Watch:
+class BoardObserver:
     """Owns the link, from now until `close`."""
 
     def __init__(self, make: Make, link: Link, memory: Mapping[str, str]) -> None:

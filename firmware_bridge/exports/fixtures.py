@@ -3,10 +3,10 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from firmware_bridge.event.model import natural
 from firmware_bridge.exports.scoresheet import Scoresheet
-from firmware_bridge.inputs import Pairing
-from firmware_bridge.records import Paired
+from firmware_bridge.model.inputs import Pairing
+from firmware_bridge.model.records import Paired
+from firmware_bridge.tournament.model import natural
 
 
 class RoundKey(NamedTuple):

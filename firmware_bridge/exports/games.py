@@ -13,9 +13,9 @@ from firmware_bridge.exports.phrases import Phrases
 from firmware_bridge.exports.scoresheet import Scorekeeper, Scoresheet, combine
 from firmware_bridge.exports.selection import played_on, read_fixtures, read_game, select
 from firmware_bridge.journal import Reader, split_game_id
-from firmware_bridge.language import Language
-from firmware_bridge.ledger import GameLedger
-from firmware_bridge.records import Claim, Clock, Finding, Game, Move, Paired, Result, Retract, Ruled, State
+from firmware_bridge.model.ledger import GameLedger
+from firmware_bridge.model.records import Claim, Clock, Finding, Game, Move, Paired, Result, Retract, Ruled, State
+from firmware_bridge.wording.language import Language
 
 _TYPES = (Game, Move, Retract, Clock, State, Result, Paired, Finding, Claim, Ruled)
 

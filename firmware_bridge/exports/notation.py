@@ -4,8 +4,8 @@ import re
 import unicodedata
 from functools import lru_cache
 
-from firmware_bridge.language import Language, local_san
-from firmware_bridge.records import Move
+from firmware_bridge.model.records import Move
+from firmware_bridge.wording.language import Language, local_san
 
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]+")
 

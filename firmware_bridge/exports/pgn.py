@@ -14,8 +14,8 @@ import chess
 from firmware_bridge.exports.fixtures import Fixture
 from firmware_bridge.exports.notation import clock_text, one_line
 from firmware_bridge.exports.scoresheet import Ply, Scoresheet
-from firmware_bridge.inputs import Pairing, Player
-from firmware_bridge.records import Game
+from firmware_bridge.model.inputs import Pairing, Player
+from firmware_bridge.model.records import Game
 
 COLUMNS = 79
 MAX_TAG_CHARACTERS = 200  # the standard allows a string 255, and escapes need room

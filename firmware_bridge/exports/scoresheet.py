@@ -6,9 +6,9 @@ from functools import reduce
 import msgspec
 from msgspec.structs import replace
 
-from firmware_bridge.inputs import Color
-from firmware_bridge.ledger import GameLedger
-from firmware_bridge.records import Clock, Game, Move, Record, Result, Retract, State
+from firmware_bridge.model.inputs import Color
+from firmware_bridge.model.ledger import GameLedger
+from firmware_bridge.model.records import Clock, Game, Move, Record, Result, Retract, State
 
 
 class Ply(msgspec.Struct, frozen=True, gc=False):

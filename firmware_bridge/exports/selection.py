@@ -4,13 +4,13 @@ from collections.abc import Iterable, Sequence
 from datetime import date
 
 from firmware_bridge.errors import InputError
-from firmware_bridge.event.model import natural
 from firmware_bridge.exports.fixtures import Fixture, Fixtures, RoundKey
 from firmware_bridge.exports.notation import one_line
 from firmware_bridge.exports.scoresheet import Scoresheet
 from firmware_bridge.journal import Reader, split_game_id
-from firmware_bridge.ledger import GameLedger
-from firmware_bridge.records import Finding, Game, Move, Paired, Record, Result, Retract, State
+from firmware_bridge.model.ledger import GameLedger
+from firmware_bridge.model.records import Finding, Game, Move, Paired, Record, Result, Retract, State
+from firmware_bridge.tournament.model import natural
 
 MAX_LISTED = 20
 

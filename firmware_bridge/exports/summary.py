@@ -6,15 +6,15 @@ from typing import Literal
 
 import msgspec
 
-from firmware_bridge.event.model import natural
 from firmware_bridge.exports.notation import one_line
 from firmware_bridge.exports.selection import select
 from firmware_bridge.journal import Reader, split_game_id
-from firmware_bridge.language import Language, translations
-from firmware_bridge.ledger import GameLedger
-from firmware_bridge.records import Finding, Move, Result, Retract, Ruled, State
+from firmware_bridge.model.ledger import GameLedger
+from firmware_bridge.model.records import Finding, Move, Result, Retract, Ruled, State
+from firmware_bridge.model.settings import Kind
 from firmware_bridge.referee import wording
-from firmware_bridge.settings import Kind
+from firmware_bridge.tournament.model import natural
+from firmware_bridge.wording.language import Language, translations
 
 NO_ACCUSATION = frozenset({"link", "sensor-fault", "call"})
 """Alerts that accuse nobody. They are counted, but dismissing one does not show the referee to be wrong."""

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import chess
 
 from firmware_bridge.exports.scoresheet import owner, pressed_at
-from firmware_bridge.records import Claim, Clock, Finding, Move, Record, Result, Retract, Ruled, State, Touch
+from firmware_bridge.model.records import Claim, Clock, Finding, Move, Record, Result, Retract, Ruled, State, Touch
 from firmware_bridge_drivers.placement import to_squares
 
 Happening = Touch | Move | Retract | Clock | Finding | Claim | Ruled | Result | State

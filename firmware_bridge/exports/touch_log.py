@@ -11,9 +11,9 @@ from firmware_bridge.exports.phrases import Phrases
 from firmware_bridge.exports.selection import read_game
 from firmware_bridge.exports.timeline import Moment, timeline
 from firmware_bridge.journal import Reader
-from firmware_bridge.language import Language
-from firmware_bridge.ledger import GameLedger
-from firmware_bridge.records import Claim, Clock, Finding, Move, Ruled, State, Touch
+from firmware_bridge.model.ledger import GameLedger
+from firmware_bridge.model.records import Claim, Clock, Finding, Move, Ruled, State, Touch
+from firmware_bridge.wording.language import Language
 
 COLUMNS = (
     *("game", "board", "white", "black", "utc", "t", "ply", "event", "square", "piece", "duration_s"),

@@ -25,7 +25,7 @@ _SHOWS_WAITING = 4096
 _SLOW_ANSWERS = 4
 
 
-class _Watch:
+class _StallDetector:
     """Notices that a counter which should be rising stands still."""
 
     def __init__(self) -> None:
@@ -124,7 +124,7 @@ class Downlink:
             await session.wait(self._poll_now, wire.POLL_S)
 
     async def _hear(self, statuses: Subscription) -> None:
-        entries, orders = _Watch(), _Watch()
+        entries, orders = _StallDetector(), _StallDetector()
         async for status in session.listen(statuses, wire.Status):
             now_ms = self._now_ms()
             if not self._began_ms <= status.hub_ms <= now_ms:

@@ -16,15 +16,15 @@ from firmware_bridge.hub.credentials import Login
 from firmware_bridge.hub.downlink import Downlink
 from firmware_bridge.hub.mirror import Mirror, Page, Progress, progress_topic
 from firmware_bridge.hub.orders import Open, OrderBook, orders_topic
-from firmware_bridge.hub.recorder import PATIENCE_S, Recorder
+from firmware_bridge.hub.recorder import PATIENCE_S, NoteRecorder
 from firmware_bridge.hub.worker import Worker
-from firmware_bridge.inputs import Ruling
 from firmware_bridge.journal import Reader, Replica, Writer
 from firmware_bridge.journal.folder import JOURNAL, STATIONS
-from firmware_bridge.language import Language, translations
-from firmware_bridge.ledger import BoardLedger
-from firmware_bridge.records import Record, Ruled
+from firmware_bridge.model.inputs import Ruling
+from firmware_bridge.model.ledger import BoardLedger
+from firmware_bridge.model.records import Record, Ruled
 from firmware_bridge.station.recovery import find_ruling
+from firmware_bridge.wording.language import Language, translations
 from firmware_bridge_drivers.driver import DeviceCommand
 from firmware_bridge_drivers.readings import Adjust
 
@@ -52,7 +52,7 @@ class Hub:
         await asyncio.to_thread(_refuse_a_stations_folder, self.data)
         async with contextlib.AsyncExitStack() as stack:
             self._worker = await stack.enter_async_context(Worker("hub"))
-            self._recorder = Recorder(await self._worker.open(lambda: Writer(self.data, by_system_clock=True)))
+            self._recorder = NoteRecorder(await self._worker.open(lambda: Writer(self.data, by_system_clock=True)))
             self._reader = await self._worker.open(lambda: Reader(self.data))
             await self._worker.call(self._restore_boards)
             for name, login in self._logins.items():

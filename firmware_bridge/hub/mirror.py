@@ -11,11 +11,11 @@ import msgspec
 
 from firmware_bridge.errors import InputError
 from firmware_bridge.hub import naming, wire
-from firmware_bridge.hub.recorder import Recorder
+from firmware_bridge.hub.recorder import NoteRecorder
 from firmware_bridge.hub.timebase import Sync, Timebase
 from firmware_bridge.hub.worker import Worker
 from firmware_bridge.journal import Entry, Note, Reader, Replica, content_of
-from firmware_bridge.records import Line, Record
+from firmware_bridge.model.records import Line, Record
 
 _PAGE_ENTRIES = 1000
 
@@ -68,7 +68,7 @@ class Mirror:
         self._sync = sync
         self._grown.set()
 
-    async def pump(self, recorder: Recorder, show: Callable[[Page], None]) -> None:
+    async def pump(self, recorder: NoteRecorder, show: Callable[[Page], None]) -> None:
         """Enter whatever the replica gains, and show it once it is committed."""
         while True:
             self._grown.clear()

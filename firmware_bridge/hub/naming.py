@@ -6,9 +6,9 @@ from msgspec.structs import replace
 
 from firmware_bridge.hall import Command
 from firmware_bridge.hub.timebase import Timebase
-from firmware_bridge.inputs import Input, Ruling
 from firmware_bridge.journal import Loss, Raw, split_game_id
-from firmware_bridge.records import Claim, Clock, Duty, Finding, Game, Line, Move, Paired, Record, Ruled, Touch
+from firmware_bridge.model.inputs import Input, Ruling
+from firmware_bridge.model.records import Claim, Clock, Duty, Finding, Game, Line, Move, Paired, Record, Ruled, Touch
 
 Item = Record | Input | Raw | Loss
 _Line = TypeVar("_Line", bound=Line)

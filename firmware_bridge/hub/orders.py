@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 
 from firmware_bridge.hall import Command
 from firmware_bridge.hub import wire
-from firmware_bridge.inputs import Ruling
+from firmware_bridge.model.inputs import Ruling
 
 _BATCH_ORDERS = 500
 

@@ -12,7 +12,7 @@ PATIENCE_S = 3.0
 """How long a caller waits before he is told that his entry is pending."""
 
 
-class Recorder:
+class NoteRecorder:
     def __init__(self, writer: Writer) -> None:
         self.writer = writer
         self._progress = asyncio.Event()

@@ -17,7 +17,7 @@ from nats.js import JetStreamContext
 from firmware_bridge.errors import InputError
 from firmware_bridge.hub import wire
 from firmware_bridge.hub.credentials import Login, trusting
-from firmware_bridge.language import N_
+from firmware_bridge.wording.language import N_
 
 FAILURES = (nats.errors.Error, OSError, EOFError, InputError)
 """Timeouts and TLS failures are OSErrors. An InputError is the journal's disk."""

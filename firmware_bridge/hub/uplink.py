@@ -18,7 +18,7 @@ from firmware_bridge.hub import session, wire
 from firmware_bridge.hub.credentials import Login
 from firmware_bridge.hub.worker import Worker
 from firmware_bridge.journal import Entry, Reader
-from firmware_bridge.language import Language, translations
+from firmware_bridge.wording.language import Language, translations
 
 _PAUSE_S = 0.02
 """Between batches, so that a busy hall sends fewer and larger ones."""

@@ -2,7 +2,7 @@
 
 from collections import deque
 
-from firmware_bridge.journal.entries import INPUT, LOST, RAW, Draft, Loss, encode
+from firmware_bridge.journal.entries import INPUT, LOST, RAW, Loss, UnchainedEntry, encode
 
 _DRAFT_OVERHEAD_BYTES = 220
 """What Python spends on a waiting entry beyond its body."""
@@ -26,7 +26,7 @@ class Backlog:
         self.shed_through = 0
         """The serial of the latest entry to be shed, raw bytes apart."""
         self._limit_bytes = limit_bytes
-        self._tiers: list[deque[Draft]] = [deque() for _ in range(_LAST_TIER + 1)]
+        self._tiers: list[deque[UnchainedEntry]] = [deque() for _ in range(_LAST_TIER + 1)]
         self._cuts: deque[int] = deque()
         self._last_cut = 0
         self._losses: dict[tuple[str, int], tuple[int, Loss]] = {}
@@ -38,7 +38,9 @@ class Backlog:
 
     def put(self, board: str, t_ms: int, game: int, about: int | None, kind: str, body: bytes) -> None:
         self.last_serial += 1
-        self._tiers[_TIERS.get(kind, _LAST_TIER)].append(Draft(self.last_serial, board, t_ms, game, about, kind, body))
+        self._tiers[_TIERS.get(kind, _LAST_TIER)].append(
+            UnchainedEntry(self.last_serial, board, t_ms, game, about, kind, body)
+        )
         self.size_bytes += len(body) + _DRAFT_OVERHEAD_BYTES
         while self.size_bytes > self._limit_bytes:
             self._shed(self._pop(next(filter(None, self._tiers))))
@@ -50,7 +52,7 @@ class Backlog:
             self._cuts.append(self.last_serial)
         return self.last_serial
 
-    def take(self) -> tuple[list[Draft], int]:
+    def take(self) -> tuple[list[UnchainedEntry], int]:
         """The oldest group in order, with a mark for each loss; and the serial up to which nothing is left."""
         through = self._cuts.popleft() if self._cuts else self.last_serial
         self._last_cut = max(self._last_cut, through)
@@ -60,17 +62,17 @@ class Backlog:
                 drafts.append(self._pop(tier))
         for (board, game), (serial, loss) in list(self._losses.items()):
             if serial <= through:
-                drafts.append(Draft(serial, board, loss.from_ms, game, None, LOST, encode(loss)))
+                drafts.append(UnchainedEntry(serial, board, loss.from_ms, game, None, LOST, encode(loss)))
                 del self._losses[board, game]
         drafts.sort()
         return drafts, through
 
-    def _pop(self, tier: deque[Draft]) -> Draft:
+    def _pop(self, tier: deque[UnchainedEntry]) -> UnchainedEntry:
         draft = tier.popleft()
         self.size_bytes -= len(draft.body) + _DRAFT_OVERHEAD_BYTES
         return draft
 
-    def _shed(self, draft: Draft) -> None:
+    def _shed(self, draft: UnchainedEntry) -> None:
         key = (draft.board, draft.game)
         serial, loss = self._losses.get(key) or (draft.serial, Loss(draft.t_ms, draft.t_ms))
         self._losses[key] = (min(serial, draft.serial), loss)

@@ -17,8 +17,8 @@ from firmware_bridge.journal.entries import (
     NO_HASH,
     START,
     STOP,
-    Draft,
     Entry,
+    UnchainedEntry,
     encode,
     link,
 )
@@ -119,7 +119,7 @@ class Chain:
             chain.check(Entry(*row))
         return chain
 
-    def add(self, draft: Draft) -> Entry:
+    def add(self, draft: UnchainedEntry) -> Entry:
         _, board, t_ms, game, about, kind, body = draft
         seq, previous = self.heads.get(board, _NO_HEAD)
         header = (self.last_id + 1, board, seq + 1, t_ms, game, about, kind)
@@ -136,7 +136,7 @@ class Chain:
         )
         self.unsigned = Unsigned(self.signed.id)
         body = encode(Checkpoint(self.signed, key.sign(self.signed.message()), marks))
-        return self.add(Draft(0, HALL, t_ms, 0, None, CHECKPOINT, body))
+        return self.add(UnchainedEntry(0, HALL, t_ms, 0, None, CHECKPOINT, body))
 
     def check(self, entry: Entry) -> None:
         """Take the next entry of a journal that was written elsewhere, or earlier. Raises BadEntryError."""

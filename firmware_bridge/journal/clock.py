@@ -34,7 +34,7 @@ def _identity(path: str) -> str:
     return sha256(b"firmware-bridge" + content).hexdigest()[:16] if content else ""
 
 
-class Machine:
+class SystemClocks:
     """The clocks and identities that folder time is made from. An identity is empty where the system gives none."""
 
     def __init__(self) -> None:
@@ -68,7 +68,9 @@ class FolderClock:
     starts at Unix time, and the system clock is believed about the length of a reboot.
     """
 
-    def __init__(self, machine: Machine, latest_ms: int, anchor: Anchor | None, by_system_clock: bool = False) -> None:
+    def __init__(
+        self, machine: SystemClocks, latest_ms: int, anchor: Anchor | None, by_system_clock: bool = False
+    ) -> None:
         self._machine = machine
         uptime_ms, utc_ms = machine.uptime_ms(), machine.utc_ms()
         start_ms = max(latest_ms, utc_ms) if by_system_clock and anchor is None else latest_ms

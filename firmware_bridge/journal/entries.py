@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, get_args
 import msgspec
 
 from firmware_bridge.errors import InputError
-from firmware_bridge.records import Record
+from firmware_bridge.model.records import Record
 
 HALL = ""
 """The stream for what concerns no one board. No board may have this name."""
@@ -66,7 +66,7 @@ class Loss(msgspec.Struct):
         return bool(self.inputs or self.records or self.unreadable)
 
 
-class Draft(NamedTuple):
+class UnchainedEntry(NamedTuple):
     """An entry that has no place in the chain yet. `serial` gives its order."""
 
     serial: int

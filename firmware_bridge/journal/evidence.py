@@ -16,7 +16,7 @@ from firmware_bridge.journal.folder import DamagedError, is_replica
 from firmware_bridge.journal.queries import last_in_hall
 from firmware_bridge.journal.reader import Reader, Seal, decode_record
 from firmware_bridge.journal.signing import Statement, decode_checkpoint, merkle_path, root_from
-from firmware_bridge.records import Record
+from firmware_bridge.model.records import Record
 
 EVIDENCE_FORMAT = 1
 EVIDENCE_SUFFIX = ".evidence"
@@ -35,7 +35,7 @@ class Run(_Line, frozen=True, tag="run"):
     previous: bytes
 
 
-class Row(_Line, frozen=True, tag="entry"):
+class EntryLine(_Line, frozen=True, tag="entry"):
     """An entry. Its body is the stored JSON, byte for byte; for raw bytes, a string of hexadecimal digits."""
 
     id: int
@@ -48,7 +48,7 @@ class Row(_Line, frozen=True, tag="entry"):
     about: int | None = None
 
     @classmethod
-    def of(cls, entry: Entry) -> "Row":
+    def of(cls, entry: Entry) -> "EntryLine":
         body = encode(entry.body.hex()) if entry.kind == RAW else entry.body
         return cls(entry.id, entry.seq, entry.t_ms, entry.game, entry.kind, msgspec.Raw(body), entry.hash, entry.about)
 
@@ -116,7 +116,7 @@ def _lines(reader: Reader, run: Sequence[Entry], signed_before: int) -> Iterator
         if entry.hash != entry.hash_after(previous):
             raise DamagedError(reader.folder, f"{entry} does not match its hash")
         previous = entry.hash
-        yield Row.of(entry)
+        yield EntryLine.of(entry)
         if entry is last_signed:
             yield _prove(reader, entry)
 

@@ -9,20 +9,20 @@ from pathlib import Path
 import msgspec
 
 from firmware_bridge.errors import InputError
-from firmware_bridge.inputs import Input
 from firmware_bridge.journal.chain import SIGNED_AT_ONCE, BadEntryError
 from firmware_bridge.journal.entries import LOST, NO_HASH, Entry, Loss, Raw, split_game_id, utc_time
-from firmware_bridge.journal.evidence import EVIDENCE_FORMAT, Header, Proof, Row, Run, belongs_to, records_of_game
+from firmware_bridge.journal.evidence import EVIDENCE_FORMAT, EntryLine, Header, Proof, Run, belongs_to, records_of_game
 from firmware_bridge.journal.reader import Event, content_of, events_of, input_of
 from firmware_bridge.journal.signing import Statement, root_from
 from firmware_bridge.journal.verification import Verdict
-from firmware_bridge.records import Record
+from firmware_bridge.model.inputs import Input
+from firmware_bridge.model.records import Record
 from firmware_bridge.version import __version__
 
 MAX_EVIDENCE_BYTES = 256 << 20
 _HEADER_BYTES = 4096
 
-_decode_line = msgspec.json.Decoder(Run | Row | Proof).decode
+_decode_line = msgspec.json.Decoder(Run | EntryLine | Proof).decode
 
 
 @dataclass
@@ -125,12 +125,12 @@ class _Checker:
                 raise BadEntryError(f"line {place}: {error}") from error
         self._end_run()
 
-    def _take(self, line: Run | Row | Proof) -> None:
+    def _take(self, line: Run | EntryLine | Proof) -> None:
         if isinstance(line, Run):
             if self._runs:
                 self._end_run()
             self._runs, self._previous, self._run, self._proved = self._runs + 1, line.previous, [], 0
-        elif isinstance(line, Row):
+        elif isinstance(line, EntryLine):
             self._add(line.entry(self._board))
         else:
             self._prove(line)

@@ -6,9 +6,9 @@ from itertools import takewhile, zip_longest
 import msgspec
 from msgspec.structs import replace
 
-from firmware_bridge.inputs import Configure, Input, Pair, Regulate, Ruling
 from firmware_bridge.journal.entries import Raw
-from firmware_bridge.records import Claim, Finding, Game, InForce, Move, Paired, Record, Result, Retract, State
+from firmware_bridge.model.inputs import Configure, Input, Pair, Regulate, Ruling
+from firmware_bridge.model.records import Claim, Finding, Game, InForce, Move, Paired, Record, Result, Retract, State
 from firmware_bridge_drivers.placement import to_placement, to_squares
 from firmware_bridge_drivers.readings import Described, Position
 

@@ -12,7 +12,6 @@ from typing import Any, Self
 
 import msgspec
 
-from firmware_bridge.inputs import Input
 from firmware_bridge.journal import queries
 from firmware_bridge.journal.database import open_to_read
 from firmware_bridge.journal.entries import (
@@ -35,7 +34,8 @@ from firmware_bridge.journal.entries import (
 )
 from firmware_bridge.journal.folder import DamagedError, explained
 from firmware_bridge.journal.signing import decode_checkpoint
-from firmware_bridge.records import Game, Move, Record, Retract, Touch
+from firmware_bridge.model.inputs import Input
+from firmware_bridge.model.records import Game, Move, Record, Retract, Touch
 from firmware_bridge_drivers.readings import Gap
 
 decode_record = msgspec.json.Decoder(Record).decode

@@ -9,11 +9,10 @@ from typing import Any, Self
 
 import msgspec
 
-from firmware_bridge.inputs import Input
 from firmware_bridge.journal import database
 from firmware_bridge.journal.backlog import Backlog
 from firmware_bridge.journal.chain import SIGN_EVERY_MS, BadEntryError, Chain
-from firmware_bridge.journal.clock import Anchor, FolderClock, Machine
+from firmware_bridge.journal.clock import Anchor, FolderClock, SystemClocks
 from firmware_bridge.journal.entries import (
     CLOCK_JUMP,
     HALL,
@@ -27,18 +26,19 @@ from firmware_bridge.journal.entries import (
     SALVAGE,
     START,
     STOP,
-    Draft,
     Entry,
     Loss,
     Raw,
+    UnchainedEntry,
     encode,
 )
 from firmware_bridge.journal.folder import DamagedError, explained, is_damage
 from firmware_bridge.journal.queries import last_in_hall, latest_game_number
 from firmware_bridge.journal.signing import fingerprint, load_or_make_key
-from firmware_bridge.language import Language, translations
-from firmware_bridge.records import Finding, Line, Record, Ruled
+from firmware_bridge.model.inputs import Input
+from firmware_bridge.model.records import Finding, Line, Record, Ruled
 from firmware_bridge.version import __version__
+from firmware_bridge.wording.language import Language, translations
 
 Item = Raw | Input | Record | Loss
 
@@ -74,7 +74,7 @@ class Writer:
         *,
         backlog_bytes: int = BACKLOG_BYTES,
         by_system_clock: bool = False,
-        machine: Machine | None = None,
+        machine: SystemClocks | None = None,
     ) -> None:
         self.folder = folder
         self.on_commit = on_commit
@@ -107,7 +107,7 @@ class Writer:
             self._database = stack.enter_context(closing(database.open_to_write(folder)))
             reading.close()  # so that the writing connection is the last, and tidies up when it closes
             self._resources = stack.pop_all()
-        self.clock = FolderClock(machine or Machine(), self._chain.latest_ms, anchor, by_system_clock)
+        self.clock = FolderClock(machine or SystemClocks(), self._chain.latest_ms, anchor, by_system_clock)
         self.fingerprint = fingerprint(self._key.public_key().public_bytes_raw())
         self._note_start()
         self._thread = threading.Thread(target=self._work, name="journal", daemon=True)
@@ -251,7 +251,7 @@ class Writer:
         while working and self.committed < self._backlog.last_serial:
             working = self._commit(*self._next_group())
         if working:
-            stop = self._chain.add(Draft(0, HALL, self.clock.now_ms(), 0, None, STOP, b"{}"))
+            stop = self._chain.add(UnchainedEntry(0, HALL, self.clock.now_ms(), 0, None, STOP, b"{}"))
             self._commit([stop, self._sign()], self.committed)
 
     def _next_group(self) -> tuple[list[Entry], int]:

@@ -2,8 +2,8 @@
 
 import chess
 
-from firmware_bridge.inputs import Score
 from firmware_bridge.laws.position import CENTRE
+from firmware_bridge.model.inputs import Score
 from firmware_bridge_drivers.placement import EMPTY, START, to_squares
 
 STANDARD = to_squares(START)

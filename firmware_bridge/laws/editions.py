@@ -1,6 +1,6 @@
 """Article numbers by edition. The code cites 2023's throughout."""
 
-from firmware_bridge.settings import Rules
+from firmware_bridge.model.settings import Rules
 
 # Only Article 4 is renumbered: we have no checked source for the rest of the 2001 text.
 _IN_2001 = {

@@ -2,10 +2,10 @@
 
 import chess
 
-from firmware_bridge.records import Claim, Finding
+from firmware_bridge.model.records import Claim, Finding
+from firmware_bridge.model.settings import Kind
 from firmware_bridge.referee.clerk import COLORS, Clerk
 from firmware_bridge.referee.scoresheet import Scoresheet
-from firmware_bridge.settings import Kind
 from firmware_bridge.touches.sensors import NEVER, Change
 
 CLAIMABLE: tuple[Kind, ...] = ("touch-move", "released-piece", "illegal-move")

@@ -3,7 +3,7 @@
 import chess
 
 from firmware_bridge.laws.arrangements import is_set_up
-from firmware_bridge.records import Clock
+from firmware_bridge.model.records import Clock
 from firmware_bridge.referee.clerk import COLORS
 from firmware_bridge.referee.scoresheet import Scoresheet
 from firmware_bridge.referee.table import Table

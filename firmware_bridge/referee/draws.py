@@ -5,9 +5,9 @@ from collections.abc import Iterable
 import msgspec
 
 from firmware_bridge.errors import InputError
-from firmware_bridge.inputs import Color
 from firmware_bridge.laws.position import Position
-from firmware_bridge.ledger import GameLedger
+from firmware_bridge.model.inputs import Color
+from firmware_bridge.model.ledger import GameLedger
 from firmware_bridge.referee.scoresheet import position_key
 
 

@@ -4,11 +4,11 @@ from typing import Literal
 
 import chess
 
-from firmware_bridge.inputs import Score
 from firmware_bridge.laws.arrangements import signalled_result
 from firmware_bridge.laws.mating import mating_prospect
 from firmware_bridge.laws.position import CENTRE
-from firmware_bridge.records import Result
+from firmware_bridge.model.inputs import Score
+from firmware_bridge.model.records import Result
 from firmware_bridge.referee.clerk import COLORS, Clerk, Draft
 from firmware_bridge.referee.judge import Judge
 from firmware_bridge.referee.misfit import Misfit

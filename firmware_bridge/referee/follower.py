@@ -2,7 +2,7 @@
 
 import chess
 
-from firmware_bridge.records import Clock
+from firmware_bridge.model.records import Clock
 from firmware_bridge.referee import settling
 from firmware_bridge.referee.catch_up import CatchUp
 from firmware_bridge.referee.clerk import Clerk

@@ -2,7 +2,7 @@
 
 import chess
 
-from firmware_bridge.records import Finding, Values
+from firmware_bridge.model.records import Finding, Values
 from firmware_bridge.referee.clerk import Clerk, Draft
 from firmware_bridge.touches.sensors import NEVER
 from firmware_bridge_drivers.readings import Gap

@@ -3,7 +3,7 @@
 import chess
 
 from firmware_bridge.laws.position import on_last_rank
-from firmware_bridge.records import Evidence, Values
+from firmware_bridge.model.records import Evidence, Values
 from firmware_bridge.referee.clerk import Draft
 from firmware_bridge.referee.scoresheet import Scoresheet, Step
 from firmware_bridge.referee.verdict import played

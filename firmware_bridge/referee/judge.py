@@ -6,7 +6,7 @@ import chess
 from msgspec.structs import replace
 
 from firmware_bridge.laws.duty import RELEASE_ARTICLES, Obligation
-from firmware_bridge.records import Duty, Evidence, Finding, Limit, Move, Values
+from firmware_bridge.model.records import Duty, Evidence, Finding, Limit, Move, Values
 from firmware_bridge.referee import illegal, out_of_turn
 from firmware_bridge.referee.claims import CLAIMABLE, Claims
 from firmware_bridge.referee.clerk import COLORS, Clerk, Draft

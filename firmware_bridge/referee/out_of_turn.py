@@ -2,7 +2,7 @@
 
 import chess
 
-from firmware_bridge.records import Evidence, Values
+from firmware_bridge.model.records import Evidence, Values
 from firmware_bridge.referee.clerk import COLORS, Clerk, Draft
 from firmware_bridge.referee.scoresheet import Scoresheet
 

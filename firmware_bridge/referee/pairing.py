@@ -2,9 +2,9 @@
 
 from msgspec.structs import replace
 
-from firmware_bridge.inputs import Pair
-from firmware_bridge.ledger import GameLedger
-from firmware_bridge.records import Paired
+from firmware_bridge.model.inputs import Pair
+from firmware_bridge.model.ledger import GameLedger
+from firmware_bridge.model.records import Paired
 from firmware_bridge.referee.clerk import Clerk
 
 

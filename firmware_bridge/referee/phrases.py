@@ -1,6 +1,6 @@
 """The English of every finding, by key. Keys are stored in journals, so none is ever removed or given a new sense."""
 
-from firmware_bridge.language import N_
+from firmware_bridge.wording.language import N_
 
 SENSED = {
     "lifted": N_("{piece} was lifted for {seconds}, then {played} was played."),

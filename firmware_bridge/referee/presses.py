@@ -8,7 +8,7 @@ import chess
 from msgspec import Struct
 from msgspec.structs import replace
 
-from firmware_bridge.records import Clock
+from firmware_bridge.model.records import Clock
 from firmware_bridge.referee import settling
 from firmware_bridge.referee.explain import Explanation
 from firmware_bridge.referee.misfit import Spot, misfit

@@ -4,16 +4,16 @@ from collections.abc import Iterable
 
 import chess
 
-from firmware_bridge.inputs import Configure, Input, Pair, Regulate, Ruling
 from firmware_bridge.laws.position import Position as Standing
-from firmware_bridge.ledger import BoardLedger
-from firmware_bridge.records import Record
+from firmware_bridge.model.inputs import Configure, Input, Pair, Regulate, Ruling
+from firmware_bridge.model.ledger import BoardLedger
+from firmware_bridge.model.records import Record
+from firmware_bridge.model.settings import Settings
 from firmware_bridge.referee.clerk import Clerk
 from firmware_bridge.referee.clock import Timekeeper
 from firmware_bridge.referee.pairing import pair
 from firmware_bridge.referee.rulings import rule
 from firmware_bridge.referee.table import Table
-from firmware_bridge.settings import Settings
 from firmware_bridge.touches.sensors import NEVER
 from firmware_bridge_drivers import readings
 from firmware_bridge_drivers.placement import EMPTY, PIECES, to_squares

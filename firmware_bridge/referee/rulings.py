@@ -5,9 +5,9 @@ from typing import Any
 import chess
 from msgspec.structs import replace
 
-from firmware_bridge.inputs import VERDICTS, Ruling
 from firmware_bridge.laws.position import Position
-from firmware_bridge.records import Claim, Duty, Finding, Refusal, Result, Ruled
+from firmware_bridge.model.inputs import VERDICTS, Ruling
+from firmware_bridge.model.records import Claim, Duty, Finding, Refusal, Result, Ruled
 from firmware_bridge.referee.claims import CLAIMABLE
 from firmware_bridge.referee.clerk import COLORS, Draft
 from firmware_bridge.referee.follower import Follower

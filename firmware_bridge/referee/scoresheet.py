@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from firmware_bridge.laws.arrangements import STANDARD
 from firmware_bridge.laws.position import Position
-from firmware_bridge.records import Duty, Evidence, Move, Retract
+from firmware_bridge.model.records import Duty, Evidence, Move, Retract
 from firmware_bridge.referee.clerk import COLORS, Clerk
 from firmware_bridge.touches.sensors import Change
 

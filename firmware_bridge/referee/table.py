@@ -15,7 +15,7 @@ from firmware_bridge.laws.arrangements import (
     signalled_result,
 )
 from firmware_bridge.laws.position import Position
-from firmware_bridge.records import Game, Values
+from firmware_bridge.model.records import Game, Values
 from firmware_bridge.referee import pairing
 from firmware_bridge.referee.clerk import Clerk, Draft
 from firmware_bridge.referee.follower import Follower

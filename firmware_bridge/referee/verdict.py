@@ -6,7 +6,7 @@ import chess
 
 from firmware_bridge.laws.duty import RELEASE_ARTICLES, Handling, Obligation, obligation
 from firmware_bridge.laws.position import Position
-from firmware_bridge.records import Evidence, Values
+from firmware_bridge.model.records import Evidence, Values
 
 
 def duty_from(position: Position, touches: Sequence[Evidence], scan_ms: int, castled: bool = False) -> Obligation:

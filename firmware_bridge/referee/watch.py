@@ -4,7 +4,7 @@ import chess
 
 from firmware_bridge.laws.arrangements import STANDARD
 from firmware_bridge.laws.position import Position
-from firmware_bridge.records import Finding, Values
+from firmware_bridge.model.records import Finding, Values
 from firmware_bridge.referee.clerk import Clerk, Draft
 from firmware_bridge.referee.explain import Explanation
 from firmware_bridge.referee.misfit import Misfit, Spot, is_half_made, misfit

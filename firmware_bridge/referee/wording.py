@@ -4,12 +4,12 @@ from collections.abc import Callable, Sequence
 
 import chess
 
-from firmware_bridge.inputs import Color
-from firmware_bridge.language import N_, Language, local_san, local_seconds, translations
 from firmware_bridge.laws.editions import modern
-from firmware_bridge.records import Claim, Confidence, Finding, Limit
+from firmware_bridge.model.inputs import Color
+from firmware_bridge.model.records import Claim, Confidence, Finding, Limit
+from firmware_bridge.model.settings import Kind
 from firmware_bridge.referee import phrases
-from firmware_bridge.settings import Kind
+from firmware_bridge.wording.language import N_, Language, local_san, local_seconds, translations
 
 _MOST_MOVES_LISTED = 14
 

@@ -11,7 +11,7 @@ _INCREMENT_MS = 30_000
 _LEVER_MS = 60
 
 
-class Clock:
+class SimulatedClock:
     def __init__(self, stage: Stage, style: Style, running: chess.Color, start_ms: int | None) -> None:
         self.present = style.clock != "none"
         self.running = running

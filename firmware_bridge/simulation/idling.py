@@ -3,7 +3,7 @@
 import chess
 
 from firmware_bridge.simulation import style
-from firmware_bridge.simulation.clock import Clock
+from firmware_bridge.simulation.clock import SimulatedClock
 from firmware_bridge.simulation.duty import handled, permitted_moves, victim_square
 from firmware_bridge.simulation.hand import Hand
 from firmware_bridge.simulation.stage import neighbours
@@ -16,7 +16,7 @@ _RECOVERY_MS = 10_000
 class Idling:
     """The habits of one game."""
 
-    def __init__(self, clock: Clock) -> None:
+    def __init__(self, clock: SimulatedClock) -> None:
         self.excused_until_ms = 0
         """Until then a touch might be put down to an adjustment, an accident or a bad sensor."""
         self._clock = clock

@@ -12,9 +12,9 @@ from typing import Literal, get_args
 
 import chess
 
-from firmware_bridge.inputs import Color
+from firmware_bridge.model.inputs import Color
 from firmware_bridge.simulation import style
-from firmware_bridge.simulation.clock import Clock
+from firmware_bridge.simulation.clock import SimulatedClock
 from firmware_bridge.simulation.duty import castling_squares, handled, permitted_moves, victim_square
 from firmware_bridge.simulation.hand import Hand
 
@@ -53,7 +53,7 @@ class Offence:
 Permitted = list[chess.Move] | None
 
 
-def plant(name: OffenceName, hand: Hand, move: chess.Move, clock: Clock) -> Permitted:
+def plant(name: OffenceName, hand: Hand, move: chess.Move, clock: SimulatedClock) -> Permitted:
     if hand.board.chess960 and hand.board.is_castling(move):
         return None  # the Laws leave the order of hands open there
     planters: dict[OffenceName, Callable[[Hand, chess.Move], Permitted]] = {
@@ -139,7 +139,7 @@ def _release(hand: Hand, release: chess.Move) -> None:
     hand.put(release.to_square, piece, "OFFENCE: released")
 
 
-def _move_on(hand: Hand, move: chess.Move, clock: Clock | None = None) -> Permitted:
+def _move_on(hand: Hand, move: chess.Move, clock: SimulatedClock | None = None) -> Permitted:
     """The piece is left on one square, perhaps with the clock pressed, and then goes to another."""
     board, dice = hand.board, hand.dice
     releases = _releases(board, move, same_piece=True)

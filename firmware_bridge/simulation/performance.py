@@ -7,7 +7,7 @@ import chess
 import chess.pgn
 
 from firmware_bridge.simulation import ending, style
-from firmware_bridge.simulation.clock import Clock
+from firmware_bridge.simulation.clock import SimulatedClock
 from firmware_bridge.simulation.duty import castling_squares
 from firmware_bridge.simulation.hand import Hand
 from firmware_bridge.simulation.idling import Idling
@@ -70,7 +70,7 @@ class _Table:
         self._board = game.board()
         self._stage = Stage(self._board)
         first = game.next()
-        self._clock = Clock(self._stage, dice.style, self._board.turn, _left_ms(first) if first else None)
+        self._clock = SimulatedClock(self._stage, dice.style, self._board.turn, _left_ms(first) if first else None)
         self._idling = Idling(self._clock)
         self._offences: list[Offence] = []
         # The last move: when it began, when it was made, and when the opponent would ordinarily start to think.

@@ -7,9 +7,9 @@ from typing import Self
 
 from firmware_bridge import traces
 from firmware_bridge.errors import InputError
-from firmware_bridge.inputs import Configure
 from firmware_bridge.journal import Raw
-from firmware_bridge.station.desk import Item
+from firmware_bridge.model.inputs import Configure
+from firmware_bridge.station.referee_pool import Item
 from firmware_bridge.station.station import Station
 from firmware_bridge.station.threads import Spool
 from firmware_bridge.version import __version__

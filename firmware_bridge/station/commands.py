@@ -10,12 +10,12 @@ from msgspec.structs import replace
 
 from firmware_bridge.errors import InputError
 from firmware_bridge.hall import Command, UnknownBoardError
-from firmware_bridge.inputs import Ruling
-from firmware_bridge.records import Record, Ruled
+from firmware_bridge.model.inputs import Ruling
+from firmware_bridge.model.records import Record, Ruled
 from firmware_bridge.station import recovery
-from firmware_bridge.station.desk import Desk, Receipt
 from firmware_bridge.station.outbox import Outbox
-from firmware_bridge.station.pulse import Pulse
+from firmware_bridge.station.referee_pool import Receipt, RefereePool
+from firmware_bridge.station.scheduler import Scheduler
 from firmware_bridge.station.threads import in_thread
 from firmware_bridge_drivers.readings import Adjust
 
@@ -24,17 +24,17 @@ _LOOK_UP_S = 1.0
 
 
 class Commands:
-    def __init__(self, data: Path, pulse: Pulse, desk: Desk, outbox: Outbox) -> None:
+    def __init__(self, data: Path, scheduler: Scheduler, referees: RefereePool, outbox: Outbox) -> None:
         self._data = data
-        self._pulse = pulse
-        self._desk = desk
+        self._scheduler = scheduler
+        self._referees = referees
         self._outbox = outbox
         self._turns: defaultdict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
         self._recent: dict[tuple[str, str], tuple[int, Ruled]] = {}
         """By board and id, with its ticket. These may not be on disk yet."""
 
     async def submit(self, board: str, command: Command) -> list[Record]:
-        if board not in self._desk.boards:
+        if board not in self._referees.boards:
             raise UnknownBoardError(board)
         if isinstance(command, Adjust):  # its moment matters, and its order does not
             ticket, records = await self._give(board, command)
@@ -46,7 +46,7 @@ class Commands:
 
     async def _give(self, board: str, command: Command) -> tuple[int, list[Record]]:
         receipt: Receipt = asyncio.get_running_loop().create_future()
-        self._pulse.soon(lambda now_ms: self._desk.put(board, replace(command, t_ms=now_ms), receipt))
+        self._scheduler.soon(lambda now_ms: self._referees.put(board, replace(command, t_ms=now_ms), receipt))
         ticket, records = await receipt
         for record in records:
             if isinstance(record, Ruled):

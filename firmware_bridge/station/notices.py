@@ -4,7 +4,7 @@ import time
 import traceback
 from collections.abc import Callable
 
-from firmware_bridge.language import Language, translations
+from firmware_bridge.wording.language import Language, translations
 
 _LINGER_S = 300
 _LIMIT = 200

@@ -13,21 +13,21 @@ import msgspec
 from firmware_bridge.errors import InputError
 from firmware_bridge.hall import Command, Subscriber
 from firmware_bridge.journal import Writer
-from firmware_bridge.journal.clock import Machine
-from firmware_bridge.language import Language
-from firmware_bridge.ledger import BoardLedger
-from firmware_bridge.records import Record
-from firmware_bridge.settings import Settings
+from firmware_bridge.journal.clock import SystemClocks
+from firmware_bridge.model.ledger import BoardLedger
+from firmware_bridge.model.records import Record
+from firmware_bridge.model.settings import Settings
 from firmware_bridge.station import recovery
 from firmware_bridge.station.commands import Commands
-from firmware_bridge.station.desk import Board, Desk, Tap
 from firmware_bridge.station.notices import Notices, describe
 from firmware_bridge.station.outbox import Outbox
-from firmware_bridge.station.port import Port, Surroundings
-from firmware_bridge.station.pulse import Pulse, Stall
+from firmware_bridge.station.ports.manager import PortManager
+from firmware_bridge.station.ports.port import Port, PortServices
+from firmware_bridge.station.referee_pool import Board, RefereePool, Tap
 from firmware_bridge.station.roster import Enrolment, PortSpec, Roster
-from firmware_bridge.station.switchboard import Switchboard
+from firmware_bridge.station.scheduler import Scheduler, Stall
 from firmware_bridge.station.threads import in_thread
+from firmware_bridge.wording.language import Language
 from firmware_bridge_drivers.discovery import Finder
 from firmware_bridge_drivers.driver import DeviceCommand
 from firmware_bridge_drivers.readings import Gap
@@ -58,7 +58,7 @@ class Station:
         language: Language = "en",
         listen: bool = True,
         portable: bool = sys.platform != "linux",
-        machine: Machine | None = None,
+        machine: SystemClocks | None = None,
     ) -> None:
         self.data = data
         self._specs = ports
@@ -77,19 +77,19 @@ class Station:
             self._outbox = Outbox(self._writer, self.notices)
             stack.push_async_callback(self._close_journal)
             past = await asyncio.to_thread(recovery.read_past, self._writer)
-            self.desk = Desk(self._writer, self._outbox, self._settings, self._on_fault)
-            self._pulse = Pulse(self._writer.clock.now_ms, self._on_long_stall, self.desk.work)
-            self._commands = Commands(self.data, self._pulse, self.desk, self._outbox)
+            self.referees = RefereePool(self._writer, self._outbox, self._settings, self._on_fault)
+            self._scheduler = Scheduler(self._writer.clock.now_ms, self._on_long_stall, self.referees.work)
+            self._commands = Commands(self.data, self._scheduler, self.referees, self._outbox)
             roster = Roster(past.enrolments, self._save_enrolment)
             roster.reserve(self._specs)
-            self._around = Surroundings(
-                self._pulse, self.desk, roster, past.memory, self.notices, self._portable, self._on_lost
+            self._around = PortServices(
+                self._scheduler, self.referees, roster, past.memory, self.notices, self._portable, self._on_lost
             )
-            self._switchboard = Switchboard(self._around, self._specs)
+            self._port_manager = PortManager(self._around, self._specs)
             stack.push_async_callback(self._stop)
-            await self._switchboard.open_named()
+            await self._port_manager.open_named()
             self._take_up(past)
-            self._switchboard.spawn(self._make_rounds())
+            self._port_manager.spawn(self._make_rounds())
             if self._listen_at_once:
                 self.listen()
             self._exit = stack.pop_all()
@@ -99,11 +99,11 @@ class Station:
         await self._exit.aclose()
 
     def listen(self) -> None:
-        self._switchboard.listen(self._finder, self._spared)
+        self._port_manager.listen(self._finder, self._spared)
 
     def tap(self, tap: Tap) -> None:
         """Be given every board's inputs and raw bytes, as the journal is."""
-        self.desk.tap = tap
+        self.referees.tap = tap
 
     # The Hall
 
@@ -126,7 +126,7 @@ class Station:
     def show(self, board: str, command: DeviceCommand) -> None:
         port = self._port_of(board)
         if port is not None:
-            self._pulse.soon(partial(port.command, self._around.carriers[board].key, command))
+            self._scheduler.soon(partial(port.command, self._around.carriers[board].key, command))
 
     def chain(self, board: str) -> str:
         device = self._around.carriers.get(board)
@@ -144,18 +144,18 @@ class Station:
         gap = Gap(past.awake_until_ms, "restart", "the referee was restarted")
         for rebuilt in past.boards:
             self._outbox.boards[rebuilt.name] = rebuilt.ledger
-            self.desk.boards[rebuilt.name] = Board(rebuilt.name, rebuilt.referee)
-            self.desk.restart(rebuilt.name, gap, self._pulse.now_ms)
+            self.referees.boards[rebuilt.name] = Board(rebuilt.name, rebuilt.referee)
+            self.referees.restart(rebuilt.name, gap, self._scheduler.now_ms)
             self._report_loss(rebuilt)
 
     async def _stop(self) -> None:
-        self._pulse.beat()
-        self._pulse.stop()
-        if left := self.desk.finish(self._pulse.now_ms):
+        self._scheduler.beat()
+        self._scheduler.stop()
+        if left := self.referees.finish(self._scheduler.now_ms):
             _ = self.notices.gettext
             text = _("The referees were far behind. Readings left unjudged, with their bytes in the journal: {count}.")
             self.notices.tell(text.format(count=left))
-        await self._switchboard.close()
+        await self._port_manager.close()
 
     async def _close_journal(self) -> None:
         whole = await asyncio.to_thread(self._writer.close)
@@ -177,7 +177,7 @@ class Station:
                 troubles = self._writer.troubles(self._language)
                 self.notices.tell(troubles[0] if told and troubles else _("The journal is being written again."))
             for board in self._writer.take_gapped_boards():
-                self._pulse.soon(partial(self._mark_unrecorded, board))
+                self._scheduler.soon(partial(self._mark_unrecorded, board))
 
     def _mark_unrecorded(self, board: str, now_ms: int) -> None:
         if (device := self._around.carriers.get(board)) is not None:
@@ -186,23 +186,23 @@ class Station:
 
     def _port_of(self, board: str) -> Port | None:
         device = self._around.carriers.get(board)
-        return self._switchboard.ports.get(device.spec.port) if device and device.name == board else None
+        return self._port_manager.ports.get(device.spec.port) if device and device.name == board else None
 
     def _save_enrolment(self, enrolment: Enrolment) -> None:
         self._writer.note(recovery.ROSTER_TOPIC, msgspec.to_builtins(enrolment))
 
     def _on_lost(self, port: Port) -> None:
-        self._switchboard.lost(port)
+        self._port_manager.lost(port)
 
     def _on_long_stall(self, stall: Stall) -> None:
-        for port in self._switchboard.ports.values():
+        for port in self._port_manager.ports.values():
             port.interrupt(stall)
 
     def _on_fault(self, board: Board, error: Exception) -> None:
         _ = self.notices.gettext
         text = _("Board {name}: the referee failed and is being restarted ({fault}). Please report this with a trace.")
         self.notices.happened(board, text.format(name=board.name, fault=describe(error)))
-        self._switchboard.spawn(self._rebuild(board))
+        self._port_manager.spawn(self._rebuild(board))
 
     async def _rebuild(self, board: Board) -> None:
         rebuilt = None
@@ -214,11 +214,11 @@ class Station:
                 except InputError as error:
                     self.notices.stand(board, str(error))
         self._report_loss(rebuilt)
-        self._pulse.soon(partial(self._reinstate, board, rebuilt))
+        self._scheduler.soon(partial(self._reinstate, board, rebuilt))
 
     def _reinstate(self, board: Board, rebuilt: recovery.Rebuilt, now_ms: int) -> None:
         board.referee = rebuilt.referee
-        self.desk.restart(board.name, Gap(now_ms, "restart", "the referee failed and was restarted"), now_ms)
+        self.referees.restart(board.name, Gap(now_ms, "restart", "the referee failed and was restarted"), now_ms)
         if (device := self._around.carriers.get(board.name)) is not None:
             device.repeat_position(now_ms)
 

@@ -5,7 +5,7 @@ from collections import deque
 import chess
 from msgspec import Struct
 
-from firmware_bridge.settings import Thresholds
+from firmware_bridge.model.settings import Thresholds
 from firmware_bridge_drivers.placement import EMPTY
 
 NEVER = 1 << 62

@@ -6,7 +6,7 @@ from typing import get_args
 import chess
 from msgspec.structs import replace
 
-from firmware_bridge.settings import Play, Rules, Settings
+from firmware_bridge.model.settings import Play, Rules, Settings
 from firmware_bridge.traces.words import choice, listed, milliseconds, quoted
 from firmware_bridge_drivers.driver import Make
 from firmware_bridge_drivers.placement import to_squares

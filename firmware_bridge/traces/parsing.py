@@ -8,7 +8,7 @@ from typing import get_args
 import chess
 import msgspec
 
-from firmware_bridge.inputs import Configure, Input, Pair, Regulate, Ruling
+from firmware_bridge.model.inputs import Configure, Input, Pair, Regulate, Ruling
 from firmware_bridge.traces.words import choice, listed, milliseconds, quoted, without_comment
 from firmware_bridge_drivers.placement import PIECES, to_squares
 from firmware_bridge_drivers.readings import (

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 from msgspec.structs import replace
 
-from firmware_bridge.inputs import Configure, Input
-from firmware_bridge.records import Record
-from firmware_bridge.settings import Settings
+from firmware_bridge.model.inputs import Configure, Input
+from firmware_bridge.model.records import Record
+from firmware_bridge.model.settings import Settings
 from firmware_bridge.traces.parsing import PortBytes
 from firmware_bridge.traces.reader import FilePath, Trace, open_trace
 from firmware_bridge_drivers.driver import Make

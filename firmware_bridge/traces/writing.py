@@ -5,7 +5,7 @@ import re
 import chess
 import msgspec
 
-from firmware_bridge.inputs import Input
+from firmware_bridge.model.inputs import Input
 from firmware_bridge_drivers.readings import (
     Adjust,
     ClockPressed,

@@ -13,7 +13,7 @@ from tests.console.hands import Hands
 
 
 def test_the_catalogue_is_complete():
-    assert missing("console", "firmware_bridge/console", "firmware_bridge/cli/with_console.py") == []
+    assert missing("console", "firmware_bridge/console", "firmware_bridge/cli/services/console.py") == []
 
 
 async def test_an_offence_reaches_each_socket_in_its_language_and_escalates_unless_taken(room, monkeypatch):

@@ -1,4 +1,4 @@
-from firmware_bridge.settings import Settings
+from firmware_bridge.model.settings import Settings
 from tests.console.conftest import next_message, open_room
 
 

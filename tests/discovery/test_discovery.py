@@ -9,7 +9,7 @@ from types import SimpleNamespace
 import pytest
 from click.testing import CliRunner
 
-from firmware_bridge.cli.boards import command as boards
+from firmware_bridge.cli.commands.boards import command as boards
 from firmware_bridge_drivers import certabo, chessnut, dgt, discovery, millennium
 from firmware_bridge_drivers.dgt.bus_emulator import BusEmulator
 from firmware_bridge_drivers.dgt.emulator import DgtEmulator

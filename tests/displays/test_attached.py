@@ -9,16 +9,16 @@ from types import SimpleNamespace
 import chess
 import pytest
 
-from firmware_bridge.cli.service import Wiring
-from firmware_bridge.cli.with_displays import SERVICE
+from firmware_bridge.cli.services import Wiring
+from firmware_bridge.cli.services.displays import SERVICE
 from firmware_bridge.displays import on_board
 from firmware_bridge.displays.lcd import codec, guard, panel
 from firmware_bridge.displays.lcd.emulator import LcdEmulator
 from firmware_bridge.displays.lcd.spec import parse_display
 from firmware_bridge.errors import InputError
-from firmware_bridge.inputs import Ruling
+from firmware_bridge.model.inputs import Ruling
+from firmware_bridge.model.settings import Settings
 from firmware_bridge.referee import wording
-from firmware_bridge.settings import Settings
 from firmware_bridge.station import PortSpec, Station
 from firmware_bridge_drivers import certabo, dgt, discovery, millennium
 from firmware_bridge_drivers.placement import START

@@ -5,10 +5,10 @@ import pytest
 
 from firmware_bridge.displays import phrases
 from firmware_bridge.displays.audience import PlayersView, players_view
-from firmware_bridge.inputs import Ruling
-from firmware_bridge.ledger import BoardLedger
+from firmware_bridge.model.inputs import Ruling
+from firmware_bridge.model.ledger import BoardLedger
+from firmware_bridge.model.settings import Settings
 from firmware_bridge.referee import Referee
-from firmware_bridge.settings import Settings
 from firmware_bridge_drivers.readings import SquareChanged
 from tests import catalogues
 
@@ -126,6 +126,6 @@ def test_the_catalogue_is_complete():
     sources = [
         "firmware_bridge/displays/phrases.py",
         "firmware_bridge/displays/lcd",
-        "firmware_bridge/cli/with_displays.py",
+        "firmware_bridge/cli/services/displays.py",
     ]
     assert catalogues.missing("displays", *sources) == []

@@ -4,7 +4,7 @@ import subprocess
 import pytest
 from click.testing import CliRunner
 
-from firmware_bridge.cli.doctor import command as doctor
+from firmware_bridge.cli.commands.doctor import command as doctor
 from firmware_bridge.doctor import lift_test
 from firmware_bridge.doctor.watch import Lift
 from firmware_bridge_drivers import millennium

@@ -83,6 +83,11 @@ def test_a_slow_ftdi_adapter(tmp_path):
 
 def test_the_spanish_catalogue_is_complete():
     assert (
-        missing("doctor", "firmware_bridge/doctor", "firmware_bridge/cli/doctor.py", "firmware_bridge/cli/boards.py")
+        missing(
+            "doctor",
+            "firmware_bridge/doctor",
+            "firmware_bridge/cli/commands/doctor.py",
+            "firmware_bridge/cli/commands/boards.py",
+        )
         == []
     )

@@ -5,18 +5,18 @@ import io
 import chess
 import chess.pgn
 
-from firmware_bridge.inputs import Configure, Pair, Pairing, Player, Ruling
 from firmware_bridge.journal import Writer
-from firmware_bridge.journal.clock import Machine
+from firmware_bridge.journal.clock import SystemClocks
+from firmware_bridge.model.inputs import Configure, Pair, Pairing, Player, Ruling
+from firmware_bridge.model.settings import Settings
 from firmware_bridge.referee import Referee
-from firmware_bridge.settings import Settings
 from firmware_bridge_drivers.placement import START
 from firmware_bridge_drivers.readings import ClockPressed, ClockStarted, Position, SquareChanged
 
 NEW_YEAR_NOON_MS = 1_767_268_800_000  # 2026-01-01 12:00 UTC
 
 
-class StillMachine(Machine):
+class StillMachine(SystemClocks):
     def __init__(self):
         self.boot, self.id = "boot", "machine"
         self.elapsed_ms = 0

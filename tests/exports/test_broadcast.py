@@ -3,9 +3,9 @@
 import chess
 import pytest
 
-from firmware_bridge.exports.feeds import broadcast as module
-from firmware_bridge.exports.feeds.broadcast import Broadcast
-from firmware_bridge.exports.feeds.publisher import Files
+from firmware_bridge.feeds import broadcast as module
+from firmware_bridge.feeds.broadcast import Broadcast
+from firmware_bridge.feeds.publisher import Files
 from firmware_bridge.journal import Reader
 from firmware_bridge_drivers.readings import Gap, Position
 from tests.exports.support import pairing, read_games, sans

@@ -10,7 +10,7 @@ import urllib.request
 import psutil
 import pytest
 
-from firmware_bridge.cli.with_feeds import parse_delay
+from firmware_bridge.cli.services.feeds import parse_delay
 from firmware_bridge.errors import InputError
 from firmware_bridge_drivers.dgt.emulator import DgtEmulator
 from firmware_bridge_drivers.transports.pty_host import PtyHost

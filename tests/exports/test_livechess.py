@@ -11,9 +11,9 @@ import aiohttp
 import chess
 import pytest
 
-from firmware_bridge.exports.feeds.livechess import serve_livechess
+from firmware_bridge.feeds.livechess import serve_livechess
 from firmware_bridge.hall import Shown
-from firmware_bridge.ledger import BoardLedger
+from firmware_bridge.model.ledger import BoardLedger
 from firmware_bridge_drivers.placement import START
 from firmware_bridge_drivers.readings import Described, Gap
 from tests.exports.support import pairing

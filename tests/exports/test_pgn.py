@@ -4,10 +4,10 @@ import pytest
 from benchmarks.round_trip import differences, named_games, round_trip, through_pgn_extract
 from firmware_bridge import exports
 from firmware_bridge.errors import InputError
-from firmware_bridge.inputs import Pairing, Player
 from firmware_bridge.journal import Writer
-from firmware_bridge.records import Move
-from firmware_bridge.settings import Settings
+from firmware_bridge.model.inputs import Pairing, Player
+from firmware_bridge.model.records import Move
+from firmware_bridge.model.settings import Settings
 from firmware_bridge_drivers.readings import ClockStarted, ClockStopped, Gap, Position
 from tests.exports.support import pairing, read_games, sans
 from tests.support import SHARED, firmware_bridge

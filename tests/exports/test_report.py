@@ -11,10 +11,10 @@ import pytest
 
 from firmware_bridge import exports
 from firmware_bridge.errors import InputError
-from firmware_bridge.inputs import Configure
 from firmware_bridge.journal import Reader
+from firmware_bridge.model.inputs import Configure
+from firmware_bridge.model.settings import Settings
 from firmware_bridge.referee import wording
-from firmware_bridge.settings import Settings
 from firmware_bridge_drivers.readings import Capabilities, Described, Gap, Position
 from tests import catalogues
 from tests.exports.live import eventually
@@ -97,8 +97,8 @@ def test_the_spanish_report_has_spanish_words_and_piece_letters(room):
 
 
 def test_the_catalogue_is_complete():
-    commands = [f"firmware_bridge/cli/{name}.py" for name in ("report", "export", "with_feeds")]
-    assert catalogues.missing("report", "firmware_bridge/exports", *commands) == []
+    commands = [f"firmware_bridge/cli/{name}.py" for name in ("commands/report", "commands/export", "services/feeds")]
+    assert catalogues.missing("report", "firmware_bridge/exports", "firmware_bridge/feeds", *commands) == []
 
 
 def test_it_is_one_file_in_which_users_text_stays_text(room):

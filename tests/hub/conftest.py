@@ -1,8 +1,8 @@
 import pytest
 
 from firmware_bridge_drivers.transports.pty_host import PtyHost
-from tests.event.tables import Table
 from tests.hub.network import Relay, Server
+from tests.tournament.tables import Table
 
 
 @pytest.fixture

@@ -92,4 +92,4 @@ def test_without_nats_py_the_extra_is_named(folder):
 
 
 def test_the_spanish_catalogue_is_complete():
-    assert catalogues.missing("hub", "firmware_bridge/hub", "firmware_bridge/cli/hub.py") == []
+    assert catalogues.missing("hub", "firmware_bridge/hub", "firmware_bridge/cli/commands/hub.py") == []

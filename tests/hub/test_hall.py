@@ -6,19 +6,19 @@ import shutil
 
 import pytest
 
-from firmware_bridge.event import Organiser
 from firmware_bridge.hall import BacklogError, PendingError, UnknownBoardError
 from firmware_bridge.hub import session, wire
 from firmware_bridge.hub.hall import Hub
 from firmware_bridge.hub.uplink import Uplink
-from firmware_bridge.inputs import Ruling
 from firmware_bridge.journal import Reader
-from firmware_bridge.records import Ruled
+from firmware_bridge.model.inputs import Ruling
+from firmware_bridge.model.records import Ruled
 from firmware_bridge.station import Station
+from firmware_bridge.tournament import Organiser
 from firmware_bridge_drivers.driver import ShowText
 from firmware_bridge_drivers.readings import Adjust
-from tests.event.tables import moves_of, until
 from tests.hub.network import entries
+from tests.tournament.tables import moves_of, until
 
 pytestmark = pytest.mark.nats
 

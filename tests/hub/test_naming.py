@@ -2,8 +2,8 @@ import pytest
 
 from firmware_bridge.hub import naming
 from firmware_bridge.hub.timebase import Timebase
-from firmware_bridge.inputs import Pair, Pairing, Player, Ruling
-from firmware_bridge.records import Finding, Paired, Touch
+from firmware_bridge.model.inputs import Pair, Pairing, Player, Ruling
+from firmware_bridge.model.records import Finding, Paired, Touch
 from firmware_bridge.referee import Referee
 from firmware_bridge.simulation import Style, perform, random_game
 from firmware_bridge_drivers.placement import START

@@ -10,10 +10,10 @@ import psutil
 import pytest
 
 from firmware_bridge.journal import Reader
-from firmware_bridge.records import Move
-from tests.event.tables import until
+from firmware_bridge.model.records import Move
 from tests.hub.network import entries
 from tests.support import COMMAND, firmware_bridge
+from tests.tournament.tables import until
 
 pytestmark = pytest.mark.nats
 

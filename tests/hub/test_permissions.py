@@ -13,8 +13,8 @@ from firmware_bridge.hub.credentials import trusting
 from firmware_bridge.hub.downlink import prepare_streams
 from firmware_bridge.hub.session import Session
 from firmware_bridge.hub.setup import write_setup
-from tests.event.tables import until
 from tests.hub.network import Server
+from tests.tournament.tables import until
 
 pytestmark = pytest.mark.nats
 

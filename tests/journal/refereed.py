@@ -7,11 +7,11 @@ from pathlib import Path
 import chess
 from msgspec.structs import replace
 
-from firmware_bridge.inputs import Configure, Pair, Pairing, Player, Ruling
 from firmware_bridge.journal import EVIDENCE_SUFFIX, FORMAT, Raw, Reader, Writer, build_evidence
 from firmware_bridge.journal.folder import JOURNAL
+from firmware_bridge.model.inputs import Configure, Pair, Pairing, Player, Ruling
+from firmware_bridge.model.settings import Settings
 from firmware_bridge.referee import Referee
-from firmware_bridge.settings import Settings
 from firmware_bridge.version import __version__
 from firmware_bridge_drivers.placement import START
 from firmware_bridge_drivers.readings import ClockPressed, Described, Gap, Position, SquareChanged

@@ -7,10 +7,10 @@ from contextlib import closing, contextmanager
 import chess
 
 from firmware_bridge.journal import Raw, Reader, Writer
-from firmware_bridge.journal.clock import Machine
+from firmware_bridge.journal.clock import SystemClocks
 from firmware_bridge.journal.entries import COLUMNS, NO_HASH, RAW, Entry
 from firmware_bridge.journal.folder import JOURNAL
-from firmware_bridge.records import Game, Move, Result, Ruled, Touch
+from firmware_bridge.model.records import Game, Move, Result, Ruled, Touch
 from firmware_bridge_drivers.readings import SquareChanged
 
 OPEN_GAME = ["e2e4", "e7e5", "g1f3", "b8c6"]
@@ -18,7 +18,7 @@ DUTCH = ["d2d4", "f7f5", "c2c4", "h7h6"]
 NOON_MS = 1_800_000_000_000
 
 
-class SetMachine(Machine):
+class SetMachine(SystemClocks):
     def __init__(self, uptime_ms, utc_ms, boot="first", id="laptop"):
         self.boot, self.id = boot, id
         self.times = (uptime_ms, utc_ms)

@@ -8,7 +8,7 @@ import pytest
 from msgspec.structs import replace
 
 from firmware_bridge.journal import Reader, Writer, build_evidence
-from firmware_bridge.records import Finding, Ruled
+from firmware_bridge.model.records import Finding, Ruled
 from tests.journal.refereed import write_round
 from tests.journal.support import game
 from tests.support import firmware_bridge

@@ -22,7 +22,7 @@ from firmware_bridge.journal import (
 from firmware_bridge.journal.database import PAGE_BYTES
 from firmware_bridge.journal.folder import JOURNAL, KEY_FILE
 from firmware_bridge.journal.salvage import salvage
-from firmware_bridge.records import Move
+from firmware_bridge.model.records import Move
 from tests.journal.support import OPEN_GAME, entries, find, play, ply, rechained, unguarded, write_story
 from tests.support import firmware_bridge
 

@@ -7,10 +7,10 @@ import pytest
 from firmware_bridge.errors import InputError
 from firmware_bridge.journal import DamagedError, Reader, Writer, build_evidence, verify_journal
 from firmware_bridge.journal.entries import encode
-from firmware_bridge.journal.evidence import Row, Run
+from firmware_bridge.journal.evidence import EntryLine, Run
 from firmware_bridge.journal.evidence_check import check_evidence
 from firmware_bridge.journal.folder import KEY_FILE
-from firmware_bridge.records import Ruled
+from firmware_bridge.model.records import Ruled
 from tests.journal.support import DUTCH, NOON_MS, OPEN_GAME, SetMachine, play, ply, unguarded, write_story
 
 
@@ -93,15 +93,15 @@ def test_working_the_hashes_out_again_does_not_help(folder, check):
     lines = evidence_of(folder).content.replace(b"e2e4", b"e2e3").splitlines()
     previous = msgspec.json.decode(lines[1], type=Run).previous
     for place in range(2, 19):
-        entry = msgspec.json.decode(lines[place], type=Row).entry("1")
+        entry = msgspec.json.decode(lines[place], type=EntryLine).entry("1")
         previous = entry.hash_after(previous)
-        lines[place] = encode(Row.of(entry._replace(hash=previous)))
+        lines[place] = encode(EntryLine.of(entry._replace(hash=previous)))
     assert "records 1 to 17 are not what checkpoint" in check(lines).verdict.problem
 
 
 def test_the_start_of_a_game_cannot_be_left_out(folder, check):
     lines = evidence_of(folder).content.splitlines()
-    run = encode(Run(msgspec.json.decode(lines[MOVE], type=Row).hash))
+    run = encode(Run(msgspec.json.decode(lines[MOVE], type=EntryLine).hash))
     assert "does not begin a game" in check([lines[0], run, *lines[MOVE + 1 :]]).verdict.problem
 
 

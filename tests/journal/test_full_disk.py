@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from firmware_bridge.journal import Raw, Reader, Writer, verify_journal
 from firmware_bridge.journal.backlog import Backlog
 from firmware_bridge.journal.folder import JOURNAL
-from firmware_bridge.records import Move, Ruled
+from firmware_bridge.model.records import Move, Ruled
 from firmware_bridge_drivers.readings import Gap
 from tests.journal.support import OPEN_GAME, game, play, ply, unguarded, wait_until
 from tests.support import firmware_bridge

@@ -7,7 +7,7 @@ import pytest
 from firmware_bridge.journal import Loss, Note, Raw, Reader, Writer, content_of, verify_journal
 from firmware_bridge.journal.entries import encode
 from firmware_bridge.journal.folder import JOURNAL
-from firmware_bridge.records import Game, Move, Result, Ruled, Touch
+from firmware_bridge.model.records import Game, Move, Result, Ruled, Touch
 from firmware_bridge_drivers.readings import Gap, SquareChanged
 from tests import catalogues
 from tests.journal.support import DUTCH, OPEN_GAME, entries, game, play, ply, wait_until
@@ -143,4 +143,4 @@ def test_reading_a_game_never_scans_the_journal(tmp_path):
 
 
 def test_the_spanish_catalogue_is_complete():
-    assert catalogues.missing("journal", "firmware_bridge/journal", "firmware_bridge/cli/log.py") == []
+    assert catalogues.missing("journal", "firmware_bridge/journal", "firmware_bridge/cli/commands/log.py") == []

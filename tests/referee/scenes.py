@@ -11,10 +11,10 @@ import re
 
 import chess
 
-from firmware_bridge.inputs import Ruling
-from firmware_bridge.records import Claim, Finding, Game, Ruled, Touch
+from firmware_bridge.model.inputs import Ruling
+from firmware_bridge.model.records import Claim, Finding, Game, Ruled, Touch
+from firmware_bridge.model.settings import Settings
 from firmware_bridge.referee import Referee
-from firmware_bridge.settings import Settings
 from firmware_bridge_drivers import readings
 from firmware_bridge_drivers.placement import to_squares
 

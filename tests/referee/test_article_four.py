@@ -1,7 +1,7 @@
 import chess
 import pytest
 
-from firmware_bridge.records import Claim, Duty
+from firmware_bridge.model.records import Claim, Duty
 from firmware_bridge.referee import wording
 from tests.catalogues import missing
 from tests.referee.scenes import CASTLES, PROMOTES, TAKES, TWINS, Scene

@@ -1,7 +1,7 @@
 import chess
 import pytest
 
-from firmware_bridge.records import Clock, Finding, Retract, Touch
+from firmware_bridge.model.records import Clock, Finding, Retract, Touch
 from firmware_bridge_drivers.placement import START, to_placement, to_squares
 from tests.referee.scenes import CASTLES, PASSES, PROMOTES, TAKES, TWINS, Scene
 

@@ -8,12 +8,12 @@ import chess
 import pytest
 
 from firmware_bridge import simulation
-from firmware_bridge.inputs import Action, Pair, Regime, Regulate, Ruling
-from firmware_bridge.language import LANGUAGES
-from firmware_bridge.records import Finding, Move, Touch
+from firmware_bridge.model.inputs import Action, Pair, Regime, Regulate, Ruling
+from firmware_bridge.model.records import Finding, Move, Touch
+from firmware_bridge.model.settings import Settings
 from firmware_bridge.referee import Referee, wording
-from firmware_bridge.settings import Settings
 from firmware_bridge.touches.sensors import MOST_CHANGES, Change
+from firmware_bridge.wording.language import LANGUAGES
 from firmware_bridge_drivers import readings
 from firmware_bridge_drivers.placement import EMPTY, PIECES, START, to_placement, to_squares
 from tests.referee.test_rulings import PAIRING

@@ -1,7 +1,7 @@
 import pytest
 
-from firmware_bridge.inputs import Pair, Pairing, Player, Regime, Regulate
-from firmware_bridge.records import Paired, Result, Ruled
+from firmware_bridge.model.inputs import Pair, Pairing, Player, Regime, Regulate
+from firmware_bridge.model.records import Paired, Result, Ruled
 from firmware_bridge_drivers.placement import START
 from tests.referee.scenes import Scene
 

@@ -6,7 +6,7 @@ import pytest
 from benchmarks.accuracy import missed_targets
 from benchmarks.naive_referee import naive_conclusions
 from benchmarks.scoring import Alert, Conclusions, conclusions_of, referee_conclusions, score
-from firmware_bridge.settings import Settings
+from firmware_bridge.model.settings import Settings
 from firmware_bridge.simulation import BLITZ, SLOW, STEADY, TIDY, Style, perform, random_game
 from firmware_bridge.traces import replay_file
 from tests.simulation.test_model import game_of

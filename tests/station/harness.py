@@ -10,7 +10,7 @@ from contextlib import asynccontextmanager
 
 import chess
 
-from firmware_bridge.records import Finding, Move
+from firmware_bridge.model.records import Finding, Move
 from firmware_bridge.station import PortSpec, Station
 from firmware_bridge_drivers import registry
 from firmware_bridge_drivers.driver import SOLE

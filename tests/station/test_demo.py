@@ -1,6 +1,6 @@
 import pytest
 
-from firmware_bridge.cli.demo import repertoire
+from firmware_bridge.cli.commands.demo import repertoire
 from tests.station.harness import json_output
 from tests.support import firmware_bridge
 

@@ -7,11 +7,11 @@ import threading
 import pytest
 
 from firmware_bridge.hall import PendingError
-from firmware_bridge.inputs import Ruling
 from firmware_bridge.journal import Raw, Reader, database
-from firmware_bridge.records import Game, Move
+from firmware_bridge.model.inputs import Ruling
+from firmware_bridge.model.records import Game, Move
 from firmware_bridge.referee import Referee
-from firmware_bridge.station import PortSpec, desk, outbox, throttle
+from firmware_bridge.station import PortSpec, outbox, referees, throttle
 from firmware_bridge.station.threads import Spool
 from firmware_bridge_drivers.dgt import MAKE, codec
 from firmware_bridge_drivers.dgt.driver import DgtDriver
@@ -124,13 +124,13 @@ async def test_a_driver_that_raises_is_restarted(data, board):
 
 
 async def test_a_backlog_does_not_hold_up_the_exit_and_is_reported(data, board, monkeypatch):
-    monkeypatch.setattr(desk, "FINISH_S", 0)
+    monkeypatch.setattr(referees, "FINISH_S", 0)
     async with watching(data, [board]) as hall:
         await hall.ready("1")
         now_ms = hall.station.now_ms() - 1
         for number in range(50_000):
-            hall.station.desk.put("1", SquareChanged(now_ms, 24 + number % 8, None if number // 8 % 2 else "P"))
-        hall.station.desk.put("1", Raw(now_ms, b"last"))
+            hall.station.referees.put("1", SquareChanged(now_ms, 24 + number % 8, None if number // 8 % 2 else "P"))
+        hall.station.referees.put("1", Raw(now_ms, b"last"))
     assert "left unjudged" in hall.told[-1]
     with Reader(data) as reader:
         assert list(reader.inputs("1", raw=True))[-1].data == b"last"

@@ -5,7 +5,7 @@ import time
 
 import pytest
 
-from firmware_bridge.station.channels import WRITE_LIMIT, DirectChannel
+from firmware_bridge.station.ports.channels import WRITE_LIMIT, DirectChannel
 from firmware_bridge_drivers.dgt.emulator import DgtEmulator
 from firmware_bridge_drivers.driver import SerialLine
 from firmware_bridge_drivers.transports import LinkError, open_port

@@ -11,7 +11,7 @@ import tty
 import pytest
 
 from firmware_bridge.journal import Reader
-from firmware_bridge.records import Finding, Move
+from firmware_bridge.model.records import Finding, Move
 from tests.station.harness import (
     E4,
     E5,

@@ -6,9 +6,9 @@ import pytest
 
 from firmware_bridge.errors import InputError
 from firmware_bridge.hall import UnknownBoardError
-from firmware_bridge.inputs import Ruling
 from firmware_bridge.journal import Reader
-from firmware_bridge.records import Game, Move, Ruled
+from firmware_bridge.model.inputs import Ruling
+from firmware_bridge.model.records import Game, Move, Ruled
 from firmware_bridge_drivers.dgt.bus_emulator import BusEmulator
 from firmware_bridge_drivers.dgt.emulator import DgtEmulator
 from firmware_bridge_drivers.driver import ShowText

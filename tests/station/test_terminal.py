@@ -17,8 +17,8 @@ from firmware_bridge.displays.terminal.controls import Controls
 from firmware_bridge.displays.terminal.drawing import Painter
 from firmware_bridge.displays.terminal.keyboard import keys_in
 from firmware_bridge.displays.terminal.view import Overview
-from firmware_bridge.inputs import Pair, Pairing, Player
-from firmware_bridge.records import Ruled
+from firmware_bridge.model.inputs import Pair, Pairing, Player
+from firmware_bridge.model.records import Ruled
 from firmware_bridge_drivers.readings import Position
 from tests import catalogues
 from tests.station.harness import DEADLINE_S, E4, OFFENCE, play, until, wait_for, watching

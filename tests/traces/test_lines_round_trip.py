@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from firmware_bridge.inputs import Action, Configure, Input, Pair, Pairing, Player, Regime, Regulate, Ruling
-from firmware_bridge.settings import Settings
+from firmware_bridge.model.inputs import Action, Configure, Input, Pair, Pairing, Player, Regime, Regulate, Ruling
+from firmware_bridge.model.settings import Settings
 from firmware_bridge.traces import format_input, format_raw, parse_input
 from firmware_bridge.traces.reader import open_trace
 from firmware_bridge_drivers import readings

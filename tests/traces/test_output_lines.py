@@ -5,11 +5,11 @@ from typing import get_args
 import pytest
 
 from firmware_bridge.cli.lines import json_line, text_line
-from firmware_bridge.inputs import Action
-from firmware_bridge.language import LANGUAGES
-from firmware_bridge.records import Finding, Move, Record, Result, Ruled, Touch
+from firmware_bridge.model.inputs import Action
+from firmware_bridge.model.records import Finding, Move, Record, Result, Ruled, Touch
 from firmware_bridge.referee import wording
 from firmware_bridge.traces import replay_file
+from firmware_bridge.wording.language import LANGUAGES
 from tests import catalogues
 from tests.support import ROOT
 
@@ -53,7 +53,7 @@ def test_a_finding_says_what_the_board_could_not_see(tmp_path):
 
 
 def test_the_catalogue_is_complete():
-    assert catalogues.missing("lines", "firmware_bridge/cli/lines.py", "firmware_bridge/cli/replay.py") == []
+    assert catalogues.missing("lines", "firmware_bridge/cli/lines.py", "firmware_bridge/cli/commands/replay.py") == []
 
 
 @pytest.mark.parametrize("kind", get_args(Record), ids=lambda kind: kind.__name__)

@@ -5,9 +5,9 @@ import subprocess
 import chess
 import pytest
 
-from firmware_bridge.inputs import Configure
-from firmware_bridge.records import Finding, Game, InForce, Move, State
-from firmware_bridge.settings import Settings
+from firmware_bridge.model.inputs import Configure
+from firmware_bridge.model.records import Finding, Game, InForce, Move, State
+from firmware_bridge.model.settings import Settings
 from firmware_bridge.traces import LIVE_HEADER, format_input, replay_file
 from firmware_bridge_drivers import registry
 from firmware_bridge_drivers.placement import START

@@ -9,7 +9,7 @@ import time
 
 from firmware_bridge.displays.lcd.spec import LcdSpec
 from firmware_bridge.displays.phrases import DOMAIN
-from firmware_bridge.language import Language, translations
+from firmware_bridge.wording.language import Language, translations
 from firmware_bridge_drivers import discovery
 from firmware_bridge_drivers.driver import SerialLine
 from firmware_bridge_drivers.transports import Link, LinkError, open_port

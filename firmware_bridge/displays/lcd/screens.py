@@ -10,9 +10,9 @@ from firmware_bridge.displays.audience import obligation_of, players_view
 from firmware_bridge.displays.lcd.codec import Page, Size
 from firmware_bridge.displays.lcd.panel import Panel
 from firmware_bridge.hall import Hall
-from firmware_bridge.language import Language, translations
-from firmware_bridge.records import Finding
+from firmware_bridge.model.records import Finding
 from firmware_bridge.referee import wording
+from firmware_bridge.wording.language import Language, translations
 
 MOST_PAGES = 99
 LONGEST_TEXT = 1000

@@ -11,12 +11,12 @@ from typing import Self
 from firmware_bridge.displays.terminal.controls import Controls
 from firmware_bridge.displays.terminal.drawing import Painter
 from firmware_bridge.displays.terminal.keyboard import keyboard, keys_in
-from firmware_bridge.displays.terminal.view import Overview, View
+from firmware_bridge.displays.terminal.view import Overview, TerminalView
 from firmware_bridge.hall import Hall, Shown
-from firmware_bridge.language import Language
-from firmware_bridge.records import Claim, Finding, Game, Ruled
+from firmware_bridge.model.records import Claim, Finding, Game, Ruled
 from firmware_bridge.station.notices import describe
 from firmware_bridge.station.threads import Spool
+from firmware_bridge.wording.language import Language
 
 _FRAME_S = 0.1
 _IDLE_FRAME_S = 0.5
@@ -47,7 +47,7 @@ class TerminalDisplay:
         self._size = (0, 0)
 
     async def __aenter__(self) -> Self:
-        self._frames: Spool[View | str] = Spool("terminal", self._draw, limit=4)
+        self._frames: Spool[TerminalView | str] = Spool("terminal", self._draw, limit=4)
         self._frames.put(_ENTER)
         self._exit = ExitStack()
         self._exit.callback(self._hall.subscribe(self._notice))
@@ -92,11 +92,11 @@ class TerminalDisplay:
                 async with asyncio.timeout(_IDLE_FRAME_S - _FRAME_S):
                     await self._changed.wait()
 
-    def _draw(self, frames: list[View | str]) -> None:
+    def _draw(self, frames: list[TerminalView | str]) -> None:
         text = "".join(frame if isinstance(frame, str) else self._changes(frame) for frame in frames)
         self._write([text.encode(sys.stdout.encoding or "utf-8", "replace")])
 
-    def _changes(self, view: View) -> str:
+    def _changes(self, view: TerminalView) -> str:
         """Only the rows that differ from those on the screen, which matters on a slow line."""
         try:
             rows = self._painter.paint(view)

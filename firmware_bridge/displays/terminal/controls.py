@@ -5,11 +5,11 @@ import time
 import uuid
 from collections.abc import Callable, Sequence
 
-from firmware_bridge.displays.terminal.view import Alert, Overview, View
+from firmware_bridge.displays.terminal.view import Overview, TerminalAlert, TerminalView
 from firmware_bridge.hall import Command, Hall, PendingError, UnknownBoardError
-from firmware_bridge.inputs import Action, Color, Ruling
-from firmware_bridge.language import Language, translations
-from firmware_bridge.records import Ruled
+from firmware_bridge.model.inputs import Action, Color, Ruling
+from firmware_bridge.model.records import Ruled
+from firmware_bridge.wording.language import Language, translations
 from firmware_bridge_drivers.readings import Adjust
 
 ARBITER = "terminal"
@@ -25,7 +25,7 @@ class Controls:
     def __init__(self, hall: Hall, overview: Overview, language: Language, quit: Callable[[], None]) -> None:
         self.chosen: str | None = None
         self.help = False
-        self.on_show: Alert | None = None
+        self.on_show: TerminalAlert | None = None
         """The alert in the banner as last drawn. Keys act on what the arbiter saw, whatever has come since."""
         self._hall = hall
         self._overview = overview
@@ -46,7 +46,7 @@ class Controls:
     def say(self, sentence: str) -> None:
         self._reply = (sentence, time.monotonic() + _REPLY_S)
 
-    def look(self, announcements: Sequence[str], size: tuple[int, int]) -> View:
+    def look(self, announcements: Sequence[str], size: tuple[int, int]) -> TerminalView:
         """What is to be drawn now."""
         self._follow()
         view = self._overview.view(self.chosen, announcements, self.prompt, self.help, size)

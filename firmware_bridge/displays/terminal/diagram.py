@@ -9,7 +9,7 @@ from collections.abc import Collection, Mapping
 import chess
 from rich.text import Text
 
-from firmware_bridge.language import Language
+from firmware_bridge.wording.language import Language
 from firmware_bridge_drivers.placement import EMPTY, to_squares
 
 SCALES = ((7, 3), (5, 2), (3, 1))

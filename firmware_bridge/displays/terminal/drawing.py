@@ -10,10 +10,10 @@ from rich.table import Table
 from rich.text import Text
 
 from firmware_bridge.displays.terminal import diagram
-from firmware_bridge.displays.terminal.view import Alert, BoardView, Tile, View
-from firmware_bridge.language import N_, Language, local_san, translations
-from firmware_bridge.records import Move
+from firmware_bridge.displays.terminal.view import BoardView, TerminalAlert, TerminalView, Tile
+from firmware_bridge.model.records import Move
 from firmware_bridge.referee import wording
+from firmware_bridge.wording.language import N_, Language, local_san, translations
 
 _ALERT, _TAKEN, _WARNING = (
     "bold color(231) on color(160)",
@@ -49,7 +49,7 @@ class Painter:
         self._ = translations("terminal", language).gettext
         self._console = console or Console(file=io.StringIO(), force_terminal=True)
 
-    def paint(self, view: View) -> list[str]:
+    def paint(self, view: TerminalView) -> list[str]:
         """One string for each row of the terminal, with its colours."""
         width, height = self._console.size = view.size
         top = self._lines(self._title(view), 1)
@@ -67,13 +67,13 @@ class Painter:
     def _lines(self, content: RenderableType, at_most: int) -> Lines:
         return self._console.render_lines(content)[: max(0, at_most)]
 
-    def _title(self, view: View) -> Text:
+    def _title(self, view: TerminalView) -> Text:
         _ = self._
         counts = _("Boards linked: {linked} of {boards}   Open alerts: {alerts}")
         counts = counts.format(linked=view.linked, boards=view.boards, alerts=view.alert_count)
         return Text(f" Firmware Bridge   {counts}".ljust(view.size[0]), "bold reverse", no_wrap=True, overflow="crop")
 
-    def _main(self, view: View, room: int) -> Lines:
+    def _main(self, view: TerminalView, room: int) -> Lines:
         board = view.board
         if board is None:
             return self._lines(Padding(Text(self._("Waiting for a board."), "bold"), 1), room)
@@ -110,7 +110,7 @@ class Painter:
             plain(f"{heading}\n{sentences[:1].upper()}{sentences[1:]}"), (0, 1), style=_TAKEN if alert.taken else _ALERT
         )
 
-    def _subject(self, alert: Alert) -> str:
+    def _subject(self, alert: TerminalAlert) -> str:
         subject = self._("Board {name}").format(name=alert.finding.board)
         player = alert.finding.player
         return f"{subject}, {self._color(player)}" if player else subject
@@ -172,7 +172,7 @@ class Painter:
         number, san = int(move.fen.rpartition(" ")[2]), local_san(move.san, self._language)
         return f"{number}.{san}" if move.player == "white" else f"{number - 1}...{san}" if first else san
 
-    def _alert_list(self, view: View, at_most: int) -> Iterator[Text]:
+    def _alert_list(self, view: TerminalView, at_most: int) -> Iterator[Text]:
         _ = self._
         for alert, age_s in view.alerts[:at_most]:
             claims = {"open": _("claim open"), "forfeited": _("claim forfeited")}
@@ -184,7 +184,7 @@ class Painter:
             summary = f"{self._subject(alert)}: {', '.join(filter(None, facts))}"
             yield Text.assemble(mark, f" {_time(age_s)} ", plain(summary))
 
-    def _tiles(self, view: View, rows: int) -> Lines:
+    def _tiles(self, view: TerminalView, rows: int) -> Lines:
         """As many boards as fit, round the chosen one."""
         chosen = view.board.name if view.board else None
         width = max(len(tile.name) for tile in view.tiles) + 4
@@ -195,7 +195,7 @@ class Painter:
         lines = [Text().join(tiles[index : index + across]) for index in range(0, len(tiles), across)]
         return self._lines(Group(*[Text()] * (len(lines) < rows), *lines), rows)
 
-    def _footer(self, view: View) -> RenderableType:
+    def _footer(self, view: TerminalView) -> RenderableType:
         _ = self._
         troubles = [plain(each, _WARNING) for each in view.troubles[-_FOOTER_TROUBLES:]]
         if len(view.troubles) > _FOOTER_TROUBLES:
@@ -209,7 +209,7 @@ class Painter:
             line.overflow = "fold"
         return Group(*troubles[: 0 if view.help else None], *link, plain(view.prompt, "bold") if view.prompt else keys)
 
-    def _help(self, view: View) -> RenderableType:
+    def _help(self, view: TerminalView) -> RenderableType:
         _ = self._
         keys = Table.grid(padding=(0, 2))
         for key, _label, sentence in _KEYS:

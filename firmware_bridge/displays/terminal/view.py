@@ -5,9 +5,9 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from firmware_bridge.hall import Hall
-from firmware_bridge.inputs import Pairing
-from firmware_bridge.ledger import BoardLedger
-from firmware_bridge.records import Claim, Clock, Duty, Finding, Move, Result, State, Touch
+from firmware_bridge.model.inputs import Pairing
+from firmware_bridge.model.ledger import BoardLedger
+from firmware_bridge.model.records import Claim, Clock, Duty, Finding, Move, Result, State, Touch
 
 _MOVES_SHOWN = 8
 _ALERTS_SHOWN = 40
@@ -16,7 +16,7 @@ _LINK_KINDS = ("link", "sensor-fault")
 
 
 @dataclass(frozen=True, slots=True)
-class Alert:
+class TerminalAlert:
     finding: Finding
     claim: Claim | None
     taken: bool
@@ -42,7 +42,7 @@ class BoardView:
     result: Result | None
     pairing: Pairing | None
     link_trouble: Finding | None
-    alert: Alert | None
+    alert: TerminalAlert | None
 
 
 @dataclass(frozen=True, slots=True)
@@ -53,12 +53,12 @@ class Tile:
 
 
 @dataclass(frozen=True, slots=True)
-class View:
+class TerminalView:
     board: BoardView | None
     boards: int
     linked: int
     alert_count: int
-    alerts: tuple[tuple[Alert, int], ...]
+    alerts: tuple[tuple[TerminalAlert, int], ...]
     """The most urgent, each with its age in seconds."""
     tiles: tuple[Tile, ...]
     """The chosen board and its neighbours."""
@@ -75,7 +75,7 @@ class Overview:
     def __init__(self, hall: Hall) -> None:
         self._hall = hall
         self._names: list[str] = []
-        self._alerts: dict[str, list[Alert]] = {}
+        self._alerts: dict[str, list[TerminalAlert]] = {}
         self.stale = set(hall.boards)
         """Boards whose alerts may have changed."""
 
@@ -85,23 +85,25 @@ class Overview:
             self._names = sorted(self._hall.boards, key=_natural)
         return self._names
 
-    def alerts(self, board: str | None = None) -> list[Alert]:
+    def alerts(self, board: str | None = None) -> list[TerminalAlert]:
         """One board's or all, the most urgent first."""
         while self.stale:
             name = self.stale.pop()
             self._alerts.pop(name, None)
             if alerts := _open_alerts(self._hall.boards[name]):
                 self._alerts[name] = alerts
-        groups: Iterable[list[Alert]] = self._alerts.values() if board is None else [self._alerts.get(board, [])]
+        groups: Iterable[list[TerminalAlert]] = (
+            self._alerts.values() if board is None else [self._alerts.get(board, [])]
+        )
         return sorted((alert for group in groups for alert in group), key=lambda alert: alert.urgency)
 
     def view(
         self, chosen: str | None, announcements: Iterable[str], prompt: str, help: bool, size: tuple[int, int]
-    ) -> View:
+    ) -> TerminalView:
         boards, names, alerts = self._hall.boards, self.names, self.alerts()
         now = self._hall.now_ms() / 1000
         first = max(0, names.index(chosen) - _NEIGHBOURS) if chosen else 0
-        return View(
+        return TerminalView(
             board=_board_view(boards[chosen], self.alerts(chosen), now) if chosen else None,
             boards=len(names),
             linked=sum(map(_linked, boards.values())),
@@ -127,16 +129,16 @@ def _linked(ledger: BoardLedger) -> bool:
     return ledger.state is not None and ledger.state.linked
 
 
-def _open_alerts(ledger: BoardLedger) -> list[Alert]:
+def _open_alerts(ledger: BoardLedger) -> list[TerminalAlert]:
     game = ledger.game
     taken = {each.finding for each in game.standing_rulings() if each.action == "acknowledge"}
     return [
-        Alert(each, game.claims.get(each.id), each.id in taken, game.alerted.get(each.id, each.t))
+        TerminalAlert(each, game.claims.get(each.id), each.id in taken, game.alerted.get(each.id, each.t))
         for each in game.open_alerts()
     ]
 
 
-def _board_view(ledger: BoardLedger, alerts: list[Alert], now: float) -> BoardView:
+def _board_view(ledger: BoardLedger, alerts: list[TerminalAlert], now: float) -> BoardView:
     game = ledger.game
     troubles = [each for each in game.findings.values() if each.kind in _LINK_KINDS and each.active]
     return BoardView(

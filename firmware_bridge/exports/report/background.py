@@ -7,9 +7,9 @@ from firmware_bridge.exports.phrases import Phrases
 from firmware_bridge.exports.scoresheet import Ply, Scoresheet
 from firmware_bridge.exports.timeline import Moment
 from firmware_bridge.journal import Loss, Note
-from firmware_bridge.language import N_
-from firmware_bridge.records import Finding, InForce, Limit, Record, State, Touch
+from firmware_bridge.model.records import Finding, InForce, Limit, Record, State, Touch
 from firmware_bridge.referee import wording
+from firmware_bridge.wording.language import N_
 
 FAULT_KINDS = ("link", "sensor-fault")
 MAX_TOUCHES_A_MOVE = 12
@@ -27,7 +27,7 @@ _MANNERS = {
 }
 
 
-class Row(NamedTuple):
+class MoveRow(NamedTuple):
     """A line of the move list. The last may have no move, only the touches that followed the last one."""
 
     ply: Ply | None
@@ -36,7 +36,7 @@ class Row(NamedTuple):
     flagged: bool
 
 
-def move_rows(sheet: Scoresheet | None, moments: Sequence[Moment], flagged: set[int]) -> list[Row]:
+def move_rows(sheet: Scoresheet | None, moments: Sequence[Moment], flagged: set[int]) -> list[MoveRow]:
     by_ply: dict[int, list[Moment]] = {}
     for moment in moments:
         if isinstance(moment.record, Touch):
@@ -46,7 +46,7 @@ def move_rows(sheet: Scoresheet | None, moments: Sequence[Moment], flagged: set[
         touches = by_ply.get(number, [])
         shown = touches[:MAX_TOUCHES_A_MOVE] if ply is None else touches[-MAX_TOUCHES_A_MOVE:]
         if ply is not None or touches:
-            rows.append(Row(ply, shown, len(touches) - len(shown), number in flagged))
+            rows.append(MoveRow(ply, shown, len(touches) - len(shown), number in flagged))
     return rows
 
 
@@ -87,15 +87,15 @@ def _sensed_faults(records: Sequence[Record], phrases: Phrases) -> Iterator[Faul
     yield from open_faults.values()
 
 
-class Regime(NamedTuple):
+class SettingsPeriod(NamedTuple):
     since: float
     facts: list[tuple[str, str]]
     thresholds: dict[str, int]
 
 
-def regimes(records: Sequence[Record], phrases: Phrases) -> list[Regime]:
+def regimes(records: Sequence[Record], phrases: Phrases) -> list[SettingsPeriod]:
     """The first settings in full, and of each later change only what changed."""
-    found: list[Regime] = []
+    found: list[SettingsPeriod] = []
     facts: list[tuple[str, str]] = []
     thresholds: dict[str, int] = {}
     for record in records:
@@ -103,7 +103,7 @@ def regimes(records: Sequence[Record], phrases: Phrases) -> list[Regime]:
             new_facts = [fact for fact in _facts(record, phrases) if fact not in facts]
             new_thresholds = {name: value for name, value in record.thresholds.items() if thresholds.get(name) != value}
             if new_facts or new_thresholds:
-                found.append(Regime(record.t, new_facts, new_thresholds))
+                found.append(SettingsPeriod(record.t, new_facts, new_thresholds))
             facts, thresholds = _facts(record, phrases), record.thresholds
     return found
 

@@ -7,7 +7,7 @@ import chess
 import chess.svg
 
 from firmware_bridge.exports.timeline import Moment
-from firmware_bridge.records import Clock, Evidence, Touch
+from firmware_bridge.model.records import Clock, Evidence, Touch
 
 SQUARE = 45
 """The size that python-chess draws its pieces at."""
@@ -16,7 +16,7 @@ CHART_WIDTH = 600
 MAX_CHART_ROWS = 8
 
 
-class Spot(NamedTuple):
+class Point(NamedTuple):
     x: int
     y: int
     label: str = ""
@@ -25,10 +25,10 @@ class Spot(NamedTuple):
 class Diagram(NamedTuple):
     fen: str
     caption: str
-    pieces: list[Spot]
+    pieces: list[Point]
     """Labelled with the id of the piece's drawing."""
-    touches: list[Spot]
-    marked: list[Spot]
+    touches: list[Point]
+    marked: list[Point]
 
 
 def diagram(fen: str, caption: str, touches: Sequence[Evidence] = (), uci: str = "") -> Diagram:
@@ -46,8 +46,8 @@ def diagram(fen: str, caption: str, touches: Sequence[Evidence] = (), uci: str =
     return Diagram(fen, caption, pieces, badges, marked)
 
 
-def _spot(square: str, label: str = "") -> Spot:
-    return Spot("abcdefgh".index(square[0]) * SQUARE, (8 - int(square[1])) * SQUARE, label)
+def _spot(square: str, label: str = "") -> Point:
+    return Point("abcdefgh".index(square[0]) * SQUARE, (8 - int(square[1])) * SQUARE, label)
 
 
 class Bar(NamedTuple):

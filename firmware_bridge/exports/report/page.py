@@ -19,11 +19,11 @@ from firmware_bridge.exports.scoresheet import Scorekeeper
 from firmware_bridge.exports.selection import read_game
 from firmware_bridge.exports.timeline import timeline
 from firmware_bridge.journal import EVIDENCE_SUFFIX, Reader, Seal, build_evidence, split_game_id
-from firmware_bridge.language import Language, local_san, translations
-from firmware_bridge.ledger import GameLedger
-from firmware_bridge.records import Finding, Game, Paired, Record, State
+from firmware_bridge.model.ledger import GameLedger
+from firmware_bridge.model.records import Finding, Game, Paired, Record, State
 from firmware_bridge.referee import wording
 from firmware_bridge.version import __version__
+from firmware_bridge.wording.language import Language, local_san, translations
 
 if TYPE_CHECKING:
     import jinja2

@@ -1,0 +1,59 @@
+"""`firmware-bridge boards`."""
+
+import click
+import msgspec
+
+from firmware_bridge.cli.lines import harmless
+from firmware_bridge.wording.language import LANGUAGES, Language, translations
+from firmware_bridge_drivers import discovery, registry
+
+
+class _Row(msgspec.Struct):
+    """A board, or a port that might hold one. `driver` is null if none answered."""
+
+    port: str
+    socket: str
+    driver: str | None = None
+    title: str | None = None
+    serial: str | None = None
+    trouble: str | None = None
+
+
+@click.command()
+@click.option("--json", "as_json", is_flag=True, help="Print a JSON line for each board or port.")
+@click.option("--lang", type=click.Choice(LANGUAGES), default="en", help="The language of plain lines.")
+def command(as_json: bool, lang: Language) -> None:
+    """List the boards that are plugged in. It takes some seconds."""
+    _ = translations("doctor", lang).gettext
+    rows = _rows(discovery.Finder().scan(wait_s=None))
+    if as_json:
+        for row in rows:
+            click.echo(msgspec.json.encode(row))
+        return
+    table = [
+        (row.serial or row.socket, f"{row.driver}:{row.port}", row.socket, row.title or "")
+        for row in rows
+        if row.driver
+    ]
+    if table:
+        table.insert(0, (_("Board"), "--board", _("USB socket"), _("Make")))
+        widths = [max(map(len, column)) for column in zip(*table, strict=True)]
+        for cells in table:
+            click.echo(harmless("  ".join(map(str.ljust, cells, widths)).rstrip()))
+    for row in rows:
+        if not row.driver:
+            click.echo(harmless(row.trouble or f"{row.port}: {_('No board answers on this port.')}"))
+    if not table:
+        click.echo(_("No board was found."))
+        click.echo(_("Plug one in. Name a port that is not found by itself with --board DRIVER:PORT."))
+        click.echo(_("Drivers: {names}.").format(names=", ".join(registry.names())))
+
+
+def _rows(scan: discovery.Scan) -> list[_Row]:
+    rows = [
+        _Row(found.candidate.port, found.candidate.socket, found.make.name, found.make.title, serial or None)
+        for found in scan.found
+        for serial in found.serials or [""]
+    ]
+    rows += [_Row(candidate.port, candidate.socket, trouble=str(error)) for candidate, error in scan.troubles]
+    return rows + [_Row(candidate.port, candidate.socket) for candidate in scan.no_board]

@@ -1,0 +1,1 @@
+"""What goes into a referee, what comes out, and how records add up. Every other package speaks in these terms."""

@@ -1,0 +1,190 @@
+"""Records, added up: how a game and a board stand. The referee, every display and every export share this one fold."""
+
+from collections.abc import Iterable
+
+import chess
+
+from firmware_bridge.model.inputs import VERDICTS, Color, Pairing
+from firmware_bridge.model.records import (
+    Claim,
+    Clock,
+    Duty,
+    Finding,
+    Game,
+    InForce,
+    Move,
+    Paired,
+    Record,
+    Result,
+    Retract,
+    Ruled,
+    State,
+    Touch,
+)
+from firmware_bridge_drivers.placement import EMPTY, to_placement, to_squares
+
+_SQUARES = {name: square for square, name in enumerate(chess.SQUARE_NAMES)}
+_CLOSING = VERDICTS | {"warning", "time-penalty"}
+
+
+class GameLedger:
+    """One game. Touches are not kept here; the journal has them."""
+
+    def __init__(self, id: str, keep_findings: int | None = None) -> None:
+        self.id = id
+        self.start: Game | None = None
+        self.moves: list[Move] = []
+        self.presses: dict[int, Clock] = {}
+        """By ply, the press that completed the move."""
+        self.duties: dict[int, Duty] = {}
+        self.findings: dict[str, Finding] = {}
+        self.alerted: dict[str, float] = {}
+        """By finding, when it first called an arbiter."""
+        self.claims: dict[str, Claim] = {}
+        self.rulings: dict[str, Ruled] = {}
+        self.result: Result | None = None
+        self.pairing: Pairing | None = None
+        self.analysis = False
+        self.findings_made = 0
+        self._keep_findings = keep_findings
+
+    @classmethod
+    def of(cls, id: str, records: Iterable[Record]) -> "GameLedger":
+        ledger = cls(id)
+        for record in records:
+            ledger.apply(record)
+        return ledger
+
+    def apply(self, record: Record) -> None:
+        match record:
+            case Move():
+                self.moves[record.ply - 1 :] = [record]
+            case Clock(ply=int(ply)):
+                self.presses[ply] = record
+            case Duty():
+                self.duties[record.ply] = record
+            case Retract():
+                del self.moves[record.ply - 1 :]
+                self.presses = {ply: press for ply, press in self.presses.items() if ply < record.ply}
+                self.duties = {ply: duty for ply, duty in self.duties.items() if ply <= record.ply}
+            case Finding():
+                self._file(record)
+            case Claim() if record.finding in self.findings:
+                self.claims[record.finding] = record
+            case Ruled():
+                self.rulings[record.id] = record
+            case Result():
+                self.result = record
+            case State(phase="playing" | "restoring"):
+                self.result = None
+            case Paired() if record.status != "next":
+                self.pairing = record.pairing if record.status == "playing" else None
+                self.analysis = record.status == "analysis"
+            case Game():
+                self.start = record
+
+    def _file(self, finding: Finding) -> None:
+        self.findings_made = max(self.findings_made, int(finding.id.rpartition(".f")[2]))
+        self.findings[finding.id] = finding
+        if finding.alert:
+            self.alerted.setdefault(finding.id, finding.t)
+        if self._keep_findings is not None and len(self.findings) > self._keep_findings:
+            spent = min(self.findings.values(), key=lambda each: (each.active, each.alert, each.t)).id
+            for table in (self.findings, self.alerted, self.claims):
+                table.pop(spent, None)
+
+    def fen_before(self, ply: int) -> str | None:
+        """The position in which move `ply` was or will be played."""
+        if self.start is None or not 1 <= ply <= len(self.moves) + 1:
+            return None
+        return self.moves[ply - 2].fen if ply > 1 else self.start.fen
+
+    @property
+    def fen(self) -> str | None:
+        return self.fen_before(len(self.moves) + 1)
+
+    @property
+    def turn(self) -> Color | None:
+        fen = self.fen
+        return None if fen is None else "white" if " w " in fen else "black"
+
+    @property
+    def duty(self) -> Duty | None:
+        """What binds the player to move, if anything does."""
+        duty = self.duties.get(len(self.moves) + 1)
+        return duty if duty is not None and duty.touches and self.result is None else None
+
+    def standing_rulings(self, finding: str | None = None) -> list[Ruled]:
+        """Rulings that took effect and were not corrected since, oldest first; all, or those on one finding."""
+        accepted = [each for each in self.rulings.values() if each.refusal is None]
+        corrected = {each.corrects for each in accepted}
+        return [each for each in accepted if each.id not in corrected and finding in (None, each.finding)]
+
+    def verdict(self, finding: str) -> Ruled | None:
+        return next((each for each in reversed(self.standing_rulings(finding)) if each.action in VERDICTS), None)
+
+    def open_alerts(self) -> list[Finding]:
+        """Alerts that no arbiter has ruled on and whose cause has not gone. Acknowledged ones are among them."""
+        closed = {each.finding for each in self.standing_rulings() if each.action in _CLOSING}
+        return [each for each in self.findings.values() if each.alert and each.active and each.id not in closed]
+
+    def illegal_moves(self, player: Color) -> tuple[int, int]:
+        """How many illegal moves by the player were sensed, and how many an arbiter upheld. Only those lose a game."""
+        sensed = [each.id for each in self.findings.values() if each.kind == "illegal-move" and each.player == player]
+        upheld = [each for each in self.standing_rulings() if each.illegal_count and each.player == player]
+        return len(sensed), len(upheld)
+
+
+class BoardLedger:
+    """One board as it stands now, in bounded memory."""
+
+    KEEP_FINDINGS = 200
+
+    def __init__(self, name: str) -> None:
+        self.name = name
+        self.game = GameLedger(f"{name}.g0", self.KEEP_FINDINGS)
+        self.state: State | None = None
+        self.in_force: InForce | None = None
+        self.paired: Paired | None = None
+        self.clock: Clock | None = None
+        self.in_hand: dict[str, Touch] = {}
+        """By square, the pieces lifted and not yet set down since the last move."""
+        self._squares: list[str] | None = None
+
+    def apply(self, record: Record) -> None:
+        if type(record) is Touch:
+            self._follow(record)
+            return
+        if type(record) is Game:
+            self.game = GameLedger(record.id, self.KEEP_FINDINGS)
+        elif record.game != self.game.id:
+            return  # a late entry on an earlier game
+        self.game.apply(record)
+        match record:
+            case Move() if self.in_hand:
+                squares = to_squares(record.fen.partition(" ")[0])
+                self.in_hand = {at: lift for at, lift in self.in_hand.items() if squares[_SQUARES[at]] == lift.piece}
+            case Clock(at=None):
+                self.clock = record
+            case State():
+                self.state = record
+                self._squares = None if record.placement is None else list(to_squares(record.placement))
+                self.in_hand = {}
+            case InForce():
+                self.in_force = record
+            case Paired():
+                self.paired = record
+
+    def _follow(self, touch: Touch) -> None:
+        lifted = touch.action == "lift"
+        if self._squares is not None:
+            self._squares[_SQUARES[touch.square]] = EMPTY if lifted else touch.piece
+        if lifted:
+            self.in_hand[touch.square] = touch
+        elif self.in_hand:
+            self.in_hand = {square: lift for square, lift in self.in_hand.items() if lift.piece != touch.piece}
+
+    @property
+    def placement(self) -> str | None:
+        """The squares as last sensed, with lifted pieces missing."""
+        return None if self._squares is None else to_placement("".join(self._squares))

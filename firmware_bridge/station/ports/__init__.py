@@ -1,0 +1,1 @@
+"""Links to boards: opening them, reading them without blocking, and keeping them connected."""

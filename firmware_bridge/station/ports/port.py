@@ -1,0 +1,295 @@
+"""One port: its link, its driver and the boards behind it."""
+
+from collections import deque
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+from firmware_bridge.journal import Raw
+from firmware_bridge.station.notices import Notices, describe
+from firmware_bridge.station.ports.channels import Channel, DirectChannel, ThreadChannel
+from firmware_bridge.station.ports.device import Device
+from firmware_bridge.station.ports.memory import DriverMemory
+from firmware_bridge.station.ports.throttle import PAUSE_MS, Throttle
+from firmware_bridge.station.referee_pool import RefereePool
+from firmware_bridge.station.roster import PortSpec, Roster
+from firmware_bridge.station.scheduler import Scheduler, Stall
+from firmware_bridge_drivers.driver import SOLE, DeviceCommand, Driver, Output
+from firmware_bridge_drivers.readings import Gap, GapCause, Position, SquareChanged
+from firmware_bridge_drivers.transports import Link, LinkError
+
+ANSWER_WITHIN_MS = 10_000
+"""Drivers say sooner, and better, why they hear no board. This is for those that do not."""
+MAX_DEVICES = 128
+
+# One port's share of a beat. It is many times what any wire carries, and about a millisecond of a referee's time.
+_PIECE_BYTES = 128
+_SHARE_BYTES = 1024
+_SHARE_READINGS = 16
+
+
+@dataclass
+class PortServices:
+    """What all of a station's ports share."""
+
+    scheduler: Scheduler
+    referees: RefereePool
+    roster: Roster
+    memory: DriverMemory
+    notices: Notices
+    portable: bool
+    on_lost: Callable[["Port"], None]
+    carriers: dict[str, Device] = field(default_factory=dict)
+
+
+class Port:
+    """Every method but `fetch` and `close` runs inside a beat."""
+
+    def __init__(self, spec: PortSpec, around: PortServices) -> None:
+        self.spec = spec
+        self.channel: Channel | None = None
+        self._around = around
+        self._driver: Driver | None = None
+        self._devices: dict[str, Device] = {}
+        self._throttle = Throttle(spec.make.link, 0)
+        self._unread: deque[bytes] = deque()
+        self._failure: LinkError | None = None
+        self._paused_until_ms: int | None = None
+        self._answer_by_ms: int | None = None
+        self._stall: Stall | None = None
+        """One whose queued bytes are still being read."""
+        self._restart_driver = False
+        self._refusal = ""
+
+    def attach(self, link: Link, now_ms: int) -> None:
+        around, spec = self._around, self.spec
+        if link.descriptor is None or around.portable:
+            self.channel = ThreadChannel(link, lambda: around.scheduler.flag(self))
+        else:
+            self.channel = DirectChannel(link)
+        self._listen()
+        self._refusal = ""
+        self._answer_by_ms = now_ms + ANSWER_WITHIN_MS
+        self._throttle = Throttle(spec.make.link, now_ms)
+        self.step(now_ms)
+
+    def refuse(self, error: LinkError, now_ms: int) -> None:
+        """The port could not be opened. After a pulled cable, its being missing is no news."""
+        if str(error) != self._refusal and not (self._refusal and error.cause == "missing"):
+            self._refusal = str(error)
+            self._around.notices.stand(self, str(error))
+            self._leave(Gap(now_ms, "lost", str(error)))
+
+    def command(self, device: str, command: DeviceCommand, now_ms: int) -> None:
+        if self._driver is not None and not self._throttle.flooded:
+            driver = self._driver
+            self._guarded(lambda now_ms: self._apply(driver.command(device, command, now_ms), now_ms), now_ms)
+
+    def interrupt(self, stall: Stall) -> None:
+        """We were away for long. Read what queued meanwhile, then ask the boards afresh."""
+        if self.channel is not None:
+            self._mark(stall)
+            self._restart_driver = True
+            self._around.scheduler.alarm(self, 0)
+
+    def close(self) -> None:
+        if self.channel is not None:
+            self._deafen()
+            self.channel.close()
+        self.channel = self._driver = self._failure = self._paused_until_ms = self._stall = None
+        self._unread.clear()
+
+    def fetch(self) -> None:
+        if self.channel is not None and self._paused_until_ms is None and not self._unread:
+            try:
+                self._unread += self.channel.read()
+            except LinkError as error:
+                self._failure = error
+
+    def step(self, now_ms: int) -> None:
+        if self.channel is not None:
+            self._guarded(self._step, now_ms)
+
+    def _guarded(self, action: Callable[[int], None], now_ms: int) -> None:
+        try:
+            action(now_ms)
+        except LinkError as error:
+            self._lose(error, now_ms)
+        except Exception as error:  # an outside driver may fail in any way, and must not stop the hall
+            _ = self._around.notices.gettext
+            text = _("{port}: the driver failed and is being restarted ({fault}). Please report this.")
+            sentence = text.format(port=self.spec.port, fault=describe(error))
+            self._around.notices.happened((self, "fault"), sentence)
+            self._lose(LinkError("lost", sentence), now_ms)
+        else:
+            self._set_alarm()
+
+    def _step(self, now_ms: int) -> None:
+        if self._paused_until_ms is not None:
+            if now_ms < self._paused_until_ms:
+                return
+            self._listen()
+            self.fetch()
+        if self._throttle.flooded:
+            self._shed(now_ms)
+        else:
+            if self._driver is None:
+                self._driver = self.spec.make.driver(self._around.memory.load(self.spec.make.name, self.spec.port))
+                self._restart_driver = False
+                self._apply(self._driver.start(now_ms), now_ms)
+            self._drive(self._driver, now_ms)
+        if self._failure is not None:
+            raise self._failure
+
+    def _drive(self, driver: Driver, now_ms: int) -> None:
+        if self._unread:
+            self._digest(driver, now_ms)
+            if self._unread or self._throttle.flooded:
+                return
+        if self._stall is not None:
+            if now_ms <= self._stall.over_ms:
+                return
+            self._stall = None
+            for device in self._devices.values():
+                device.catch_up(now_ms)
+        if self._restart_driver:
+            self._restart_driver = False
+            self._apply(driver.start(now_ms), now_ms)
+        if driver.wake_at_ms is not None and driver.wake_at_ms <= now_ms:
+            self._apply(driver.wake(now_ms), now_ms)
+        sole = self._devices.get(SOLE)
+        if sole is not None and sole.decide_at_ms is not None and sole.decide_at_ms <= now_ms:
+            sole.decide(now_ms)
+        if self._answer_by_ms is not None and self._answer_by_ms <= now_ms:
+            self._take_silence(Gap(now_ms, "silent", f"no {self.spec.make.title} answers"))
+
+    def _digest(self, driver: Driver, now_ms: int) -> None:
+        """Decode this beat's share of what was read. What is left waits, and so does the port."""
+        unread, stall = self._unread, self._around.scheduler.stall
+        size = readings = kept = 0
+        while unread and size < _SHARE_BYTES and readings < _SHARE_READINGS:
+            data = unread.popleft()
+            if len(data) > _PIECE_BYTES:
+                unread.appendleft(data[_PIECE_BYTES:])
+                data = data[:_PIECE_BYTES]
+            output = driver.receive(data, now_ms)
+            if now_ms <= stall.over_ms and self._stall is None and self._has_timed_change(output):
+                self._mark(stall)
+            self._apply(output, now_ms)
+            size, readings = size + len(data), readings + len(output.readings)
+            if output.raw:
+                kept += sum(len(raw) for _, raw in output.raw)
+        if unread:
+            self._pause(now_ms + PAUSE_MS)
+        if (kept or unread) and (self._throttle.spend(size if unread else kept, now_ms) or self._around.referees.full):
+            self._flood(now_ms)
+
+    def _has_timed_change(self, output: Output) -> bool:
+        """A short stall costs nothing on a board that was quiet, or whose changes never had times of their own."""
+        return any(
+            isinstance(reading, SquareChanged | Position) and key in self._devices and self._devices[key].timed
+            for key, reading in output.readings
+        )
+
+    def _mark(self, stall: Stall) -> None:
+        self._stall = stall
+        gap = Gap(stall.since_ms, "stall", f"this computer did not read the board for {stall.seconds:.1f} s")
+        for device in self._devices.values():
+            device.interrupt(gap)
+
+    def _apply(self, output: Output, now_ms: int) -> None:
+        if output.writes and self.channel is not None and not self.channel.write(output.writes):
+            _ = self._around.notices.gettext
+            text = _("{port}: the device takes no more data, so commands for it are dropped.")
+            self._around.notices.happened((self, "writes"), text.format(port=self.spec.port))
+        for key, reading in output.readings:
+            if isinstance(reading, Gap) and key == SOLE and (self.spec.make.bus or self._answer_by_ms is not None):
+                self._take_silence(reading)
+            elif (device := self._device(key)) is not None:
+                if isinstance(reading, Position):
+                    self._answer_by_ms = None
+                    self._around.notices.clear(self)
+                device.take(reading)
+        for key, data in output.raw:
+            if (device := self._device(key)) is not None:
+                device.take(Raw(now_ms, data))
+        if output.remember:
+            self._around.memory.save(self.spec.make.name, self.spec.port, output.remember)
+
+    def _device(self, key: str) -> Device | None:
+        device = self._devices.get(key)
+        if device is None and self.spec.make.bus == (key != SOLE) and len(self._devices) < MAX_DEVICES:
+            around = self._around
+            device = self._devices[key] = Device(key, self.spec, around.roster, around.referees, around.carriers)
+        return device
+
+    def _take_silence(self, gap: Gap) -> None:
+        """The port is open, but no board is heard on it."""
+        self._answer_by_ms = None
+        _ = self._around.notices.gettext
+        text = _("{port}: {cause}. Check the cable, the power and the driver's name ({driver}).")
+        cause = gap.detail.rstrip(".") or gap.cause
+        self._around.notices.stand(self, text.format(port=self.spec.port, cause=cause, driver=self.spec.make.name))
+        if (device := self._device(SOLE)) is not None:
+            device.take(gap)
+
+    def _flood(self, now_ms: int) -> None:
+        _ = self._around.notices.gettext
+        text = _("{port}: more data arrives than can be refereed. It is dropped until the port calms down.")
+        self._around.notices.stand(self, text.format(port=self.spec.port))
+        self._throttle.flood(now_ms)
+        self._driver = self._stall = None
+        self._tell_all("garbled", "the port is flooding, and what it sends is dropped", now_ms)
+        self._shed(now_ms)
+
+    def _shed(self, now_ms: int) -> None:
+        self._throttle.shed(sum(map(len, self._unread)), now_ms)
+        self._unread.clear()
+        self._pause(now_ms + PAUSE_MS)
+        if not self._throttle.flooded:
+            _ = self._around.notices.gettext
+            text = _("{port}: the flood is over; {count} bytes were dropped.")
+            self._around.notices.clear(self)
+            self._around.notices.happened((self, "flood"), text.format(port=self.spec.port, count=self._throttle.lost))
+
+    def _tell_all(self, cause: GapCause, detail: str, now_ms: int) -> None:
+        for device in self._devices.values():
+            device.take(Gap(now_ms, cause, detail))
+
+    def _lose(self, error: LinkError, now_ms: int) -> None:
+        self.close()
+        self._refusal = str(error)
+        self._around.notices.clear(self)
+        self._leave(Gap(now_ms, "lost", str(error)))
+        self._around.on_lost(self)
+
+    def _leave(self, gap: Gap) -> None:
+        self._device(SOLE)
+        for device in self._devices.values():
+            device.leave(gap)
+
+    def _pause(self, until_ms: int) -> None:
+        self._paused_until_ms = until_ms
+        self._deafen()
+
+    def _listen(self) -> None:
+        self._paused_until_ms = None
+        if self.channel is not None and self.channel.descriptor is not None:
+            self._around.scheduler.watch(self.channel.descriptor, self)
+        else:
+            self._around.scheduler.flag(self)  # its thread's last word may have come during a pause
+
+    def _deafen(self) -> None:
+        if self.channel is not None and self.channel.descriptor is not None:
+            self._around.scheduler.ignore(self.channel.descriptor)
+
+    def _set_alarm(self) -> None:
+        scheduler = self._around.scheduler
+        if self._paused_until_ms is not None:
+            scheduler.alarm(self, self._paused_until_ms)
+        elif self._stall is not None:
+            scheduler.alarm(self, self._stall.over_ms + 1)
+        else:
+            sole = self._devices.get(SOLE)
+            for due_ms in (self._driver and self._driver.wake_at_ms, self._answer_by_ms, sole and sole.decide_at_ms):
+                if isinstance(due_ms, int):
+                    scheduler.alarm(self, max(due_ms, scheduler.now_ms + 1))

@@ -1,0 +1,165 @@
+"""The station's heartbeat: read what waits, look at the clock, then do what is due.
+
+All that bears a time happens inside a beat and bears that beat's time, so time never goes back. The clock is read after
+the ports are, so bytes are never dated earlier than they came; and if the previous beat is long past, we know that
+they waited for an unknown time. Referees work in short slices between beats, so a busy hall delays its alerts a little
+but does not falsify its times.
+"""
+
+import asyncio
+import contextlib
+import heapq
+import itertools
+import selectors
+import time
+from collections import deque
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Protocol
+
+HEARTBEAT_MS = 50
+STALL_MS = 250 + HEARTBEAT_MS
+"""A scan without a beat. Changes that queued meanwhile have no times of their own."""
+LONG_STALL_MS = 1000
+"""A stopped process or a suspended machine. Even a board that seems to have been quiet may have lost something."""
+SLICE_S = 0.005
+_THREAD_GRACE_MS = 50
+"""Reader threads stall with us, and hand over what queued a moment after we wake."""
+
+
+@dataclass(frozen=True, slots=True)
+class Stall:
+    since_ms: int
+    """The last moment at which we were known to be awake."""
+    over_ms: int
+    """Bytes read up to this time may have queued in it."""
+    seconds: float
+
+
+class Source(Protocol):
+    def fetch(self) -> None:
+        """Read what waits."""
+
+    def step(self, now_ms: int) -> None:
+        """Act on what was fetched, and on timers that are due."""
+
+
+class Scheduler:
+    def __init__(
+        self,
+        clock: Callable[[], int],
+        on_long_stall: Callable[[Stall], None],
+        work: Callable[[int], int | None],
+    ) -> None:
+        """`work` ends each beat, and says when it is next due."""
+        self.now_ms = clock()
+        self.stall = Stall(-1, -1, 0)
+        """The latest."""
+        self._clock = clock
+        self._on_long_stall = on_long_stall
+        self._work = work
+        self._loop = asyncio.get_running_loop()
+        self._selector: selectors.BaseSelector | None = None
+        self._flagged: dict[Source, None] = {}
+        self._alarms: list[tuple[int, int, Source]] = []
+        self._alarm_ms: dict[Source, int] = {}
+        self._order = itertools.count()
+        self._chores: deque[Callable[[int], None]] = deque()
+        self._stopped = False
+        self._timer_ms = self.now_ms
+        self._timer = self._loop.call_later(0, self._on_timer)
+
+    def watch(self, descriptor: int, source: Source) -> None:
+        if self._selector is None:
+            self._selector = selector = selectors.DefaultSelector()
+            self._loop.add_reader(selector, self.beat)  # epoll has a descriptor of its own
+        self._selector.register(descriptor, selectors.EVENT_READ, source)
+
+    def ignore(self, descriptor: int) -> None:
+        if self._selector is not None:
+            with contextlib.suppress(KeyError):
+                self._selector.unregister(descriptor)
+
+    def flag(self, source: Source) -> None:
+        """Say, from any thread, that the source has something to fetch."""
+        with contextlib.suppress(RuntimeError):  # the loop has closed
+            self._loop.call_soon_threadsafe(self._take_flag, source)
+
+    def alarm(self, source: Source, due_ms: int) -> None:
+        """Step the source at that time, unless it has an earlier alarm. After each it must ask again."""
+        if due_ms < self._alarm_ms.get(source, due_ms + 1):
+            self._alarm_ms[source] = due_ms
+            heapq.heappush(self._alarms, (due_ms, next(self._order), source))
+
+    def soon(self, chore: Callable[[int], None]) -> None:
+        """Call `chore` with the time, inside a beat."""
+        self._chores.append(chore)
+        self._beat_at(self.now_ms)
+
+    def beat(self) -> None:
+        if self._stopped:
+            return
+        ready = self._fetch()
+        since_ms, self.now_ms = self.now_ms, self._clock()
+        now_ms = self.now_ms
+        if now_ms - since_ms > STALL_MS:
+            ready |= self._fetch()  # the stall may have come after the first look
+            self.stall = Stall(since_ms, now_ms + _THREAD_GRACE_MS, (now_ms - since_ms) / 1000)
+            if now_ms - since_ms >= LONG_STALL_MS:
+                self._on_long_stall(self.stall)
+        self._add_due(ready, now_ms)
+        for source in ready:
+            source.step(now_ms)
+        if self._chores:
+            self._do_chores(now_ms)
+        due_ms = self._work(now_ms)
+        next_ms = now_ms if self._chores else now_ms + HEARTBEAT_MS
+        if self._alarms:
+            next_ms = min(next_ms, self._alarms[0][0])
+        self._beat_at(next_ms if due_ms is None else min(next_ms, due_ms))
+
+    def stop(self) -> None:
+        self._stopped = True
+        self._timer.cancel()
+        if self._selector is not None:
+            self._loop.remove_reader(self._selector)  # type: ignore[arg-type]
+            self._selector.close()
+            self._selector = None
+
+    def _fetch(self) -> dict[Source, None]:
+        ready, self._flagged = self._flagged, {}
+        if self._selector is not None:
+            for key, _ in self._selector.select(0):
+                ready[key.data] = None
+        for source in ready:
+            source.fetch()
+        return ready
+
+    def _add_due(self, ready: dict[Source, None], now_ms: int) -> None:
+        while self._alarms and self._alarms[0][0] <= now_ms:
+            due_ms, _, source = heapq.heappop(self._alarms)
+            if self._alarm_ms.get(source) == due_ms:
+                del self._alarm_ms[source]
+                ready[source] = None
+
+    def _do_chores(self, now_ms: int) -> None:
+        deadline = time.perf_counter() + SLICE_S
+        while self._chores and time.perf_counter() < deadline:
+            self._chores.popleft()(now_ms)
+
+    def _take_flag(self, source: Source) -> None:
+        self._flagged[source] = None
+        self._beat_at(self.now_ms)
+
+    def _beat_at(self, due_ms: int) -> None:
+        if due_ms < self._timer_ms and not self._stopped:
+            self._timer.cancel()
+            self._timer_ms = due_ms
+            self._timer = self._loop.call_later(max(0, due_ms - self._clock()) / 1000, self._on_timer)
+
+    def _on_timer(self) -> None:
+        self._timer_ms = 1 << 62
+        try:
+            self.beat()
+        finally:  # a fault in one beat must not stop the heart
+            self._beat_at(self.now_ms + HEARTBEAT_MS)

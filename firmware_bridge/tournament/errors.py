@@ -1,0 +1,22 @@
+"""Refusals that an arbiter reads, in his own language."""
+
+from firmware_bridge.errors import InputError
+from firmware_bridge.wording.language import N_, Language, translations
+
+DOMAIN = "event"
+_ON_LINE = N_("Line {line}: {cause}")
+
+
+class EventError(InputError):
+    """A file or a request was refused, and nothing changed. `str()` is English; `text` gives any language."""
+
+    def __init__(self, message: str, /, line: int | None = None, **values: object) -> None:
+        self.line = line
+        self._message = message
+        self._values = values
+        super().__init__(self.text("en"))
+
+    def text(self, language: Language) -> str:
+        translate = translations(DOMAIN, language).gettext
+        cause = translate(self._message).format(**self._values)
+        return cause if self.line is None else translate(_ON_LINE).format(line=self.line, cause=cause)

@@ -1,0 +1,96 @@
+"""What an event is made of. These structs are stored in the journal's notes, so a new field needs a default."""
+
+import re
+from typing import get_args
+
+import msgspec
+
+from firmware_bridge.model.inputs import Pairing
+from firmware_bridge.model.settings import Kind, Manner, Play, Rules
+
+ALL_KINDS: tuple[Kind, ...] = get_args(Kind)
+
+
+class Mutes(msgspec.Struct, frozen=True):
+    kinds: tuple[Kind, ...] = ()
+    record_only: bool = False
+    """Every kind is muted. `kinds` is kept for when this is lifted."""
+
+    def covers(self, kind: Kind) -> bool:
+        return self.record_only or kind in self.kinds
+
+
+class Terms(msgspec.Struct, frozen=True):
+    """How a section plays. None leaves the matter to the settings file."""
+
+    rules: Rules | None = None
+    play: Play | None = None
+    manner: Manner | None = None
+    chess960: bool | None = None
+
+
+class Transfer(msgspec.Struct, frozen=True):
+    """A game on its way to a spare board. `id` is that of the ruling which enters it there."""
+
+    id: str
+    fen: str
+    moves: tuple[str, ...]
+    arbiter: str
+    source: str
+
+
+class Seat(msgspec.Struct, frozen=True, omit_defaults=True):
+    """Where one table departs from the plan, for one round."""
+
+    board: str | None = None
+    """The board at which its players really sit."""
+    game: str | None = None
+    """A game that is theirs, whenever it began."""
+    transfer: Transfer | None = None
+
+
+class LiveRound(msgspec.Struct, frozen=True):
+    """The round that a section is playing."""
+
+    round: str
+    since: float
+    """When it was started, on the scale of the records' `t`."""
+    seats: dict[str, Seat] = {}
+
+
+class Section(msgspec.Struct, frozen=True):
+    name: str
+    terms: Terms = Terms()
+    mutes: Mutes = Mutes()
+    tables: dict[str, str] = {}
+    """By table, the board that stands on it."""
+    live: LiveRound | None = None
+
+    def seat(self, table: str) -> Seat:
+        return Seat() if self.live is None else self.live.seats.get(table, Seat())
+
+    def board_of(self, table: str) -> str | None:
+        """The board on which the table's game of the live round is played."""
+        return self.seat(table).board or self.tables.get(table)
+
+
+class Round(msgspec.Struct, frozen=True):
+    section: str
+    name: str
+    pairings: tuple[Pairing, ...]
+    byes: tuple[str, ...] = ()
+
+
+class PlanChange(msgspec.Struct, frozen=True, omit_defaults=True):
+    """One note in the journal. Each part replaces what had its name, and all of them take effect or none."""
+
+    sections: tuple[Section, ...] = ()
+    rounds: tuple[Round, ...] = ()
+    mutes: dict[str, Mutes] = {}
+    removed: tuple[str, ...] = ()
+    """Sections, with their rounds."""
+
+
+def natural(name: str) -> list[tuple[int, str]]:
+    """A sort key that puts table 2 before table 10."""
+    return [(len(digits), digits or text) for digits, text in re.findall(r"0*([0-9]+)|([^0-9]+)", name)]

@@ -1,0 +1,1 @@
+"""Every phrase and label, once, and the catalogues that translate them."""

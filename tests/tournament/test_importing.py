@@ -1,0 +1,211 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from firmware_bridge.model.inputs import Player
+from firmware_bridge.tournament import MAX_FILE_BYTES, EventError, read_pairings
+from tests import catalogues
+from tests.support import SHARED
+
+PLAIN = "board,white,black\n1,Peña,Player B\n2,Player C,Player D\n"
+GAMES = [("1", "Peña", "Player B"), ("2", "Player C", "Player D")]
+
+
+def games(file, **options):
+    sheet = read_pairings(file.encode() if isinstance(file, str) else file, **options)
+    return [(row.table, row.white.name, row.black.name) for row in sheet.rows]
+
+
+def pgn(*tag_sets):
+    return "".join("".join(f'[{name} "{value}"]\n' for name, value in tags.items()) + "\n*\n\n" for tags in tag_sets)
+
+
+def tags(white, black, **more):
+    return {"Event": "Open", "White": white, "Black": black, **more}
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "cp1252", "utf-16", "utf-16-le", "utf-16-be", "utf-32"])
+def test_the_encoding_is_found(encoding):
+    assert games(PLAIN.encode(encoding)) == GAMES
+    assert games(pgn(tags("Peña", "Player B"), tags("Player C", "Player D")).encode(encoding)) == GAMES
+
+
+def test_an_encoding_that_cannot_be_found_can_be_given():
+    assert games("board,white,black\n1,Łoś,Żuk\n".encode("cp1250"), encoding="cp1250") == [("1", "Łoś", "Żuk")]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        PLAIN.replace(",", ";"),
+        PLAIN.replace(",", "\t"),
+        PLAIN.replace(",", " | "),
+        PLAIN.replace("\n", "\r\n"),
+        PLAIN.replace("\n", "\r"),
+        PLAIN.replace("\n", "\r\r\n") + "\x1a",
+        PLAIN.replace("\n", ",,\n"),
+        PLAIN.replace("ñ", "n\u0303"),
+        "sep=;\n" + PLAIN.replace(",", ";"),
+        "Club championship, 2026,\n,,\n\n" + PLAIN + ",,\nPrinted on Friday,,\n",
+        "Mesa;Blancas;Negras\n1,0;Peña;Player B\n02;Player\xa0C; Player D \n",
+        "BLACK PLAYER,Board No.,White_Name\nPlayer B,1,Peña\nPlayer D,2,Player C\n",
+        "Nº de mesa;Jugador blancas;Jugador de negras\n1;Peña;Player B\n2;Player C;Player D\n",
+        "white,black\nPeña,Player B\nPlayer C,Player D",
+        'board,white,black\n="1","Peña","Player B"\nboard,white,black\n2.,Player C,Player D\n',
+        "|board|white|black|\n|---|---|---|\n|1|Peña|Player B|\n|2|Player C|Player D|\n",
+    ],
+)
+def test_a_table_reads_the_same_however_it_was_saved(text):
+    assert games(text) == GAMES
+
+
+@pytest.mark.parametrize(
+    "header",
+    [
+        "Bo.;No.;;Name;Rtg;Pts.;Result;Pts.;;Name;Rtg;No.",
+        "Bo.;No.;;White;Rtg;Pts.;Result;Pts.;;Black;Rtg;No.",
+        "M.;No.;;Blancas;Elo;Pts.;Resultado;Pts.;;Negras;Elo;No.",
+    ],
+)
+def test_a_pairing_list_with_each_heading_twice(header):
+    rows = "1;3;GM;White, A;2.512;2;;2;;Black, B;0;7\n2;9;;Player C;1850F;0;1;;;bye;;\n"
+    sheet = read_pairings(f"Open;;\nRonda 3 el 2026/03/14\n{header}\n{rows}".encode())
+    (row,) = sheet.rows
+    assert (row.round, row.white, row.black) == ("3", Player("White, A", "GM", 2512), Player("Black, B"))
+    assert [bye.name for bye in sheet.byes] == ["Player C"]
+
+
+def test_columns_follow_black_when_black_is_on_the_left():
+    (row,) = read_pairings(b"Black,Elo,White,Elo\nB,1000,W,2000\n").rows
+    assert (row.white, row.black) == (Player("W", rating=2000), Player("B", rating=1000))
+
+
+def test_names_in_two_columns():
+    text = "Apellidos blancas,Nombre blancas,Apellidos negras,Nombre negras\nUno,A,Dos,B\n"
+    assert games(text) == [("1", "Uno, A", "Dos, B")]
+
+
+@pytest.mark.parametrize("word", ["", "BYE", "-", "?", "not paired", "½ bye", "Descansa", "sin emparejar", "(libre)"])
+def test_a_bye_is_no_game(word):
+    for file in (f"{PLAIN}3,Player E,{word}\n", pgn(*(tags(*game[1:]) for game in GAMES), tags("Player E", word))):
+        assert games(file) == GAMES
+        assert [bye.name for bye in read_pairings(file.encode()).byes] == ["Player E"]
+
+
+def test_a_player_may_be_called_like_a_bye_or_a_script():
+    assert games('white,black\n"Bye, Ann",<script>\nNa,Nan\n') == [("1", "Bye, Ann", "<script>"), ("2", "Na", "Nan")]
+
+
+def test_rounds_under_titles_of_their_own():
+    sheet = read_pairings(b"Round 1\nwhite,black\nA,B\nC,D\n\nRound 2\nwhite,black\nB,C\n")
+    assert [(row.round, row.table) for row in sheet.rows] == [("1", "1"), ("1", "2"), ("2", "1")]
+
+
+def test_the_table_comes_from_board_then_round_then_order():
+    def tables(first, second):
+        return [game[0] for game in games(pgn(tags("A", "B", **first), tags("C", "D", **second)))]
+
+    assert tables({"Round": "3.1", "Board": "7"}, {"Round": "3.2", "Board": "8"}) == ["7", "8"]
+    assert tables({"Round": "3.10"}, {"Round": "3.1"}) == ["10", "1"]
+    assert tables({"Round": "3"}, {"Round": "3", "Board": "?"}) == ["1", "2"]
+
+
+def test_a_team_round_has_match_and_board():
+    seats = [("1", "1"), ("1", "2"), ("2", "1"), ("2", "2")]
+    as_pgn = pgn(*(tags(f"W{m}{b}", f"B{m}{b}", Round=f"5.{m}", Board=b, WhiteTeam=f"Team {m}") for m, b in seats))
+    as_csv = "Ronda;Mesa;Tablero;Blancas;Equipo blancas;Negras\n"
+    as_csv += "".join(f"5;{m};{b};W{m}{b};Team {m};B{m}{b}\n" for m, b in seats)
+    for text in (as_pgn, as_csv):
+        rows = read_pairings(text.encode()).rows
+        assert [(row.round, row.table, row.white.team) for row in rows] == [
+            ("5", f"{m}.{b}", f"Team {m}") for m, b in seats
+        ]
+
+
+def test_pgn_as_programs_write_it():
+    text = (
+        '% exported\n[Event "Open"][Round "2.1"]\n[White "A \\"Ace\\" One"]\n[Black "B "Bee" Two"]\n[WhiteElo "-"]\n'
+        '[BlackFideId "1503014"]\n1. e4 {[%clk 1:30:00]\n[White "no tag"]} e5 *\n'
+        '[Event "Open"]\n[Round "2.2"]\n[White "C"]\n[Black "D"]\n\n'
+        '[Event "Open"]\n[Round "2.3"]\n[White "E"]\n[Black "F"]'
+    )
+    rows = read_pairings(text.encode()).rows
+    assert (rows[0].white, rows[0].black) == (Player('A "Ace" One'), Player('B "Bee" Two', fide_id="1503014"))
+    assert [(row.line, row.table) for row in rows] == [(2, "1"), (9, "2"), (14, "3")]
+
+
+@pytest.mark.parametrize(
+    ("written", "read"),
+    [("2026-03-04", "2026.03.04"), ("14/03/2026", "2026.03.14"), ("3/14/2026", "2026.03.14"), ("04/03/2026", "")],
+)
+def test_a_date_is_never_guessed(written, read):
+    assert read_pairings(f"white,black,date\nA,B,{written}\n".encode()).rows[0].date == read
+
+
+@pytest.mark.parametrize(
+    ("file", "line", "cause"),
+    [
+        (PLAIN + "2,Player E,Player F\n", 4, "Table 2 is on line 3 too"),
+        (PLAIN + "3,Player C,Player D\n", 4, "paired on line 3"),
+        (PLAIN + "3,One, A,Two, B\n", 4, "5 cells under 3 headings"),
+        ("board,white,black,\n3,One, A,Two\n", 2, "4 cells under 3 headings"),
+        (PLAIN + "3;Player E;Player F\n", 4, "not separated as the headings"),
+        (PLAIN + ",Player E,Player F\n", 4, "has no table"),
+        (PLAIN + '3,"Player E,Player F\n4,Player G,Player H\n', 4, "quotation mark"),
+        (PLAIN + '3,Player E,"Player F', 4, "quotation mark"),
+        (PLAIN + "3,17,24\n", 4, "“17” stands where a player's name should"),
+        (PLAIN + "3,Player E," + "F" * 300, 4, "longer than 255"),
+        (PLAIN.encode() + "3,Núñez,F\n".encode("cp1252"), 4, "not utf-8 text"),
+        ("white,white elo,black\nA,strong,B\n", 2, "“strong” is not a rating"),
+        ("white,white fide id,black\nA,2.41E+07,B\n", 2, "rounded the id"),
+        ("Title\nwhite,black,White player\nA,B,C\n", 2, "mean the same"),
+        ("\n1,Player A,Player B\n", 2, "No row of headings"),
+        (pgn(tags("A", "B", Round="1.1"), tags("C", "D", Round="1.1")), 8, "Table 1 is on line 1 too"),
+        (pgn(tags("A", "B", Round="1"), tags("C", "D")), 8, "has no round"),
+        (pgn(tags("A", "B"), {"White": "C"}), 7, "no Black tag"),
+        ('[White "A"]\n[Black "B]\n', 2, "cannot be read"),
+        ('[White "A"]\n[Black "B" [Round "1"]\n', 2, "cannot be read"),
+        ('[White "A"]\n[White "B"]\n[Black "C"]\n', 2, "two White tags"),
+        (pgn(tags("A", "B")) + "{\n" + pgn(tags("C", "D")), 7, "never closes"),
+        (b"PK\x03\x04", None, "workbook"),
+        ("", None, "no pairings"),
+        ("board,white,black\n", None, "no pairings"),
+        pytest.param("white,black\n" + "A,B\n" * 30_000, 20_002, "more than 20000 pairings", id="too many"),
+        pytest.param(b" " * (MAX_FILE_BYTES + 1), None, "larger than 4 MB", id="too large"),
+    ],
+)
+def test_a_doubtful_file_is_refused_with_its_line_and_cause(file, line, cause):
+    with pytest.raises(EventError, match=cause) as refusal:
+        games(file)
+    assert refusal.value.line == line
+    assert refusal.value.text("es") != str(refusal.value)
+    assert line is None or refusal.value.text("es").startswith(f"Línea {line}: ")
+
+
+@pytest.mark.parametrize("encoding", ["klingon", "hex", "a\0b"])
+def test_an_unknown_encoding_is_named(encoding):
+    with pytest.raises(EventError, match="not the name of an encoding"):
+        games(PLAIN, encoding=encoding)
+
+
+@given(st.sampled_from([PLAIN, pgn(tags("A", "B", Round="1.1"))]), st.integers(0, 80), st.text('[]"{},;\n\\\0 1.é'))
+def test_a_spoilt_file_is_read_or_refused(text, place, noise):
+    try:
+        assert all(table and white and black for table, white, black in games(text[:place] + noise + text[place:]))
+    except EventError as refusal:
+        assert refusal.text("es")
+
+
+@pytest.mark.shared
+def test_real_broadcast_files_have_the_players_that_python_chess_finds():
+    import chess.pgn
+
+    paths = [SHARED / "games" / f"{name}.pgn" for name in ("blitz-worldcup2025-raw", "classical-grandswiss2025")]
+    for path in paths:
+        with path.open(encoding="utf-8") as file:
+            expected = [(each["White"], each["Black"]) for each in iter(lambda: chess.pgn.read_headers(file), None)]
+        assert [game[1:] for game in games(path.read_bytes())] == expected
+
+
+def test_the_spanish_catalogue_is_complete():
+    assert catalogues.missing("event", "firmware_bridge/tournament") == []
