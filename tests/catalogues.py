@@ -4,8 +4,8 @@ import re
 from pathlib import Path
 
 from babel.messages.extract import extract_from_file
-from babel.messages.pofile import read_po
 
+from firmware_bridge.wording import language
 from tests.support import ROOT
 
 METHODS = {".py": "python", ".html": "jinja2.ext:babel_extract", ".js": "javascript"}
@@ -24,8 +24,7 @@ def messages(*sources):
 
 def missing(domain, *sources):
     """Messages that have no translation, or one with other placeholders."""
-    with (ROOT / "firmware_bridge/wording/locale/es" / f"{domain}.po").open("rb") as file:
-        catalogue = read_po(file)
+    catalogue = language.catalogue(domain, "es")
     used = sorted(set(messages(*sources)))
     assert used, "no message was found in the source"
 

@@ -3,13 +3,15 @@
 from functools import lru_cache
 
 EMPTY = "."
+OCCUPIED = "?"
+"""Any piece, on a board that cannot name them."""
 PIECES = "PNBRQKpnbrqk"
 START = "rnbqkbnr/pppppppp/8/8/8/8/PPPPPPPP/RNBQKBNR"
 
 _EXPAND = str.maketrans({str(run): EMPTY * run for run in range(1, 9)})
 _RUNS = [(EMPTY * run, str(run)) for run in range(8, 0, -1)]
 _RANKS = [slice(first, first + 8) for first in range(56, -1, -8)]
-_KNOWN = frozenset(PIECES + EMPTY)
+_KNOWN = frozenset(PIECES + EMPTY + OCCUPIED)
 
 
 def to_squares(placement: str) -> str:

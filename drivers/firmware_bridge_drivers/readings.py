@@ -93,6 +93,8 @@ class Capabilities(msgspec.Struct, frozen=True, omit_defaults=True):
     clock: bool = False
     clock_text: bool = False
     leds: bool = False
+    identity: bool = True
+    """False if the board tells only whether a square is occupied. Its pieces all read `placement.OCCUPIED`."""
 
 
 class Described(Timed, frozen=True, tag="senses"):

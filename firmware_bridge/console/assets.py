@@ -10,7 +10,7 @@ import chess.svg
 import msgspec
 from aiohttp import web
 
-from firmware_bridge.wording.language import LANGUAGES, Language
+from firmware_bridge.wording.language import LANGUAGES, Language, catalogue
 
 _TYPES = {
     ".html": "text/html",
@@ -63,7 +63,6 @@ def _sprite() -> str:
 def _catalogue(language: Language) -> bytes:
     if language == "en":
         return b"{}"
-    from babel.messages.pofile import read_po
-
-    with (files("firmware_bridge.wording") / "locale" / language / "console.po").open("rb") as source:
-        return msgspec.json.encode({each.id: each.string for each in read_po(source) if each.id and each.string})
+    return msgspec.json.encode(
+        {each.id: each.string for each in catalogue("console", language) if each.id and each.string}
+    )

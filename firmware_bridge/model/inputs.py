@@ -7,7 +7,7 @@ from typing import Literal
 
 import msgspec
 
-from firmware_bridge.model.settings import Kind, Manner, Play, Rules, Settings
+from firmware_bridge.model.settings import Confidence, Kind, Manner, Play, Rules, Settings
 from firmware_bridge_drivers.readings import Reading, Timed
 
 Color = Literal["white", "black"]
@@ -100,6 +100,7 @@ class Regime(msgspec.Struct, frozen=True, omit_defaults=True):
     manner: Manner | None = None
     chess960: bool | None = None
     muted: tuple[Kind, ...] = ()
+    alerts: Confidence | None = None
 
 
 class Regulate(Timed, frozen=True, tag="regime"):

@@ -10,10 +10,9 @@ from typing import Literal
 import msgspec
 
 from firmware_bridge.model.inputs import Action, Color, Pairing, Regime, Score
-from firmware_bridge.model.settings import Kind, Manner, Play, Rules, Settings
+from firmware_bridge.model.settings import Confidence, Kind, Manner, Play, Rules, Settings
 from firmware_bridge_drivers.readings import Capabilities
 
-Confidence = Literal["certain", "likely", "possible"]
 Phase = Literal["waiting", "playing", "paused", "restoring", "finished"]
 Limit = Literal["hands", "short-lifts", "untimed", "order", "gap", "flicker", "no-clock"]
 """Something that the sensors could not see. `referee.wording.limit_text` puts it in words."""
@@ -102,6 +101,10 @@ class Finding(Line, frozen=True, tag="finding"):
     """False once its cause has gone: the move was taken back, the link returned, the square recovered."""
     muted: bool = False
     """True if it would have been an alert, but for a mute or because the game is analysis."""
+    question: bool = False
+    """True for a doubt that needs no hurry. It calls nobody, and stands in the hall until answered or not `active`."""
+    cures: tuple[Action, ...] = ()
+    """The rulings, best first, that settle it when they name it."""
 
 
 class Claim(Line, frozen=True, tag="claim"):
@@ -170,6 +173,7 @@ class InForce(Line, frozen=True, tag="settings"):
     thresholds: dict[str, int]
     settings: Settings
     regime: Regime
+    alerts: Confidence = "likely"
 
 
 class Paired(Line, frozen=True, tag="pairing"):

@@ -15,6 +15,7 @@ from firmware_bridge.errors import InputError
 Rules = Literal["fide-2023", "fide-2001"]
 Play = Literal["standard", "rapid", "blitz", "rapid-unsupervised", "blitz-unsupervised"]
 Manner = Literal["tournament", "club"]
+Confidence = Literal["certain", "likely", "possible"]
 Kind = Literal[
     "touch-move",
     "released-piece",
@@ -97,6 +98,8 @@ class Settings(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_def
     muted: tuple[Kind, ...] = ()
     thresholds: dict[str, int] = {}
     presets: dict[Play, dict[str, int]] = {}
+    alerts: Confidence = "likely"
+    """How sure an offence must be to call an arbiter."""
 
     def __post_init__(self) -> None:
         for play in PRESETS if self.thresholds else self.presets:

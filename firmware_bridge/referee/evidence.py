@@ -8,7 +8,8 @@ from msgspec import Struct
 
 from firmware_bridge.laws.duty import Handling, moves_fixed_by
 from firmware_bridge.laws.position import letter, on_last_rank
-from firmware_bridge.model.records import Confidence, Evidence
+from firmware_bridge.model.records import Evidence
+from firmware_bridge.model.settings import Confidence
 from firmware_bridge.referee.clerk import Clerk
 from firmware_bridge.referee.scoresheet import Scoresheet, Step
 from firmware_bridge.touches.sensors import NEVER, Change

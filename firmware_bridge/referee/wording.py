@@ -6,8 +6,8 @@ import chess
 
 from firmware_bridge.laws.editions import modern
 from firmware_bridge.model.inputs import Color
-from firmware_bridge.model.records import Claim, Confidence, Finding, Limit
-from firmware_bridge.model.settings import Kind
+from firmware_bridge.model.records import Claim, Finding, Limit
+from firmware_bridge.model.settings import Confidence, Kind
 from firmware_bridge.referee import phrases
 from firmware_bridge.wording.language import N_, Language, local_san, local_seconds, translations
 

@@ -1,6 +1,6 @@
 """English and Spanish, from gettext catalogues.
 
-Source text is English. Each domain has one catalogue, `locale/<language>/<domain>.po`, read as it is so that no build
+Source text is English. Each domain has its catalogue in `locale/<language>/`, read as it is so that no build
 step stands between a translator and the product.
 """
 
@@ -8,7 +8,10 @@ import gettext
 import io
 from functools import cache
 from importlib.resources import files
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
+
+if TYPE_CHECKING:
+    from babel.messages import Catalog
 
 Language = Literal["en", "es"]
 LANGUAGES: tuple[Language, ...] = ("en", "es")
@@ -21,15 +24,28 @@ def N_(message: str) -> str:
     return message
 
 
+def catalogue(domain: str, language: Language) -> "Catalog":
+    """A domain's messages, from `<domain>.po` and every `<domain>-<topic>.po`."""
+    from babel.messages import Catalog, pofile  # slow to import, and English never needs it
+
+    merged = Catalog(language, fuzzy=False)
+    for file in sorted((files(__package__) / "locale" / language).iterdir(), key=lambda each: each.name):
+        if file.name.removesuffix(".po").partition("-")[0] == domain:
+            with file.open("rb") as source:
+                for message in pofile.read_po(source):
+                    if message.id:
+                        merged[message.id] = message
+    return merged
+
+
 @cache
 def translations(domain: str, language: Language) -> gettext.NullTranslations:
     if language == "en":
         return gettext.NullTranslations()
-    from babel.messages import mofile, pofile  # slow to import, and English never needs it
+    from babel.messages import mofile
 
     compiled = io.BytesIO()
-    with (files(__package__) / "locale" / language / f"{domain}.po").open("rb") as source:
-        mofile.write_mo(compiled, pofile.read_po(source))
+    mofile.write_mo(compiled, catalogue(domain, language))
     compiled.seek(0)
     return gettext.GNUTranslations(compiled)
 

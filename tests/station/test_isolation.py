@@ -11,7 +11,8 @@ from firmware_bridge.journal import Raw, Reader, database
 from firmware_bridge.model.inputs import Ruling
 from firmware_bridge.model.records import Game, Move
 from firmware_bridge.referee import Referee
-from firmware_bridge.station import PortSpec, outbox, referees, throttle
+from firmware_bridge.station import PortSpec, outbox, referee_pool
+from firmware_bridge.station.ports import throttle
 from firmware_bridge.station.threads import Spool
 from firmware_bridge_drivers.dgt import MAKE, codec
 from firmware_bridge_drivers.dgt.driver import DgtDriver
@@ -124,7 +125,7 @@ async def test_a_driver_that_raises_is_restarted(data, board):
 
 
 async def test_a_backlog_does_not_hold_up_the_exit_and_is_reported(data, board, monkeypatch):
-    monkeypatch.setattr(referees, "FINISH_S", 0)
+    monkeypatch.setattr(referee_pool, "FINISH_S", 0)
     async with watching(data, [board]) as hall:
         await hall.ready("1")
         now_ms = hall.station.now_ms() - 1
