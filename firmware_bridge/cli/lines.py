@@ -5,6 +5,7 @@ from collections.abc import Callable
 
 import msgspec
 
+from firmware_bridge import wording
 from firmware_bridge.model.inputs import Action
 from firmware_bridge.model.records import (
     Claim,
@@ -19,7 +20,6 @@ from firmware_bridge.model.records import (
     State,
     Touch,
 )
-from firmware_bridge.referee import wording
 from firmware_bridge.wording.language import N_, Language, local_san, translations
 from firmware_bridge_drivers.placement import START
 

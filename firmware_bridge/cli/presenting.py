@@ -10,10 +10,10 @@ from contextlib import asynccontextmanager
 from functools import partial
 from typing import Self
 
+from firmware_bridge import wording
 from firmware_bridge.cli.lines import harmless, json_line, text_line
 from firmware_bridge.hall import Hall, Shown
 from firmware_bridge.model.records import Finding
-from firmware_bridge.referee import wording
 from firmware_bridge.station.threads import Spool
 from firmware_bridge.wording.language import Language, translations
 

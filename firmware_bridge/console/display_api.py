@@ -6,6 +6,7 @@ import time
 import msgspec
 from aiohttp import web
 
+from firmware_bridge import wording
 from firmware_bridge.console.guard import CREDENTIAL
 from firmware_bridge.console.hall_api import Id, announce_adjust, known_board
 from firmware_bridge.console.live import LiveHall
@@ -16,7 +17,6 @@ from firmware_bridge.displays.audience import PlayersView, ShownDuty, players_vi
 from firmware_bridge.model.inputs import Color, Ruling
 from firmware_bridge.model.ledger import BoardLedger
 from firmware_bridge.model.records import Finding
-from firmware_bridge.referee import wording
 from firmware_bridge.wording.language import Language
 
 _REPEAT_S = 0.9

@@ -5,12 +5,12 @@ from typing import Annotated, Literal, get_args
 import msgspec
 from aiohttp import web
 
+from firmware_bridge import wording
 from firmware_bridge.console.guard import CREDENTIAL
 from firmware_bridge.console.hall_api import known_board
 from firmware_bridge.console.replies import body, in_slices, invalid, language_of, query, raw_body, reply
 from firmware_bridge.hall import Hall
 from firmware_bridge.model.settings import Kind
-from firmware_bridge.referee import wording
 from firmware_bridge.tournament import MAX_FILE_BYTES, Mutes, Organiser, Terms
 
 _Name = Annotated[str, msgspec.Meta(max_length=200)]

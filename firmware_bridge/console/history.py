@@ -6,6 +6,7 @@ from pathlib import Path
 
 import msgspec
 
+from firmware_bridge import wording
 from firmware_bridge.console.replies import gettext_for
 from firmware_bridge.console.timeline import turn_of
 from firmware_bridge.console.views import View, finding_view, move_view
@@ -27,7 +28,6 @@ from firmware_bridge.model.records import (
     Ruled,
     State,
 )
-from firmware_bridge.referee import wording
 from firmware_bridge.referee.draws import examine_draw_claim
 from firmware_bridge.wording.language import Language, local_san
 from firmware_bridge_drivers.readings import Adjust

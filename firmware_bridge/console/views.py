@@ -2,12 +2,12 @@
 
 from typing import Any
 
+from firmware_bridge import wording
 from firmware_bridge.exports.notation import move_label
 from firmware_bridge.hall import Hall
 from firmware_bridge.model.inputs import Pairing
 from firmware_bridge.model.ledger import BoardLedger
 from firmware_bridge.model.records import Claim, Finding, Move
-from firmware_bridge.referee import wording
 from firmware_bridge.wording.language import Language
 
 View = dict[str, Any]

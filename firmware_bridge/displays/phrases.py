@@ -2,10 +2,10 @@
 
 import unicodedata
 
+from firmware_bridge import wording
 from firmware_bridge.displays.audience import PlayersView, ShownDuty
 from firmware_bridge.model.inputs import Action
 from firmware_bridge.model.records import Finding, Ruled
-from firmware_bridge.referee import wording
 from firmware_bridge.wording.language import N_, Language, translations
 
 DOMAIN = "displays"

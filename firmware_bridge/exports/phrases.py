@@ -1,11 +1,11 @@
 """Records in words, for the report, the CSV file and PGN comments. Findings are worded by the referee."""
 
+from firmware_bridge import wording
 from firmware_bridge.exports.notation import clock_text, move_label
 from firmware_bridge.exports.scoresheet import owner
 from firmware_bridge.exports.timeline import Moment
 from firmware_bridge.model.inputs import Action, Color
 from firmware_bridge.model.records import Claim, Clock, Evidence, Finding, Move, Result, Retract, Ruled, State, Touch
-from firmware_bridge.referee import wording
 from firmware_bridge.wording.language import N_, Language, local_seconds, translations
 
 ACTIONS: dict[Action, str] = {

@@ -6,13 +6,13 @@ from typing import Literal
 
 import msgspec
 
+from firmware_bridge import wording
 from firmware_bridge.exports.notation import one_line
 from firmware_bridge.exports.selection import select
 from firmware_bridge.journal import Reader, split_game_id
 from firmware_bridge.model.ledger import GameLedger
 from firmware_bridge.model.records import Finding, Move, Result, Retract, Ruled, State
 from firmware_bridge.model.settings import Kind
-from firmware_bridge.referee import wording
 from firmware_bridge.tournament.model import natural
 from firmware_bridge.wording.language import Language, translations
 

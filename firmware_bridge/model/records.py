@@ -15,7 +15,7 @@ from firmware_bridge_drivers.readings import Capabilities
 
 Phase = Literal["waiting", "playing", "paused", "restoring", "finished"]
 Limit = Literal["hands", "short-lifts", "untimed", "order", "gap", "flicker", "no-clock"]
-"""Something that the sensors could not see. `referee.wording.limit_text` puts it in words."""
+"""Something that the sensors could not see. `wording.limit_text` puts it in words."""
 Refusal = Literal[
     "already-ruled", "unknown-finding", "unknown-ruling", "other-game", "no-game", "incomplete", "invalid"
 ]
@@ -90,7 +90,7 @@ class Finding(Line, frozen=True, tag="finding"):
     alert: bool
     permitted: tuple[str, ...]
     message: str
-    """English. `referee.wording.message` renders `key` and `values` in any language."""
+    """English. `wording.message` renders `key` and `values` in any language."""
     key: str
     values: Values
     fen: str | None = None

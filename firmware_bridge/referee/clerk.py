@@ -6,12 +6,12 @@ from typing import Any
 import chess
 from msgspec.structs import asdict, replace
 
+from firmware_bridge import wording
 from firmware_bridge.laws.editions import cite
 from firmware_bridge.model.inputs import Color, Regime
 from firmware_bridge.model.ledger import BoardLedger
 from firmware_bridge.model.records import Evidence, Finding, InForce, Limit, Record, State, Touch, Values
 from firmware_bridge.model.settings import Confidence, Kind, Settings
-from firmware_bridge.referee import wording
 from firmware_bridge.touches.log import Motion, TouchLog
 from firmware_bridge.touches.sensors import NEVER, Sensors
 from firmware_bridge.version import __version__

@@ -9,6 +9,7 @@ from types import SimpleNamespace
 import chess
 import pytest
 
+from firmware_bridge import wording
 from firmware_bridge.cli.services import Wiring
 from firmware_bridge.cli.services.displays import SERVICE
 from firmware_bridge.displays import on_board
@@ -18,7 +19,6 @@ from firmware_bridge.displays.lcd.spec import parse_display
 from firmware_bridge.errors import InputError
 from firmware_bridge.model.inputs import Ruling
 from firmware_bridge.model.settings import Settings
-from firmware_bridge.referee import wording
 from firmware_bridge.station import PortSpec, Station
 from firmware_bridge_drivers import certabo, dgt, discovery, millennium
 from firmware_bridge_drivers.placement import START

@@ -9,12 +9,11 @@ from html.parser import HTMLParser
 import chess
 import pytest
 
-from firmware_bridge import exports
+from firmware_bridge import exports, wording
 from firmware_bridge.errors import InputError
 from firmware_bridge.journal import Reader
 from firmware_bridge.model.inputs import Configure
 from firmware_bridge.model.settings import Settings
-from firmware_bridge.referee import wording
 from firmware_bridge_drivers.readings import Capabilities, Described, Gap, Position
 from tests import catalogues
 from tests.exports.live import eventually

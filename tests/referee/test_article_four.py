@@ -1,8 +1,8 @@
 import chess
 import pytest
 
+from firmware_bridge import wording
 from firmware_bridge.model.records import Claim, Duty
-from firmware_bridge.referee import wording
 from tests.catalogues import missing
 from tests.referee.scenes import CASTLES, PROMOTES, TAKES, TWINS, Scene
 
@@ -84,7 +84,9 @@ def test_the_finding_says_what_was_sensed_and_what_follows():
 
 
 def test_every_phrase_has_its_spanish():
-    assert missing("findings", "firmware_bridge/referee") == []
+    assert (
+        missing("findings", "firmware_bridge/wording/findings.py", "firmware_bridge/wording/finding_phrases.py") == []
+    )
 
 
 def test_the_2001_edition_has_its_own_numbers():

@@ -7,11 +7,11 @@ from typing import get_args
 import chess
 import pytest
 
-from firmware_bridge import simulation
+from firmware_bridge import simulation, wording
 from firmware_bridge.model.inputs import Action, Pair, Regime, Regulate, Ruling
 from firmware_bridge.model.records import Finding, Move, Touch
 from firmware_bridge.model.settings import Settings
-from firmware_bridge.referee import Referee, wording
+from firmware_bridge.referee import Referee
 from firmware_bridge.touches.sensors import MOST_CHANGES, Change
 from firmware_bridge.wording.language import LANGUAGES
 from firmware_bridge_drivers import readings

@@ -4,10 +4,10 @@ from typing import get_args
 
 import pytest
 
+from firmware_bridge import wording
 from firmware_bridge.cli.lines import json_line, text_line
 from firmware_bridge.model.inputs import Action
 from firmware_bridge.model.records import Finding, Move, Record, Result, Ruled, Touch
-from firmware_bridge.referee import wording
 from firmware_bridge.traces import replay_file
 from firmware_bridge.wording.language import LANGUAGES
 from tests import catalogues

@@ -4,6 +4,7 @@ import textwrap
 from collections.abc import Collection, Iterable
 from itertools import islice
 
+from firmware_bridge import wording
 from firmware_bridge.displays import phrases
 from firmware_bridge.displays.attached import Display
 from firmware_bridge.displays.audience import obligation_of, players_view
@@ -11,7 +12,6 @@ from firmware_bridge.displays.lcd.codec import Page, Size
 from firmware_bridge.displays.lcd.panel import Panel
 from firmware_bridge.hall import Hall
 from firmware_bridge.model.records import Finding
-from firmware_bridge.referee import wording
 from firmware_bridge.wording.language import Language, translations
 
 MOST_PAGES = 99

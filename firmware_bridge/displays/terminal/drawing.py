@@ -9,10 +9,10 @@ from rich.segment import Segment, Segments
 from rich.table import Table
 from rich.text import Text
 
+from firmware_bridge import wording
 from firmware_bridge.displays.terminal import diagram
 from firmware_bridge.displays.terminal.view import BoardView, TerminalAlert, TerminalView, Tile
 from firmware_bridge.model.records import Move
-from firmware_bridge.referee import wording
 from firmware_bridge.wording.language import N_, Language, local_san, translations
 
 _ALERT, _TAKEN, _WARNING = (

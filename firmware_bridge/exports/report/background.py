@@ -3,12 +3,12 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from firmware_bridge import wording
 from firmware_bridge.exports.phrases import Phrases
 from firmware_bridge.exports.scoresheet import Ply, Scoresheet
 from firmware_bridge.exports.timeline import Moment
 from firmware_bridge.journal import Loss, Note
 from firmware_bridge.model.records import Finding, InForce, Limit, Record, State, Touch
-from firmware_bridge.referee import wording
 from firmware_bridge.wording.language import N_
 
 FAULT_KINDS = ("link", "sensor-fault")

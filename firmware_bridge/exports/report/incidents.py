@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from firmware_bridge import wording
 from firmware_bridge.exports.notation import move_label, turn_label
 from firmware_bridge.exports.phrases import Phrases
 from firmware_bridge.exports.report.drawing import Chart, Diagram, chart, diagram
 from firmware_bridge.exports.timeline import Moment
 from firmware_bridge.model.ledger import GameLedger
 from firmware_bridge.model.records import Claim, Clock, Evidence, Finding, Move, Retract, Ruled, Touch
-from firmware_bridge.referee import wording
 
 MAX_TIMELINE_ROWS = 80
 

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import chess
 
+from firmware_bridge import wording
 from firmware_bridge.errors import InputError
 from firmware_bridge.exports.notation import clock_text, file_name, move_label, one_line
 from firmware_bridge.exports.phrases import Phrases
@@ -21,7 +22,6 @@ from firmware_bridge.exports.timeline import timeline
 from firmware_bridge.journal import EVIDENCE_SUFFIX, Reader, Seal, build_evidence, split_game_id
 from firmware_bridge.model.ledger import GameLedger
 from firmware_bridge.model.records import Finding, Game, Paired, Record, State
-from firmware_bridge.referee import wording
 from firmware_bridge.version import __version__
 from firmware_bridge.wording.language import Language, local_san, translations
 

@@ -8,7 +8,7 @@ from firmware_bridge.laws.editions import modern
 from firmware_bridge.model.inputs import Color
 from firmware_bridge.model.records import Claim, Finding, Limit
 from firmware_bridge.model.settings import Confidence, Kind
-from firmware_bridge.referee import phrases
+from firmware_bridge.wording import finding_phrases as phrases
 from firmware_bridge.wording.language import N_, Language, local_san, local_seconds, translations
 
 _MOST_MOVES_LISTED = 14
