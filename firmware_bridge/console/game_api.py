@@ -12,7 +12,7 @@ from firmware_bridge.console.live import LiveHall
 from firmware_bridge.console.replies import ApiError, invalid, language_of, query, reply
 from firmware_bridge.console.seats import Seats
 from firmware_bridge.console.views import View
-from firmware_bridge.journal import split_game_id
+from firmware_bridge.model.ids import game_of, split_game_id
 from firmware_bridge.model.inputs import Color
 from firmware_bridge.model.ledger import GameLedger
 from firmware_bridge.wording.language import N_, Language
@@ -46,7 +46,7 @@ class GameApi:
 
     async def _ledger(self, which: _Which) -> GameLedger:
         board = known_board(self._hall, which.board)
-        id = which.game or (which.finding or "").rpartition(".f")[0] or board.game.id
+        id = which.game or game_of(which.finding or "") or board.game.id
         if id == board.game.id and which.finding in (None, *board.game.findings):
             return history.detached(board.game)
         game = None

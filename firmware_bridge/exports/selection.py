@@ -8,6 +8,7 @@ from firmware_bridge.exports.fixtures import Fixture, Fixtures, RoundKey
 from firmware_bridge.exports.notation import one_line
 from firmware_bridge.exports.scoresheet import Scoresheet
 from firmware_bridge.journal import Reader, split_game_id
+from firmware_bridge.model.ids import game_id
 from firmware_bridge.model.ledger import GameLedger
 from firmware_bridge.model.records import Finding, Game, Move, Paired, Record, Result, Retract, State
 from firmware_bridge.tournament.model import natural
@@ -43,7 +44,7 @@ def one_game(reader: Reader, board: str | None, game: str | None) -> str:
         boards = reader.boards() if board is None else [board]
         if len(boards) != 1:
             raise InputError(f"--game {game} needs --board, or else a whole id such as 1.g{number}")
-        game = f"{boards[0]}.g{number}"
+        game = game_id(boards[0], int(number))
     if board not in (None, split_game_id(game)[0]):
         raise InputError(f"game {game} was not played on board {board!r}")
     read_game(reader, game, [Game])

@@ -30,13 +30,14 @@ folder that cannot be used.
 from firmware_bridge.journal.chain import BadEntryError
 from firmware_bridge.journal.clock import FolderClock
 from firmware_bridge.journal.database import FORMAT, prepare_folder
-from firmware_bridge.journal.entries import HALL, Entry, Loss, Note, Raw, split_game_id
+from firmware_bridge.journal.entries import HALL, Entry, Loss, Note, Raw
 from firmware_bridge.journal.evidence import EVIDENCE_SUFFIX, GameEvidence, build_evidence
 from firmware_bridge.journal.folder import DEFAULT_FOLDER, DamagedError
 from firmware_bridge.journal.reader import Reader, Seal, content_of
 from firmware_bridge.journal.replica import HoleError, NewKeyError, Replica
 from firmware_bridge.journal.verification import Verdict, verify_journal
 from firmware_bridge.journal.writer import Writer
+from firmware_bridge.model.ids import split_game_id
 
 __all__ = [
     "DEFAULT_FOLDER",

@@ -6,7 +6,6 @@ from typing import Any, NamedTuple, get_args
 
 import msgspec
 
-from firmware_bridge.errors import InputError
 from firmware_bridge.model.records import Record
 
 HALL = ""
@@ -114,17 +113,6 @@ COLUMNS = "id, board, seq, t_ms, game, about, kind, CAST(body AS BLOB), hash"
 
 def link(previous: bytes, header: tuple[object, ...], body: bytes) -> bytes:
     return sha256(previous + encode(header) + body).digest()
-
-
-def game_id(board: str, number: int) -> str:
-    return f"{board}.g{number}"
-
-
-def split_game_id(game: str) -> tuple[str, int]:
-    board, _, number = game.rpartition(".g")
-    if not (board and number.isascii() and number.isdigit() and len(number) < 16):
-        raise InputError(f"{game!r} is not a game id. Ids look like 1.g3, the third game on board 1.")
-    return board, int(number)
 
 
 def utc_time(utc_ms: int) -> datetime:

@@ -11,11 +11,12 @@ import msgspec
 
 from firmware_bridge.errors import InputError
 from firmware_bridge.journal.chain import Unsigned
-from firmware_bridge.journal.entries import CHECKPOINT, NO_HASH, RAW, RECORD_KINDS, Entry, encode, split_game_id
+from firmware_bridge.journal.entries import CHECKPOINT, NO_HASH, RAW, RECORD_KINDS, Entry, encode
 from firmware_bridge.journal.folder import DamagedError, is_replica
 from firmware_bridge.journal.queries import last_in_hall
 from firmware_bridge.journal.reader import Reader, Seal, decode_record
 from firmware_bridge.journal.signing import Statement, decode_checkpoint, merkle_path, root_from
+from firmware_bridge.model.ids import split_game_id
 from firmware_bridge.model.records import Record
 
 EVIDENCE_FORMAT = 1

@@ -10,11 +10,12 @@ import msgspec
 
 from firmware_bridge.errors import InputError
 from firmware_bridge.journal.chain import SIGNED_AT_ONCE, BadEntryError
-from firmware_bridge.journal.entries import LOST, NO_HASH, Entry, Loss, Raw, split_game_id, utc_time
+from firmware_bridge.journal.entries import LOST, NO_HASH, Entry, Loss, Raw, utc_time
 from firmware_bridge.journal.evidence import EVIDENCE_FORMAT, EntryLine, Header, Proof, Run, belongs_to, records_of_game
 from firmware_bridge.journal.reader import Event, content_of, events_of, input_of
 from firmware_bridge.journal.signing import Statement, root_from
 from firmware_bridge.journal.verification import Verdict
+from firmware_bridge.model.ids import split_game_id
 from firmware_bridge.model.inputs import Input
 from firmware_bridge.model.records import Record
 from firmware_bridge.version import __version__

@@ -7,6 +7,7 @@ import msgspec
 from msgspec.structs import replace
 
 from firmware_bridge.journal.entries import Raw
+from firmware_bridge.model.ids import game_id, game_of, in_game, split_game_id
 from firmware_bridge.model.inputs import Configure, Input, Pair, Regulate, Ruling
 from firmware_bridge.model.records import Claim, Finding, Game, InForce, Move, Paired, Record, Result, Retract, State
 from firmware_bridge_drivers.placement import to_placement, to_squares
@@ -100,8 +101,7 @@ def _setting_up(game: Game, opening: Iterable[Record]) -> Iterator[Input]:
 
 def _as_first(id: str | None, game: Game) -> str | None:
     """This game's ids become those of game 1. Any other game's become those of game 0, which has nothing to rule on."""
-    if id is None:
-        return None
-    board, _, tail = id.rpartition(".g")
-    number, dot, finding = tail.partition(".")
-    return f"{board}.g{int(number == str(game.number))}{dot}{finding}" if board else id
+    if id is None or (named := game_of(id)) is None:
+        return id
+    board, number = split_game_id(named)
+    return in_game(game_id(board, int(number == game.number)), id)

@@ -28,12 +28,11 @@ from firmware_bridge.journal.entries import (
     Loss,
     Note,
     Raw,
-    game_id,
-    split_game_id,
     utc_time,
 )
 from firmware_bridge.journal.folder import DamagedError, explained
 from firmware_bridge.journal.signing import decode_checkpoint
+from firmware_bridge.model.ids import game_id, split_game_id
 from firmware_bridge.model.inputs import Input
 from firmware_bridge.model.records import Game, Move, Record, Retract, Touch
 from firmware_bridge_drivers.readings import Gap

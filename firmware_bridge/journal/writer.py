@@ -35,6 +35,7 @@ from firmware_bridge.journal.entries import (
 from firmware_bridge.journal.folder import DamagedError, explained, is_damage
 from firmware_bridge.journal.queries import last_in_hall, latest_game_number
 from firmware_bridge.journal.signing import fingerprint, load_or_make_key
+from firmware_bridge.model.ids import split_game_id
 from firmware_bridge.model.inputs import Input
 from firmware_bridge.model.records import Finding, Line, Record, Ruled
 from firmware_bridge.version import __version__
@@ -197,7 +198,7 @@ class Writer:
         put, game = self._backlog.put, self._games.get(board, 0)
         for item in items:
             if isinstance(item, Line):
-                number = int(item.game.rpartition(".g")[2])
+                number = split_game_id(item.game)[1]
                 if number > game:
                     game = self._games[board] = number
                 about = number if number < game else None

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 
 import chess
 
+from firmware_bridge.model.ids import game_id, split_finding_id
 from firmware_bridge.model.inputs import VERDICTS, Color, Pairing
 from firmware_bridge.model.records import (
     Claim,
@@ -21,7 +22,11 @@ from firmware_bridge.model.records import (
     State,
     Touch,
 )
+from firmware_bridge.model.settings import Kind
 from firmware_bridge_drivers.placement import EMPTY, to_placement, to_squares
+
+CLAIMABLE: tuple[Kind, ...] = ("touch-move", "released-piece", "illegal-move")
+"""Findings that the opponent may claim. A `claim` line follows each."""
 
 _SQUARES = {name: square for square, name in enumerate(chess.SQUARE_NAMES)}
 _CLOSING = VERDICTS | {"warning", "time-penalty"}
@@ -84,7 +89,7 @@ class GameLedger:
                 self.start = record
 
     def _file(self, finding: Finding) -> None:
-        self.findings_made = max(self.findings_made, int(finding.id.rpartition(".f")[2]))
+        self.findings_made = max(self.findings_made, split_finding_id(finding.id)[1])
         self.findings[finding.id] = finding
         if finding.alert:
             self.alerted.setdefault(finding.id, finding.t)
@@ -142,7 +147,7 @@ class BoardLedger:
 
     def __init__(self, name: str) -> None:
         self.name = name
-        self.game = GameLedger(f"{name}.g0", self.KEEP_FINDINGS)
+        self.game = GameLedger(game_id(name, 0), self.KEEP_FINDINGS)
         self.state: State | None = None
         self.in_force: InForce | None = None
         self.paired: Paired | None = None

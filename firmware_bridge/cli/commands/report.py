@@ -10,10 +10,10 @@ from firmware_bridge.errors import InputError
 from firmware_bridge.exports import build_report
 from firmware_bridge.exports.selection import describe, one_game, read_game
 from firmware_bridge.journal import Reader
+from firmware_bridge.model.ids import game_of
 from firmware_bridge.model.records import Game
 from firmware_bridge.wording.language import Language, translations
 
-_FINDING_ID = re.compile(r"(.+\.g\d+)\.f\d+")
 _MOVE = re.compile(r"([0-9]{1,4})(w|b|\.|\.\.\.)")
 
 
@@ -49,8 +49,7 @@ def command(
     """
     if sum(each is not None for each in (finding, move, ply)) > 1:
         raise InputError("give only one of --finding, --move and --ply")
-    if game is None and (whole_id := _FINDING_ID.fullmatch(finding or "")):
-        game = whole_id[1]
+    game = game or game_of(finding or "")
     with Reader(data) as reader:
         game = one_game(reader, board, game)
         ply = ply if move is None else _ply_of(reader, game, move)
