@@ -1,4 +1,4 @@
-"""Routes for sections, rounds, pairings, tables and mutes. The organiser holds the logic."""
+"""Routes for sections, rounds, tables and mutes. The organiser holds the logic."""
 
 from typing import Annotated, Literal, get_args
 
@@ -8,10 +8,10 @@ from aiohttp import web
 from firmware_bridge import wording
 from firmware_bridge.console.guard import CREDENTIAL
 from firmware_bridge.console.hall_api import known_board
-from firmware_bridge.console.replies import body, in_slices, invalid, language_of, query, raw_body, reply
+from firmware_bridge.console.replies import body, in_slices, invalid, language_of, query, reply
 from firmware_bridge.hall import Hall
 from firmware_bridge.model.settings import Kind
-from firmware_bridge.tournament import MAX_FILE_BYTES, Mutes, Organiser, Terms
+from firmware_bridge.tournament import Mutes, Organiser, Terms
 
 _Name = Annotated[str, msgspec.Meta(max_length=200)]
 _DONE = {"status": "recorded"}
@@ -52,13 +52,6 @@ class _Scope(msgspec.Struct):
     round: _Name | None = None
 
 
-class _Import(msgspec.Struct):
-    section: _Name
-    round: _Name | None = None
-    encoding: _Name | None = None
-    preview: bool = False
-
-
 class EventApi:
     def __init__(self, hall: Hall, organiser: Organiser) -> None:
         self._hall, self._organiser = hall, organiser
@@ -69,7 +62,6 @@ class EventApi:
             web.get("/readiness", self._readiness),
             web.put("/sections", self._save_section),
             web.delete("/sections", self._remove_section),
-            web.post("/pairings", self._import),
             web.put("/tables", self._assign),
             web.post("/rounds", self._start_round),
             web.post("/repairs", self._repair),
@@ -110,12 +102,6 @@ class EventApi:
     async def _remove_section(self, request: web.Request) -> web.Response:
         await self._organiser.remove_section((await body(request, _InSection)).section)
         return reply(_DONE)
-
-    async def _import(self, request: web.Request) -> web.Response:
-        asked = query(request, _Import)
-        read = self._organiser.preview if asked.preview else self._organiser.import_pairings
-        file = await raw_body(request, MAX_FILE_BYTES)
-        return reply(await read(asked.section, file, asked.round or None, asked.encoding or None))
 
     async def _assign(self, request: web.Request) -> web.Response:
         asked = await body(request, _Tables)

@@ -23,6 +23,7 @@ from firmware_bridge.console.export_api import ExportApi
 from firmware_bridge.console.game_api import GameApi
 from firmware_bridge.console.guard import API, Guard, add_headers
 from firmware_bridge.console.hall_api import HallApi
+from firmware_bridge.console.import_api import ImportApi
 from firmware_bridge.console.keyring import Keyring
 from firmware_bridge.console.live import TICK_S, LiveHall
 from firmware_bridge.console.seats import Seats
@@ -89,6 +90,7 @@ async def serve(hall: Hall, listening: Listening) -> AsyncIterator[Console]:
             HallApi(live, sockets),
             GameApi(live, seats),
             EventApi(hall, organiser),
+            ImportApi(organiser),
             ExportApi(hall.data),
             DisplayApi(live, sockets),
         ):

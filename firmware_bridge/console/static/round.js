@@ -3,17 +3,9 @@
 import { request } from "./api.js";
 import { _, language } from "./device.js";
 import { h } from "./dom.js";
+import { importDialog } from "./import.js";
 import { downloadButton, href, joined, playerLine, waiting } from "./parts.js";
-import {
-  assignDialog,
-  change,
-  importDialog,
-  muteDialog,
-  repairDialog,
-  sectionDialog,
-  startDialog,
-  TERMS,
-} from "./sections.js";
+import { assignDialog, change, muteDialog, repairDialog, sectionDialog, startDialog, TERMS } from "./sections.js";
 import { changed, Remote, store } from "./store.js";
 import { button, card, checkbox, chip, dialog, telling } from "./widgets.js";
 import { natural, placeName } from "./words.js";
