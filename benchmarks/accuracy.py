@@ -15,7 +15,8 @@ from msgspec.structs import replace
 from benchmarks.naive_referee import naive_conclusions
 from benchmarks.scoring import Conclusions, Score, referee_conclusions, score
 from firmware_bridge.errors import InputError
-from firmware_bridge.model.settings import Settings, load_settings
+from firmware_bridge.model.settings import Settings
+from firmware_bridge.model.settings_file import load_settings
 from firmware_bridge.simulation import BLITZ, SLOW, Performance, Style, perform, random_game
 
 PACES = {"slow": SLOW, "blitz": BLITZ}

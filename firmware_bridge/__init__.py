@@ -2,7 +2,8 @@
 
 from firmware_bridge.errors import InputError
 from firmware_bridge.model.records import Claim, Finding, Game, Move, Record, Result, Retract, Touch
-from firmware_bridge.model.settings import Settings, load_settings
+from firmware_bridge.model.settings import Settings
+from firmware_bridge.model.settings_file import load_settings
 from firmware_bridge.referee import Referee
 from firmware_bridge.version import __version__
 from firmware_bridge_drivers.readings import (

@@ -10,6 +10,7 @@ from urllib.parse import urlsplit
 import msgspec
 
 from firmware_bridge.errors import InputError
+from firmware_bridge.text import decode
 
 DEFAULT_PORT = 4222
 _NAME = re.compile(r"[a-z][a-z0-9-]{0,23}")
@@ -93,7 +94,7 @@ def hub_logins(path: Path, server: str | None = None) -> dict[str, Login]:
 
 def read_file(path: Path, kind: type[_File]) -> _File:
     try:
-        content = tomllib.loads(path.read_text("utf-8-sig"))
+        content = tomllib.loads(decode(path.read_bytes()).text)
         if kind is StationFile and "passwords" in content:
             raise ValueError("these are the hub's credentials, and a station needs its own file from stations/")
         if kind is HubFile and "station" in content:

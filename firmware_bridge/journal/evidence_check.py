@@ -1,6 +1,5 @@
 """Reading and verifying an evidence file, with nothing else to hand."""
 
-import codecs
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
@@ -18,10 +17,10 @@ from firmware_bridge.journal.verification import Verdict
 from firmware_bridge.model.ids import split_game_id
 from firmware_bridge.model.inputs import Input
 from firmware_bridge.model.records import Record
+from firmware_bridge.text import decode
 from firmware_bridge.version import __version__
 
 MAX_EVIDENCE_BYTES = 256 << 20
-_HEADER_BYTES = 4096
 
 _decode_line = msgspec.json.Decoder(Run | EntryLine | Proof).decode
 
@@ -74,23 +73,21 @@ def check_evidence(path: Path, fingerprints: Collection[str] = (), head: str | N
     return evidence
 
 
-def _read(path: Path) -> tuple[Header, list[bytes]]:
+def _read(path: Path) -> tuple[Header, list[str]]:
     try:
         with path.open("rb") as file:
-            header = _header(path, file.readline(_HEADER_BYTES))
-            content = b"" if path.stat().st_size > MAX_EVIDENCE_BYTES else file.read(MAX_EVIDENCE_BYTES + 1)
+            content = b"" if path.stat().st_size > MAX_EVIDENCE_BYTES else file.read(MAX_EVIDENCE_BYTES)
             if file.read(1):
                 raise InputError(f"{path}: larger than {MAX_EVIDENCE_BYTES >> 20} MiB, which no game's evidence is.")
     except OSError as error:
         raise InputError(f"{path}: {error.strerror}.") from error
-    return header, content.split(b"\n")
+    first, *lines = decode(content).text.split("\n")
+    return _header(path, first), lines
 
 
-def _header(path: Path, line: bytes) -> Header:
-    if line.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        raise InputError(f"{path}: saved as UTF-16. An evidence file is UTF-8: use the file as it was made.")
+def _header(path: Path, line: str) -> Header:
     try:
-        fields = msgspec.json.decode(line.removeprefix(codecs.BOM_UTF8), type=dict)
+        fields = msgspec.json.decode(line, type=dict)
         if fields.get("is") != Header.__struct_config__.tag:
             raise ValueError("no header")
         if isinstance(fields.get("format"), int) and fields["format"] > EVIDENCE_FORMAT:
@@ -115,7 +112,7 @@ class _Checker:
         self._proved = 0
         """How many of the run's entries a proof has covered."""
 
-    def check(self, lines: Sequence[bytes]) -> None:
+    def check(self, lines: Sequence[str]) -> None:
         for place, line in enumerate(lines, start=2):
             try:
                 if line.strip():

@@ -1,16 +1,12 @@
-"""Every threshold that the referee uses, and the TOML file that changes them."""
+"""Every threshold that the referee uses, and the settings that change them."""
 
 import difflib
-import tomllib
 from collections.abc import Iterable, Mapping
 from functools import lru_cache
-from pathlib import Path
-from typing import Annotated, Any, Literal, get_args
+from typing import Annotated, Literal
 
 import msgspec
 from msgspec import Meta
-
-from firmware_bridge.errors import InputError
 
 Rules = Literal["fide-2023", "fide-2001"]
 Play = Literal["standard", "rapid", "blitz", "rapid-unsupervised", "blitz-unsupervised"]
@@ -32,7 +28,6 @@ Kind = Literal[
     "call",
 ]
 
-MAX_FILE_BYTES = 100_000
 Brief = Annotated[int, Meta(ge=50, le=60_000)]
 Long = Annotated[int, Meta(ge=1_000, le=3_600_000)]
 
@@ -110,67 +105,36 @@ class Settings(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_def
         return _checked(tuple((PRESETS[play] | self.thresholds | self.presets.get(play, {})).items()))
 
 
+class ThresholdOrderError(ValueError):
+    def __init__(self, message: str, at_fault: Mapping[str, object]) -> None:
+        super().__init__(message)
+        self.at_fault = at_fault
+        """The thresholds and their values, by which a file's line can be found."""
+
+
 @lru_cache(maxsize=64)
 def _checked(changes: tuple[tuple[str, int], ...]) -> Thresholds:
-    values = dict(changes)
-    _refuse_unknown(values, Thresholds.__struct_fields__, "threshold")
     for key, value in changes:
-        try:
-            msgspec.convert({key: value}, Thresholds)
-        except msgspec.ValidationError as error:
-            raise ValueError(f"{key} = {value!r} is refused: {_expectation(error)}") from error
-    thresholds = Thresholds(**values)
+        check_threshold(key, value)
+    thresholds = Thresholds(**dict(changes))
     for lower, upper in _ASCENDING:
         low, high = getattr(thresholds, lower), getattr(thresholds, upper)
         if low >= high:
-            raise ValueError(f"{lower} ({low}) must be less than {upper} ({high})")
+            raise ThresholdOrderError(f"{lower} ({low}) must be less than {upper} ({high})", {lower: low, upper: high})
     return thresholds
 
 
-def _expectation(error: msgspec.ValidationError) -> str:
-    return str(error).partition(" - at ")[0].replace("Expected `int`", "it must be a whole number").replace("`", "")
-
-
-def _refuse_unknown(given: Iterable[object], known: Iterable[str], what: str) -> None:
-    names = list(known)
-    for name in given:
-        if name not in names:
-            close = difflib.get_close_matches(str(name).lower(), names, n=1)
-            hint = f"did you mean {close[0]!r}?" if close else f"choose from {', '.join(names)}"
-            raise ValueError(f"unknown {what} {name!r}; {hint}")
-
-
-def _settings_from(table: Mapping[str, Any]) -> Settings:
-    """Check names first, since msgspec would not say which entry of a table is at fault, nor offer the right one."""
-    for key in set(table) & set(Thresholds.__struct_fields__):
-        raise ValueError(f"{key} belongs under a [thresholds] line")
-    _refuse_unknown(table, Settings.__struct_fields__, "key")
-    for key, choices in (("rules", Rules), ("play", Play), ("manner", Manner)):
-        _refuse_unknown([table[key]] if key in table else [], get_args(choices), key)
-    presets = table.get("presets", {})
-    sections = [table.get("thresholds")]
-    if isinstance(presets, dict):
-        _refuse_unknown(presets, PRESETS, "preset")
-        sections += presets.values()
-    for section in sections:
-        for key, value in section.items() if isinstance(section, dict) else ():
-            if type(value) is not int:
-                _refuse_unknown([key], Thresholds.__struct_fields__, "threshold")
-                raise ValueError(f"{key} = {value!r} is refused: it must be a whole number")
-    return msgspec.convert(table, Settings)
-
-
-def load_settings(path: Path) -> Settings:
-    """Read a TOML file. Raises InputError, naming the file and the key or line at fault."""
+def check_threshold(key: str, value: object) -> None:
+    refuse_unknown(key, Thresholds.__struct_fields__, "threshold")
     try:
-        with path.open("rb") as file:
-            data = file.read(MAX_FILE_BYTES + 1)
-        if len(data) > MAX_FILE_BYTES:
-            raise ValueError(f"a settings file may hold {MAX_FILE_BYTES:,} bytes at most")
-        # Notepad may write UTF-16 or a code page. Keys and values are ASCII, so only comments could be misread.
-        text = data.decode("utf-16" if data[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig", errors="replace")
-        return _settings_from(tomllib.loads("\n".join(text.splitlines())))
-    except OSError as error:
-        raise InputError(f"{path}: {error.strerror}") from error
-    except (ValueError, RecursionError) as error:
-        raise InputError(f"{path}: {error}") from error
+        msgspec.convert({key: value}, Thresholds)
+    except msgspec.ValidationError as error:
+        expected = str(error).partition(" - at ")[0].partition(", got ")[0].removeprefix("Expected `int`")
+        raise ValueError(f"{key} = {value!r} is refused: it must be a whole number{expected}") from error
+
+
+def refuse_unknown(name: object, known: Iterable[str], what: str) -> None:
+    if name not in (names := list(known)):
+        close = difflib.get_close_matches(str(name).lower(), names, n=1)
+        hint = f"did you mean {close[0]!r}?" if close else f"choose from {', '.join(names)}"
+        raise ValueError(f"unknown {what} {name!r}; {hint}")

@@ -1,12 +1,12 @@
 """From the bytes of a pairing file to a sheet. This has no effects, so a refused file changes nothing."""
 
-import codecs
 import re
 from collections import Counter
 from datetime import date
 from itertools import islice
 
 from firmware_bridge.model.inputs import Player
+from firmware_bridge.text import Decoded, decode
 from firmware_bridge.tournament import csv_file, pgn_file
 from firmware_bridge.tournament.errors import EventError
 from firmware_bridge.tournament.sheet import (
@@ -25,13 +25,6 @@ from firmware_bridge.wording.language import N_
 MAX_FILE_BYTES = 4 * 1024 * 1024
 MAX_PAIRINGS = 20_000
 
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-    (codecs.BOM_UTF8, "utf-8"),
-)
 _DOCUMENTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"%PDF")  # xlsx and ods, xls, PDF
 _ROUND_WORD = re.compile(r"^(?:round|ronda|rd|r)\.? ?(?=[0-9])", re.IGNORECASE)
 
@@ -42,8 +35,7 @@ def read_pairings(file: bytes, encoding: str | None = None) -> Sheet:
         raise EventError(N_("The file is larger than {limit} MB."), limit=MAX_FILE_BYTES // 2**20)
     if file.startswith(_DOCUMENTS):
         raise EventError(N_("This is a workbook or a document. Save the pairings as CSV or PGN."))
-    encoding = encoding or _encoding_of(file)
-    text = _decode(file, encoding)
+    text, encoding = _text_of(file, encoding)
     is_pgn = pgn_file.recognises(text)
     drafts = list(islice(pgn_file.read(text) if is_pgn else csv_file.read(text), MAX_PAIRINGS + 1))
     if len(drafts) > MAX_PAIRINGS:
@@ -55,33 +47,18 @@ def read_pairings(file: bytes, encoding: str | None = None) -> Sheet:
     return Sheet("pgn" if is_pgn else "csv", encoding, tuple(rows), tuple(byes))
 
 
-def _encoding_of(file: bytes) -> str:
-    for mark, encoding in _MARKS:
-        if file.startswith(mark):
-            return encoding
-    head = file[:200]
-    if head.count(0) > len(head) // 4:
-        return "utf-16-le" if head[1::2].count(0) > head[::2].count(0) else "utf-16-be"
+def _text_of(file: bytes, encoding: str | None) -> Decoded:
     try:
-        file.decode("utf-8")
-    except UnicodeDecodeError:
-        # Accented letters that are good UTF-8 mean a file of two encodings, which is refused at its first bad line.
-        return "utf-8" if re.search(rb"[\xc3-\xc5][\x80-\xbf]", file) else "cp1252"
-    return "utf-8"
-
-
-def _decode(file: bytes, encoding: str) -> str:
-    try:
-        text = file.decode(encoding)
-    except UnicodeDecodeError as error:
-        message = N_("This is not {encoding} text. Save the file as UTF-8, or give its encoding.")
-        raise EventError(message, file.count(b"\n", 0, error.start) + 1, encoding=encoding) from error
+        "".encode(encoding or "utf-8")
     except (LookupError, ValueError) as error:
         raise EventError(N_("“{encoding}” is not the name of an encoding."), encoding=encoding) from error
-    text = re.sub("\r*\n|\r", "\n", text.replace("\ufeff", "")).rstrip("\x1a\0")
+    text, encoding = decode(file, encoding)
+    text = re.sub("\r+\n?", lambda ends: "\n" if ends[0][-1] == "\n" else "\n" * len(ends[0]), text)
+    text = text.replace("\ufeff", "").rstrip("\x1a\0")
     if "\0" in text:
-        raise EventError(N_("This is not a text file."), text.count("\n", 0, text.index("\0")) + 1)
-    return text
+        message = N_("This is not a text file, or its encoding must be chosen.")
+        raise EventError(message, text.count("\n", 0, text.index("\0")) + 1)
+    return Decoded(text, encoding)
 
 
 def _rows(drafts: list[RawPairing]) -> tuple[list[SheetRow], list[Bye]]:

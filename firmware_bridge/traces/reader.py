@@ -1,15 +1,13 @@
-"""A trace file, read as a stream: its limits, its encoding, and errors that name the file and the line."""
+"""A trace file: its limits, and errors that name the file and the line."""
 
-import codecs
-import io
 import os
+import re
 import stat
 from collections.abc import Iterator
-from contextlib import contextmanager
-from functools import partial
 from itertools import chain
 
 from firmware_bridge.errors import InputError
+from firmware_bridge.text import decode
 from firmware_bridge.traces.headers import KEYWORDS, Headers
 from firmware_bridge.traces.parsing import Event, parse_event
 from firmware_bridge.traces.words import without_comment
@@ -19,6 +17,9 @@ MAX_LINE_CHARACTERS = 256 * 1024
 """Room for a read of 64 KiB in hex."""
 MAX_FILE_BYTES = 256 * 1024 * 1024
 """A game takes about 10 kB."""
+
+_LINE = re.compile(r"([^\r\n]*)(?:\r\n?|\n|\Z)")
+_BINARY = re.compile(r"[\0-\x08\x0e-\x1a]")
 
 FilePath = str | os.PathLike[str]
 
@@ -38,39 +39,35 @@ def check_file(path: FilePath) -> None:
     if stat.S_ISDIR(status.st_mode):
         raise InputError(f"{name}: this is a folder; name the trace files in it")
     if status.st_size > MAX_FILE_BYTES:
-        raise InputError(f"{name}: {_too_large()}")
+        raise _too_large(name)
 
 
-def _too_large() -> str:
-    return f"the file is larger than the limit of {MAX_FILE_BYTES >> 20} MiB for a trace"
+def _too_large(name: str) -> InputError:
+    return InputError(f"{name}: the file is larger than the limit of {MAX_FILE_BYTES >> 20} MiB for a trace")
 
 
-@contextmanager
-def open_trace(path: FilePath) -> Iterator["Trace"]:
+def read_trace(path: FilePath) -> "Trace":
     check_file(path)
     name = display_name(path)
     try:
         with open(path, "rb") as file:
-            yield Trace(name, _as_text(file))
+            content = file.read(MAX_FILE_BYTES + 1)
     except OSError as error:
         raise InputError(f"{name}: cannot be read: {error.strerror}") from error
-
-
-def _as_text(file: io.BufferedReader) -> io.TextIOWrapper:
-    if file.peek(2)[:2] in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE):  # Notepad's "Unicode", and PowerShell's `>`
-        return io.TextIOWrapper(file, "utf-16", errors="replace")
-    # Stray bytes are let through to be judged by their line: in a comment they do no harm.
-    return io.TextIOWrapper(file, "utf-8-sig", errors="surrogateescape")
+    if len(content) > MAX_FILE_BYTES:  # a pipe has no size beforehand
+        raise _too_large(name)
+    return Trace(name, decode(content).text)
 
 
 class Trace:
     """Reads the headers at once, and the events as they are asked for."""
 
-    def __init__(self, name: str, text: io.TextIOWrapper) -> None:
+    def __init__(self, name: str, text: str) -> None:
         self.name = name
         self.headers = Headers()
         self.line_number = 0
-        self._lines = self._split(text)
+        self._text = text
+        self._lines = self._split()
         for words in self._lines:
             if not words[0][0].isalpha():
                 self._lines = chain([words], self._lines)
@@ -99,18 +96,14 @@ class Trace:
         return InputError(f"{self.name}, line {line_number or self.line_number}: {cause}")
 
     def _misread(self, words: list[str], error: ValueError) -> InputError:
-        binary = any(each == "\0" or "\udc80" <= each <= "\udcff" for each in "".join(words))
+        binary = _BINARY.search(self._text, 0, 1000)
         return self.fault("this is not UTF-8 text, as a trace must be" if binary else error)
 
-    def _split(self, text: io.TextIOWrapper) -> Iterator[list[str]]:
+    def _split(self) -> Iterator[list[str]]:
         """Each line that says something, as its first two words and the rest."""
-        size = 0
-        for line in iter(partial(text.readline, MAX_LINE_CHARACTERS + 1), ""):
+        for found in _LINE.finditer(self._text):
             self.line_number += 1
-            size += len(line)
-            if len(line) > MAX_LINE_CHARACTERS and line[-1] != "\n":
+            if len(line := found[1]) > MAX_LINE_CHARACTERS:
                 raise self.fault(f"the line is longer than the limit of {MAX_LINE_CHARACTERS:,} characters")
-            if size > MAX_FILE_BYTES:  # a pipe has no size beforehand
-                raise self.fault(_too_large())
             if words := (without_comment(line) if "#" in line else line).split(None, 2):
                 yield words

@@ -126,7 +126,6 @@ def test_a_file_that_went_through_a_windows_editor_still_verifies(folder, check)
         (b"", "not a Firmware Bridge evidence file"),
         (b"<html>", "not a Firmware Bridge evidence file"),
         (b'{"type":"game"}', "not a Firmware Bridge evidence file"),
-        ("{}".encode("utf-16"), "UTF-16"),
         (b'{"is":"firmware-bridge-evidence","format":2,"novelty":1}', "evidence format 2, which is newer"),
     ],
 )

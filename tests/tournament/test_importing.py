@@ -24,7 +24,7 @@ def tags(white, black, **more):
     return {"Event": "Open", "White": white, "Black": black, **more}
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "cp1252", "utf-16", "utf-16-le", "utf-16-be", "utf-32"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "cp1252", "utf-16", "utf-32"])
 def test_the_encoding_is_found(encoding):
     assert games(PLAIN.encode(encoding)) == GAMES
     assert games(pgn(tags("Peña", "Player B"), tags("Player C", "Player D")).encode(encoding)) == GAMES
@@ -155,7 +155,7 @@ def test_a_date_is_never_guessed(written, read):
         (PLAIN + '3,Player E,"Player F', 4, "quotation mark"),
         (PLAIN + "3,17,24\n", 4, "“17” stands where a player's name should"),
         (PLAIN + "3,Player E," + "F" * 300, 4, "longer than 255"),
-        (PLAIN.encode() + "3,Núñez,F\n".encode("cp1252"), 4, "not utf-8 text"),
+        (PLAIN.encode("utf-16-le"), 1, "its encoding must be chosen"),
         ("white,white elo,black\nA,strong,B\n", 2, "“strong” is not a rating"),
         ("white,white fide id,black\nA,2.41E+07,B\n", 2, "rounded the id"),
         ("Title\nwhite,black,White player\nA,B,C\n", 2, "mean the same"),

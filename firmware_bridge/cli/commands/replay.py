@@ -10,7 +10,7 @@ import click
 
 from firmware_bridge.cli.lines import harmless, json_line, text_line
 from firmware_bridge.model.records import Finding, Game, Move, Record, Retract
-from firmware_bridge.model.settings import load_settings
+from firmware_bridge.model.settings_file import load_settings
 from firmware_bridge.traces import replay_file
 from firmware_bridge.traces.reader import check_file, display_name
 from firmware_bridge.traces.writing import format_seconds

@@ -17,7 +17,8 @@ from firmware_bridge.cli.services import Wiring, running_services, service_optio
 from firmware_bridge.displays.lcd.spec import parse_display
 from firmware_bridge.errors import InputError
 from firmware_bridge.journal import DEFAULT_FOLDER
-from firmware_bridge.model.settings import Manner, Play, Rules, Settings, load_settings
+from firmware_bridge.model.settings import Manner, Play, Rules, Settings
+from firmware_bridge.model.settings_file import load_settings
 from firmware_bridge.station import PortSpec, Station, tuning
 from firmware_bridge.station.capture import Capture
 from firmware_bridge.wording.language import LANGUAGES

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import click
 
-from firmware_bridge.model.settings import load_settings
+from firmware_bridge.model.settings_file import load_settings
 
 
 @click.command("settings")
