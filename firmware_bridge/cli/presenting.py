@@ -16,6 +16,7 @@ from firmware_bridge.hall import Hall, Shown
 from firmware_bridge.model.records import Finding
 from firmware_bridge.station.threads import Spool
 from firmware_bridge.wording.language import Language, translations
+from firmware_bridge.wording.troubles import trouble_gettext
 
 WAITING_LINES = 50_000
 """What a blocked reader may fall behind by: some 15 MB, or half a minute of a full hall."""
@@ -74,7 +75,7 @@ class Screen:
         self._shed_told = 0
         self._blocked = self._closed = False
         # A catalogue takes long enough to load to count as a stall, so none is left for its first use.
-        self._ = translations("station", language).gettext
+        self._ = trouble_gettext("station", language)
         translations("lines", language)
         translations("journal", language)
         wording.title("link", language)
@@ -133,7 +134,7 @@ class Screen:
                 out.put(line)
         if out.failure is not None and not self._closed:
             self._closed = True
-            self._report(self._("Standard output is closed. Refereeing goes on, and `log` prints every line."))
+            self._report(self._("Standard output is closed. Refereeing goes on. `log` prints every line."))
         elif out.shed > shed and not self._blocked:
             self._blocked = True
             self._report(self._("Standard output is blocked, so lines are dropped. `log` prints them all."))

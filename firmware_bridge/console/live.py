@@ -19,6 +19,7 @@ from firmware_bridge.model.records import Claim, Clock, Duty, Finding, Game, Mov
 from firmware_bridge.tournament import Organiser
 from firmware_bridge.version import __version__
 from firmware_bridge.wording.language import Language
+from firmware_bridge.wording.troubles import on_page
 
 TICK_S = 0.2
 """How often diagrams are sent. Alerts do not wait for it."""
@@ -202,7 +203,7 @@ class LiveHall:
 
     def status(self, language: Language) -> View:
         _ = gettext_for(language)
-        troubles = list(self.hall.troubles())
+        troubles = [on_page(each, language) for each in self.hall.troubles()]
         if self._shed_at is not None and time.monotonic() - self._shed_at < _SHED_NEWS_S:
             troubles.append(_("A console stopped reading and was cut off. It catches up when it reconnects."))
         return {"now": self.now, "version": __version__, "troubles": troubles, "event": self._organiser.revision}

@@ -30,6 +30,7 @@ from firmware_bridge.console.seats import Seats
 from firmware_bridge.console.sockets import Sockets
 from firmware_bridge.hall import Hall
 from firmware_bridge.tournament import Organiser
+from firmware_bridge.wording import troubles
 from firmware_bridge.wording.language import LANGUAGES, translations
 
 if TYPE_CHECKING:
@@ -109,7 +110,8 @@ async def serve(hall: Hall, listening: Listening) -> AsyncIterator[Console]:
 
 def _load_catalogues() -> None:
     """Reading one takes long enough to delay alerts, if it were left to the first request that needs it."""
-    for domain in ("console", "findings", "event"):
+    troubles.load_catalogues()
+    for domain in ("console", "event"):
         for language in LANGUAGES:
             translations(domain, language)
 

@@ -4,6 +4,7 @@ import asyncio
 import contextlib
 import uuid
 from collections.abc import Callable, Iterator
+from itertools import zip_longest
 
 from nats.aio.client import Client
 from nats.aio.subscription import Subscription
@@ -17,6 +18,7 @@ from firmware_bridge.hub.mirror import Mirror
 from firmware_bridge.hub.orders import OrderBook
 from firmware_bridge.hub.timebase import BEHIND_MS, Sync
 from firmware_bridge.journal import BadEntryError, HoleError
+from firmware_bridge.wording.troubles import Trouble
 
 _STUCK_MS = 3000
 """What was sent this long ago and has not arrived is sent again."""
@@ -95,11 +97,13 @@ class Downlink:
         if status is not None and status.diverged:
             yield _("Station {station} runs on another journal than the one kept here.").format(station=station)
         elif cause := self._refusal or self._disk_trouble or self.mirror.fault:
-            yield _("The record of station {station} cannot be taken: {cause}").format(station=station, cause=cause)
+            yield _("The record of station {station} cannot be taken ({cause}).").format(station=station, cause=cause)
         elif status is not None and self.in_reach:
             if status.published - self.mirror.progress.cursor > _FAR_BEHIND_ENTRIES:
                 yield _("Station {station} is catching up.").format(station=station)
-            yield from (f"{station}: {trouble}" for trouble in status.troubles)
+            for told, pages in zip_longest(status.troubles, status.troubles_on_pages):
+                trouble = Trouble(told, pages.__getitem__) if pages else told
+                yield _("{station}: {trouble}").format(station=station, trouble=trouble)
         elif status is not None or self._now_ms() - self._began_ms > wire.SILENCE_S * 1000:
             yield _("Station {station} is out of reach.").format(station=station)
         if self.book and not self.in_reach:

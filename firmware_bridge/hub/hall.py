@@ -24,7 +24,8 @@ from firmware_bridge.model.inputs import Ruling
 from firmware_bridge.model.ledger import BoardLedger
 from firmware_bridge.model.records import Record, Ruled
 from firmware_bridge.station.recovery import find_ruling
-from firmware_bridge.wording.language import Language, translations
+from firmware_bridge.wording.language import Language
+from firmware_bridge.wording.troubles import trouble_gettext
 from firmware_bridge_drivers.driver import DeviceCommand
 from firmware_bridge_drivers.readings import Adjust
 
@@ -183,7 +184,7 @@ class Hub:
         return link is not None and link.in_reach
 
     def troubles(self) -> Sequence[str]:
-        _ = translations("hub", self._language).gettext
+        _ = trouble_gettext("hub", self._language)
         troubles = self._recorder.writer.troubles(self._language)
         troubles += [trouble for link in self._links.values() for trouble in link.troubles(_)]
         if self._subscriber_fault:

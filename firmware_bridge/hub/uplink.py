@@ -18,7 +18,8 @@ from firmware_bridge.hub import session, wire
 from firmware_bridge.hub.credentials import Login
 from firmware_bridge.hub.worker import Worker
 from firmware_bridge.journal import Entry, Reader
-from firmware_bridge.wording.language import Language, translations
+from firmware_bridge.wording.language import LANGUAGES, Language, translations
+from firmware_bridge.wording.troubles import load_catalogues, on_page
 
 _PAUSE_S = 0.02
 """Between batches, so that a busy hall sends fewer and larger ones."""
@@ -50,6 +51,7 @@ class Uplink:
     async def __aenter__(self) -> Self:
         async with contextlib.AsyncExitStack() as stack:
             await self._open_journal(stack)
+            await self._worker.call(load_catalogues)
             note = await self._worker.call(self._reader.last_note, wire.OBEYED)
             self._obeyed: int = note.content["through"] if note else 0
             stack.callback(self._hall.subscribe(lambda _: self._written.set()))
@@ -118,6 +120,7 @@ class Uplink:
                 self._cursor, self._attempt = poll.cursor, poll.attempt
                 self._written.set()
             self._polled_ms = now_ms = hall.now_ms()
+            troubles = hall.troubles()
             status = wire.Status(
                 hub_ms=poll.hub_ms,
                 now_ms=now_ms,
@@ -129,7 +132,8 @@ class Uplink:
                 obeyed=self._obeyed,
                 diverged=not ours,
                 chains={board: hall.chain(board) for board in hall.boards},
-                troubles=list(hall.troubles()),
+                troubles=[str(each) for each in troubles],
+                troubles_on_pages=[{code: on_page(each, code) for code in LANGUAGES} for each in troubles],
             )
             await client.publish(wire.STATUS, wire.encode(status))
 

@@ -66,6 +66,8 @@ class Status(msgspec.Struct, frozen=True):
     diverged: bool
     chains: dict[str, str]
     troubles: list[str]
+    troubles_on_pages: list[dict[str, str]] = []
+    """The same troubles, each by language. An older station sends none."""
 
 
 class Deadline(msgspec.Struct, frozen=True):

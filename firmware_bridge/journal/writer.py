@@ -39,7 +39,8 @@ from firmware_bridge.model.ids import split_game_id
 from firmware_bridge.model.inputs import Input
 from firmware_bridge.model.records import Finding, Line, Record, Ruled
 from firmware_bridge.version import __version__
-from firmware_bridge.wording.language import Language, translations
+from firmware_bridge.wording.language import Language
+from firmware_bridge.wording.troubles import trouble_gettext
 
 Item = Raw | Input | Record | Loss
 
@@ -170,10 +171,10 @@ class Writer:
     def troubles(self, language: Language = "en") -> list[str]:
         """What is wrong with the journal, in sentences."""
         outage, shed = self.outage, self._backlog.shed - self._shed_before
-        _ = translations("journal", language).gettext
-        sentences = []
+        _ = trouble_gettext("journal", language)
+        sentences: list[str] = []
         if outage is not None and outage.damaged:
-            text = _("The journal is damaged ({cause}). Alerts go on, but are not recorded. Stop and run salvage.")
+            text = _("The journal is damaged ({cause}). Alerts go on, but are not recorded. Stop and run `salvage`.")
             sentences.append(text.format(cause=outage.cause))
         elif outage is not None:
             text = _(

@@ -67,7 +67,7 @@ class Capture:
             self._broken.add(board)
             _ = self._station.notices.gettext
             cause = self._spool.failure.strerror if self._spool.failure else _("the disk is too slow")
-            text = _("The capture is incomplete: {cause}. `log --trace` prints the whole trace.")
+            text = _("The capture is incomplete ({cause}). `log --trace` prints the whole trace.")
             self._station.notices.happened(self, text.format(cause=cause))
 
     def _begin(self, board: str) -> None:

@@ -4,7 +4,8 @@ import time
 import traceback
 from collections.abc import Callable
 
-from firmware_bridge.wording.language import Language, translations
+from firmware_bridge.wording.language import Language
+from firmware_bridge.wording.troubles import trouble_gettext
 
 _LINGER_S = 300
 _LIMIT = 200
@@ -14,7 +15,8 @@ class Notices:
     """Says each thing once, however often it recurs, and lists what still stands."""
 
     def __init__(self, tell: Callable[[str], None], language: Language) -> None:
-        self.gettext = translations("station", language).gettext
+        self.language = language
+        self.gettext = trouble_gettext("station", language)
         self.tell = tell
         self._standing: dict[object, tuple[str, float | None]] = {}
 

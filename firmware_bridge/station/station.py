@@ -200,7 +200,7 @@ class Station:
 
     def _on_fault(self, board: Board, error: Exception) -> None:
         _ = self.notices.gettext
-        text = _("Board {name}: the referee failed and is being restarted ({fault}). Please report this with a trace.")
+        text = _("Board {name}: the referee failed and is being restarted ({fault}). Please report this.")
         self.notices.happened(board, text.format(name=board.name, fault=describe(error)))
         self._port_manager.spawn(self._rebuild(board))
 
@@ -212,7 +212,9 @@ class Station:
                 try:
                     rebuilt = await in_thread(partial(recovery.rebuild, self.data, board.name))
                 except InputError as error:
-                    self.notices.stand(board, str(error))
+                    _ = self.notices.gettext
+                    text = _("Board {name}: its game could not be taken up again ({fault}). Please report this.")
+                    self.notices.stand(board, text.format(name=board.name, fault=error))
         self._report_loss(rebuilt)
         self._scheduler.soon(partial(self._reinstate, board, rebuilt))
 

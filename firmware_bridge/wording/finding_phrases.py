@@ -76,6 +76,7 @@ GAP_CAUSES = {
     "restart": N_("the referee was restarted"),
     "unrecorded": N_("some input could not be recorded"),
 }
+GAP_DETAILS = (N_("the pieces are not known yet: set up the start position"),)
 
 PIECE_ON = {
     "p": N_("the {square} pawn"),

@@ -56,10 +56,14 @@ def _words(finding: Finding, language: Language) -> dict[str, str]:
     if isinstance(squares := values.get("squares"), list):
         words["squares"] = ", ".join(squares)
     if "cause" in values:
-        cause = _(phrases.GAP_CAUSES.get(str(values["cause"]), phrases.GAP_CAUSES["lost"]))
-        detail = values.get("detail") if values["cause"] != "restart" else None
-        words["cause"] = f"{cause} ({detail})" if detail else cause
+        words["cause"] = gap_cause(str(values["cause"]), str(values.get("detail")), language)
     return words
+
+
+def gap_cause(cause: str, detail: str, language: Language) -> str:
+    """A driver's detail is English and technical. It is told only where an arbiter can act on it."""
+    known = detail if detail in phrases.GAP_DETAILS else phrases.GAP_CAUSES.get(cause, phrases.GAP_CAUSES["lost"])
+    return _translator(language)(known)
 
 
 def _listed(sans: Sequence[str], language: Language) -> str:

@@ -197,4 +197,12 @@ async def test_a_short_stall_is_a_gap_only_where_changes_queued_and_loses_no_mov
 
 
 def test_the_catalogue_is_complete():
-    assert catalogues.missing("station", "firmware_bridge/station", "firmware_bridge/cli/presenting.py") == []
+    assert (
+        catalogues.missing(
+            "station",
+            "firmware_bridge/station",
+            "firmware_bridge/cli/presenting.py",
+            "firmware_bridge/wording/troubles.py",
+        )
+        == []
+    )

@@ -13,6 +13,7 @@ from firmware_bridge.station.ports.opener import Opener, Outcome
 from firmware_bridge.station.ports.port import Port, PortServices
 from firmware_bridge.station.roster import PortSpec
 from firmware_bridge.station.threads import in_thread
+from firmware_bridge.wording.troubles import port_trouble
 from firmware_bridge_drivers.discovery import Finder
 from firmware_bridge_drivers.transports import LinkError
 
@@ -119,7 +120,7 @@ class PortManager:
                 notices.happened(finder, _("Looking for boards failed ({fault}).").format(fault=describe(error)))
             else:
                 for candidate, trouble in scan.troubles:
-                    notices.happened(candidate.port, str(trouble))
+                    notices.happened(candidate.port, port_trouble(candidate.port, trouble, notices.language))
                 for candidate in scan.no_board:
                     notices.tell(_("{port}: no board answers on this port.").format(port=candidate.port))
                 for found in scan.found:
@@ -129,7 +130,7 @@ class PortManager:
             if self.ports:
                 notices.clear(self)
             else:
-                notices.stand(self, _("Looking for boards. Plug one in, or name its port with --board."))
+                notices.stand(self, _("Looking for boards. Plug one in. A port can also be named with `--board`."))
             await asyncio.sleep(SEARCH_S)
 
     def _adopt(self, spec: PortSpec) -> None:

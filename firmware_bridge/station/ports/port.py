@@ -3,6 +3,7 @@
 from collections import deque
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import partial
 
 from firmware_bridge.journal import Raw
 from firmware_bridge.station.notices import Notices, describe
@@ -13,6 +14,8 @@ from firmware_bridge.station.ports.throttle import PAUSE_MS, Throttle
 from firmware_bridge.station.referee_pool import RefereePool
 from firmware_bridge.station.roster import PortSpec, Roster
 from firmware_bridge.station.scheduler import Scheduler, Stall
+from firmware_bridge.wording.findings import gap_cause
+from firmware_bridge.wording.troubles import Trouble, port_trouble
 from firmware_bridge_drivers.driver import SOLE, DeviceCommand, Driver, Output
 from firmware_bridge_drivers.readings import Gap, GapCause, Position, SquareChanged
 from firmware_bridge_drivers.transports import Link, LinkError
@@ -76,7 +79,7 @@ class Port:
         """The port could not be opened. After a pulled cable, its being missing is no news."""
         if str(error) != self._refusal and not (self._refusal and error.cause == "missing"):
             self._refusal = str(error)
-            self._around.notices.stand(self, str(error))
+            self._around.notices.stand(self, port_trouble(self.spec.port, error, self._around.notices.language))
             self._leave(Gap(now_ms, "lost", str(error)))
 
     def command(self, device: str, command: DeviceCommand, now_ms: int) -> None:
@@ -227,7 +230,7 @@ class Port:
         self._answer_by_ms = None
         _ = self._around.notices.gettext
         text = _("{port}: {cause}. Check the cable, the power and the driver's name ({driver}).")
-        cause = gap.detail.rstrip(".") or gap.cause
+        cause = Trouble(gap.detail.rstrip(".") or gap.cause, partial(gap_cause, gap.cause, gap.detail))
         self._around.notices.stand(self, text.format(port=self.spec.port, cause=cause, driver=self.spec.make.name))
         if (device := self._device(SOLE)) is not None:
             device.take(gap)
