@@ -32,6 +32,7 @@ _REFUSALS: dict[Refusal, str] = {
     "no-game": N_("There is no game on this board."),
     "incomplete": N_("The entry lacks something that it needs."),
     "invalid": N_("The entry does not fit the game."),
+    "stale": N_("The game's record has changed since you opened this. Nothing was entered. Please look again."),
 }
 
 

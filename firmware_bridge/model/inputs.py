@@ -35,6 +35,14 @@ VERDICTS: frozenset[Action] = frozenset({"uphold", "dismiss", "said-adjust", "ac
 """Actions that say whether a finding was right. With a warning and a time penalty, they close its alert."""
 
 
+class Seen(msgspec.Struct, frozen=True):
+    """How much of a game's record the author of an entry had before him."""
+
+    plies: int = 0
+    entry: str | None = None
+    """The id of the latest entry."""
+
+
 class Ruling(Timed, frozen=True, tag="ruling"):
     """An arbiter's entry. Sending the same `id` again changes nothing."""
 
@@ -55,6 +63,10 @@ class Ruling(Timed, frozen=True, tag="ruling"):
     corrects: str | None = None
     """The earlier ruling that this one replaces. A second verdict on a finding is refused unless it names the first."""
     show_players: bool = False
+    touched: tuple[str, ...] = ()
+    """For `uphold`, the squares of the pieces that the arbiter finds were touched, in order. They bind the player."""
+    seen: Seen | None = None
+    """If given, the entry is refused as `stale` when it would override something that its author had not seen."""
 
 
 class Player(msgspec.Struct, frozen=True, omit_defaults=True):

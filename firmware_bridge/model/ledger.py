@@ -1,6 +1,7 @@
 """Records, added up: how a game and a board stand. The referee, every display and every export share this one fold."""
 
 from collections.abc import Iterable
+from typing import NamedTuple
 
 import chess
 
@@ -29,7 +30,27 @@ CLAIMABLE: tuple[Kind, ...] = ("touch-move", "released-piece", "illegal-move")
 """Findings that the opponent may claim. A `claim` line follows each."""
 
 _SQUARES = {name: square for square, name in enumerate(chess.SQUARE_NAMES)}
-_CLOSING = VERDICTS | {"warning", "time-penalty"}
+CLOSING = VERDICTS | {"warning", "time-penalty"}
+"""The actions that close an alert."""
+_AMENDING = ("uphold", "correct-moves", "accept-position", "result")
+
+
+class Snapshot(NamedTuple):
+    """A game's record just before an entry changed it. Withdrawing the entry goes back to this."""
+
+    moves: tuple[Move, ...]
+    presses: dict[int, Clock]
+    duties: dict[int, Duty]
+    result: Result | None
+    active: tuple[str, ...]
+    """The findings that were."""
+
+
+class Disputed(NamedTuple):
+    """The turn that a finding is about, as it was played, whatever has been taken back or corrected since."""
+
+    previous: Move | None
+    played: Move | None
 
 
 class GameLedger:
@@ -45,13 +66,19 @@ class GameLedger:
         self.findings: dict[str, Finding] = {}
         self.alerted: dict[str, float] = {}
         """By finding, when it first called an arbiter."""
+        self.disputed: dict[str, Disputed] = {}
+        """By finding."""
         self.claims: dict[str, Claim] = {}
         self.rulings: dict[str, Ruled] = {}
+        self.before: dict[str, Snapshot] = {}
+        """By entry, for those that may have changed the moves or the result."""
         self.result: Result | None = None
         self.pairing: Pairing | None = None
         self.analysis = False
         self.findings_made = 0
         self._keep_findings = keep_findings
+        self._before_their_move: list[str] = []
+        """Findings made in the turn in progress."""
 
     @classmethod
     def of(cls, id: str, records: Iterable[Record]) -> "GameLedger":
@@ -64,6 +91,8 @@ class GameLedger:
         match record:
             case Move():
                 self.moves[record.ply - 1 :] = [record]
+                if self._before_their_move:
+                    self._end_turn(record)
             case Clock(ply=int(ply)):
                 self.presses[ply] = record
             case Duty():
@@ -78,6 +107,8 @@ class GameLedger:
                 self.claims[record.finding] = record
             case Ruled():
                 self.rulings[record.id] = record
+                if record.refusal is None and (record.action in _AMENDING or record.corrects):
+                    self.before[record.id] = self.snapshot()
             case Result():
                 self.result = record
             case State(phase="playing" | "restoring"):
@@ -90,13 +121,33 @@ class GameLedger:
 
     def _file(self, finding: Finding) -> None:
         self.findings_made = max(self.findings_made, split_finding_id(finding.id)[1])
+        if finding.id not in self.findings:
+            self.disputed[finding.id] = turn = Disputed(self.move(finding.ply - 1), self.move(finding.ply))
+            if turn.played is None:
+                self._before_their_move.append(finding.id)
         self.findings[finding.id] = finding
         if finding.alert:
             self.alerted.setdefault(finding.id, finding.t)
         if self._keep_findings is not None and len(self.findings) > self._keep_findings:
             spent = min(self.findings.values(), key=lambda each: (each.active, each.alert, each.t)).id
-            for table in (self.findings, self.alerted, self.claims):
+            for table in (self.findings, self.alerted, self.disputed, self.claims):
                 table.pop(spent, None)
+            self._before_their_move = [each for each in self._before_their_move if each != spent]
+
+    def _end_turn(self, move: Move) -> None:
+        """A finding that was upheld or put right before the move is no finding on that move."""
+        for id in self._before_their_move:
+            if self.findings[id].active and self.findings[id].ply == move.ply:
+                self.disputed[id] = self.disputed[id]._replace(played=move)
+        self._before_their_move = []
+
+    def snapshot(self) -> Snapshot:
+        active = tuple(each.id for each in self.findings.values() if each.active)
+        return Snapshot(tuple(self.moves), self.presses.copy(), self.duties.copy(), self.result, active)
+
+    def move(self, ply: int) -> Move | None:
+        """None if it has not been played, or if the journal lost it. After a loss, moves stand early in the list."""
+        return next((each for each in reversed(self.moves[: max(0, ply)]) if each.ply == ply), None)
 
     def fen_before(self, ply: int) -> str | None:
         """The position in which move `ply` was or will be played."""
@@ -122,7 +173,13 @@ class GameLedger:
     def standing_rulings(self, finding: str | None = None) -> list[Ruled]:
         """Rulings that took effect and were not corrected since, oldest first; all, or those on one finding."""
         accepted = [each for each in self.rulings.values() if each.refusal is None]
-        corrected = {each.corrects for each in accepted}
+        corrected: set[str | None] = set()
+        withdrawn: set[str | None] = set()
+        for each in reversed(accepted):  # an entry stands again when the one that corrected it is withdrawn
+            if each.id not in withdrawn:
+                corrected.add(each.corrects)
+                if each.action == "withdraw":
+                    withdrawn.add(each.corrects)
         return [each for each in accepted if each.id not in corrected and finding in (None, each.finding)]
 
     def verdict(self, finding: str) -> Ruled | None:
@@ -130,8 +187,20 @@ class GameLedger:
 
     def open_alerts(self) -> list[Finding]:
         """Alerts that no arbiter has ruled on and whose cause has not gone. Acknowledged ones are among them."""
-        closed = {each.finding for each in self.standing_rulings() if each.action in _CLOSING}
-        return [each for each in self.findings.values() if each.alert and each.active and each.id not in closed]
+        return [each for each in self._unsettled() if each.alert]
+
+    def open_questions(self) -> list[Finding]:
+        """Doubts that call nobody, and that have been neither answered nor settled by play."""
+        return [each for each in self._unsettled() if each.question and not each.alert]
+
+    def _unsettled(self) -> list[Finding]:
+        active = [each for each in self.findings.values() if each.active]
+        settled = {
+            each.finding
+            for each in self.standing_rulings()
+            if each.action in CLOSING or any(each.finding == its.id and each.action in its.cures for its in active)
+        }
+        return [each for each in active if each.id not in settled]
 
     def illegal_moves(self, player: Color) -> tuple[int, int]:
         """How many illegal moves by the player were sensed, and how many an arbiter upheld. Only those lose a game."""

@@ -17,7 +17,7 @@ Phase = Literal["waiting", "playing", "paused", "restoring", "finished"]
 Limit = Literal["hands", "short-lifts", "untimed", "order", "gap", "flicker", "no-clock"]
 """Something that the sensors could not see. `wording.limit_text` puts it in words."""
 Refusal = Literal[
-    "already-ruled", "unknown-finding", "unknown-ruling", "other-game", "no-game", "incomplete", "invalid"
+    "already-ruled", "unknown-finding", "unknown-ruling", "other-game", "no-game", "incomplete", "invalid", "stale"
 ]
 Values = dict[str, str | int | float | list[str]]
 
@@ -57,6 +57,8 @@ class Evidence(msgspec.Struct, frozen=True):
     confidence: Confidence
     move: str | None = None
     """For a release, the move that it made or began."""
+    ruled: bool = False
+    """True if an arbiter found that the piece was touched. Its time is then that of the ruling."""
 
 
 class Move(Line, frozen=True, tag="move"):
@@ -72,6 +74,8 @@ class Move(Line, frozen=True, tag="move"):
     """When it landed."""
     inferred: bool = False
     """True if it was worked out after a gap or entered by an arbiter, and not seen."""
+    entered: bool = False
+    """True if an arbiter entered or confirmed it. An inferred move that is not entered is a guess."""
 
 
 class Retract(Line, frozen=True, tag="retract"):
@@ -208,6 +212,18 @@ class Ruled(Line, frozen=True, tag="ruling"):
     """For `uphold`, the moves taken off the record. Withdrawing the ruling in time puts them back."""
     illegal_count: int | None = None
     """For an upheld illegal move, how many that player now has. The second loses the game (Article 7.5.5)."""
+    kind: Kind | None = None
+    """That of its finding."""
+    touched: tuple[str, ...] = ()
+    moves: tuple[str, ...] = ()
+    """For `correct-moves`, the moves from `ply` on, as they were given."""
+    changed_from: int | None = None
+    """If it changed the moves, the first ply that differs. `removed` gave way to `added` there."""
+    removed: tuple[str, ...] = ()
+    added: tuple[str, ...] = ()
+    """Both with their numbers, in English: `6... Nf6`."""
+    replaced: Score | None = None
+    """The result that it took off the record."""
 
 
 Record = Game | Touch | Move | Retract | Finding | Claim | Result | Duty | Clock | State | InForce | Paired | Ruled
