@@ -6,7 +6,7 @@ from collections.abc import Callable
 import msgspec
 
 from firmware_bridge import wording
-from firmware_bridge.model.inputs import Action
+from firmware_bridge.model.ledger import CLAIMABLE
 from firmware_bridge.model.records import (
     Claim,
     Finding,
@@ -20,36 +20,18 @@ from firmware_bridge.model.records import (
     State,
     Touch,
 )
+from firmware_bridge.wording.labels import ruling_label
 from firmware_bridge.wording.language import N_, Language, local_san, translations
 from firmware_bridge_drivers.placement import START
 
 _encode = msgspec.json.Encoder().encode
 # What a terminal would obey, what would start a new line, and what would turn the text round.
 _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
-_CLAIMABLE = frozenset({"touch-move", "released-piece", "illegal-move"})
 _REASONS = {
     "checkmate": N_("checkmate"),
     "stalemate": N_("stalemate"),
     "kings": N_("signalled with the kings"),
     "arbiter": N_("entered by an arbiter"),
-}
-_ACTIONS: dict[Action, str] = {
-    "acknowledge": N_("alert taken"),
-    "uphold": N_("upheld"),
-    "dismiss": N_("dismissed"),
-    "said-adjust": N_("the player had said “I adjust”"),
-    "accidental": N_("the touch was accidental"),
-    "warning": N_("warning"),
-    "time-penalty": N_("time penalty"),
-    "claim-in-time": N_("the claim was made in time"),
-    "pause": N_("pause"),
-    "resume": N_("play goes on"),
-    "correct-moves": N_("moves corrected"),
-    "accept-position": N_("position accepted"),
-    "result": N_("result"),
-    "withdraw": N_("ruling withdrawn"),
-    "message": N_("message to the players"),
-    "call": N_("a player calls the arbiter"),
 }
 
 Translate = Callable[[str], str]
@@ -101,7 +83,7 @@ def _sentence(record: Record, language: Language, _: Translate) -> str | None:
         case Result():
             return f"{record.result}, {_(_REASONS[record.reason])}."
         case Ruled():
-            return _ruling(record, _)
+            return _ruling(record, language, _)
         case State():
             return _state(record, _)
         case Paired(pairing=pairing, status="playing") if pairing:
@@ -130,7 +112,7 @@ def _finding(finding: Finding, language: Language, _: Translate, again: bool) ->
     parts = [wording.message(finding, language)]
     if not finding.active:
         return _("no longer stands: {message}").format(message=parts[0])
-    if finding.kind in _CLAIMABLE and finding.player and not again:
+    if finding.kind in CLAIMABLE and finding.player and not again:
         parts.append(_("White may claim.") if finding.player == "black" else _("Black may claim."))
     # That no board sees hands is true of every finding, and would drown the limits that set this one apart.
     parts += [wording.limit_text(limit, language) for limit in finding.limits if limit != "hands"]
@@ -140,8 +122,9 @@ def _finding(finding: Finding, language: Language, _: Translate, again: bool) ->
     return " ".join(parts)
 
 
-def _ruling(ruled: Ruled, _: Translate) -> str:
-    facts = [_(_ACTIONS[ruled.action]), ruled.result, ruled.seconds and f"{ruled.seconds} s", ruled.finding]
+def _ruling(ruled: Ruled, language: Language, _: Translate) -> str:
+    label = ruling_label(ruled, language)
+    facts = [label[:1].lower() + label[1:], ruled.result, ruled.seconds and f"{ruled.seconds} s", ruled.finding]
     text = ", ".join(fact for fact in facts if fact)
     if ruled.action != "call":
         who = _("arbiter {name}").format(name=ruled.arbiter) if ruled.arbiter else _("arbiter")

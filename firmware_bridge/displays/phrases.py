@@ -4,29 +4,12 @@ import unicodedata
 
 from firmware_bridge import wording
 from firmware_bridge.displays.audience import PlayersView, ShownDuty
-from firmware_bridge.model.inputs import Action
 from firmware_bridge.model.records import Finding, Ruled
-from firmware_bridge.wording.language import N_, Language, translations
+from firmware_bridge.wording.labels import players_label
+from firmware_bridge.wording.language import Language, translations
 
 DOMAIN = "displays"
 
-_RULINGS: dict[Action, str] = {
-    "acknowledge": N_("Arbiter coming"),
-    "uphold": N_("Upheld"),
-    "dismiss": N_("Play on"),
-    "said-adjust": N_("Play on"),
-    "accidental": N_("Play on"),
-    "warning": N_("Warning"),
-    "time-penalty": N_("Time penalty"),
-    "claim-in-time": N_("Claim in time"),
-    "pause": N_("Game paused"),
-    "resume": N_("Play on"),
-    "correct-moves": N_("Moves corrected"),
-    "accept-position": N_("Play on"),
-    "result": N_("Result"),
-    "withdraw": N_("Ruling withdrawn"),
-    "call": N_("Arbiter called"),
-}
 # The usual character ROM has a yen sign and an arrow where ASCII has its backslash and tilde.
 _PLAIN = str.maketrans(
     {"¿": "", "¡": "", "\\": "/", "~": "-", "ß": "ss", "Ø": "O", "ø": "o", "Ł": "L", "ł": "l", "⁄": "/"}
@@ -70,8 +53,7 @@ def ruling_heading(ruling: Ruled, language: Language) -> str:
     """A message's own text, or what the ruling was."""
     if ruling.action == "message":
         return ruling.note
-    _ = translations(DOMAIN, language).gettext
-    return f"{_(_RULINGS[ruling.action])} {ruling.result or ''}".rstrip()
+    return f"{players_label(ruling, language)} {ruling.result or ''}".rstrip()
 
 
 def _ruling(ruling: Ruled, finding: Finding | None, language: Language) -> list[str]:

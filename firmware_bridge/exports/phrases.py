@@ -4,28 +4,11 @@ from firmware_bridge import wording
 from firmware_bridge.exports.notation import clock_text, move_label
 from firmware_bridge.exports.scoresheet import owner
 from firmware_bridge.exports.timeline import Moment
-from firmware_bridge.model.inputs import Action, Color
+from firmware_bridge.model.inputs import Color
 from firmware_bridge.model.records import Claim, Clock, Evidence, Finding, Move, Result, Retract, Ruled, State, Touch
+from firmware_bridge.wording.labels import ruling_effects, ruling_label
 from firmware_bridge.wording.language import N_, Language, local_seconds, translations
 
-ACTIONS: dict[Action, str] = {
-    "acknowledge": N_("Alert taken"),
-    "uphold": N_("Upheld"),
-    "dismiss": N_("Dismissed"),
-    "said-adjust": N_("Said “I adjust”"),
-    "accidental": N_("Accidental"),
-    "warning": N_("Warning"),
-    "time-penalty": N_("Time penalty"),
-    "claim-in-time": N_("Claim made in time"),
-    "pause": N_("Board paused"),
-    "resume": N_("Play resumed"),
-    "correct-moves": N_("Move list corrected"),
-    "accept-position": N_("Position accepted"),
-    "result": N_("Result entered"),
-    "withdraw": N_("Earlier ruling withdrawn"),
-    "message": N_("Message to the players"),
-    "call": N_("Arbiter called"),
-}
 _REASONS = {
     "checkmate": N_("by checkmate"),
     "stalemate": N_("by stalemate"),
@@ -72,7 +55,7 @@ class Phrases:
     def ruling(self, ruling: Ruled) -> str:
         """What was ruled, without the arbiter's name and note."""
         _ = self.gettext
-        parts = [_(ACTIONS[ruling.action])]
+        parts = [ruling_label(ruling, self.language)]
         if ruling.result is not None:
             parts.append(ruling.result)
         if ruling.player is not None and ruling.action in ("warning", "time-penalty", "call"):
@@ -83,6 +66,7 @@ class Phrases:
             parts.append(_("clocks when the turn began: {clocks}").format(clocks=clocks))
         if ruling.illegal_count:
             parts.append(_("upheld illegal moves: {count}").format(count=ruling.illegal_count))
+        parts += [each.rstrip(".") for each in ruling_effects(ruling, self.language)]
         if ruling.refusal is not None:
             parts.append(_("refused, with no effect"))
         return "; ".join(parts)
