@@ -77,8 +77,7 @@ def moves_named(labels: Sequence[str], language: Language) -> str:
     """Numbered English moves as on a scoresheet: `6. Nf3 d5 7. c4`. Of many, the first, the last and how many."""
     if len(labels) > _MOST_MOVES_NAMED:
         first, last = (local_san(each, language) for each in (labels[0], labels[-1]))
-        return (
-            translations(DOMAIN, language).gettext("every move from {first} to {last}").format(first=first, last=last)
-        )
+        _ = translations(DOMAIN, language).gettext
+        return _("every move from {first} to {last}").format(first=first, last=last)
     shown = [each.partition("... ")[2] or each if index else each for index, each in enumerate(labels)]
     return local_san(" ".join(shown), language)
