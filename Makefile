@@ -1,13 +1,21 @@
 PYTHON ?= python3
 BIN := .venv/bin
+# Many tests wait for a process or a port, so more workers than cores pay.
+PYTEST := $(BIN)/pytest --dist worksteal
+SLOW := browser or firefox or nats or simavr or wine
 
-.PHONY: demo test lint
+.PHONY: demo test test-slow test-all lint
 
 demo: .venv/.runtime
 	@$(BIN)/firmware-bridge demo
 
 test: .venv/.dev
-	$(BIN)/pytest
+	$(PYTEST) -n 6 -m "not ($(SLOW))"
+
+test-slow: .venv/.dev
+	$(PYTEST) -n 3 -m "$(SLOW)"
+
+test-all: test test-slow
 
 lint: .venv/.dev
 	$(BIN)/ruff check .

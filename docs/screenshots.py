@@ -1,7 +1,6 @@
-"""Makes the pictures in docs/images from the real `run` on emulated boards: `python -m docs.screenshots`."""
+"""Makes the pictures in docs/images from a station on emulated boards: `python -m docs.screenshots`."""
 
 import tempfile
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from tests.console.venue import LAPTOP, PHONE, Venue, chromium, open_venue
@@ -22,8 +21,8 @@ OPENINGS = [
 def stage(venue: Venue) -> None:
     """A round under way, with touched pieces at tables 3 and 6."""
     venue.start_round("Open", [(f"White {table}", f"Black {table}") for table in range(1, len(OPENINGS) + 1)])
-    with ThreadPoolExecutor(len(OPENINGS)) as pool:
-        list(pool.map(lambda hands, moves: hands.play(moves), venue.hands.values(), OPENINGS))
+    for hands, moves in zip(venue.hands.values(), OPENINGS, strict=True):
+        hands.play(moves)
     venue.hands["3"].touch("h7", 2.0)
     venue.hands["3"].play("Nd7")
     venue.hands["6"].touch("f5", 1.7)

@@ -6,6 +6,7 @@ import shutil
 import pytest
 from hypothesis import HealthCheck, settings
 
+from tests.floor import Floor
 from tests.support import SHARED
 
 os.environ["PATH"] += os.pathsep + os.pathsep.join(["/usr/sbin", "/usr/games"])  # Debian's nats-server, pgn-extract
@@ -33,3 +34,9 @@ def pytest_collection_modifyitems(items):
         for item in items:
             if item.get_closest_marker(group):
                 item.add_marker(pytest.mark.skip(reason=f"the group '{group}' needs {need}"))
+
+
+@pytest.fixture
+def floor():
+    """Three emulated boards on a simulated clock."""
+    return Floor()

@@ -1,12 +1,38 @@
+import asyncio
+import inspect
 import subprocess
 import sys
+import time
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
 SHARED = ROOT.parent / "shared"
 COMMAND = [sys.executable, "-m", "firmware_bridge"]
+DEADLINE_S = 60
+"""How long a test waits for what should take a moment. Only a failing test pays for it."""
 
 
 def firmware_bridge(*arguments, **options):
     """Run the command to its end, as a user would."""
     return subprocess.run([*COMMAND, *map(str, arguments)], capture_output=True, text=True, timeout=120, **options)
+
+
+async def until(condition):
+    """The first true value of a plain or an async function. It lets no simulated time pass."""
+    deadline = time.monotonic() + DEADLINE_S
+    while True:
+        value = condition()
+        asked = inspect.isawaitable(value)
+        if value := (await value if asked else value):
+            return value
+        assert time.monotonic() < deadline, f"waited in vain for {condition}"
+        await asyncio.sleep(0.06 if asked else 0.01)  # requests must stay within the console's rate limit
+
+
+def wait_for(condition, pause_s=0.02):
+    """As `until`, for a test that has no loop."""
+    deadline = time.monotonic() + DEADLINE_S
+    while not (value := condition()):
+        assert time.monotonic() < deadline, f"waited in vain for {condition}"
+        time.sleep(pause_s)
+    return value

@@ -1,4 +1,4 @@
-"""A console on a real station with emulated boards, in this process."""
+"""A console on a real station with emulated boards, in this process and on a simulated clock."""
 
 import asyncio
 import contextlib
@@ -10,25 +10,11 @@ import pytest
 
 from firmware_bridge.console.address import Address
 from firmware_bridge.console.server import Listening, serve
-from firmware_bridge.station import PortSpec, Station
-from firmware_bridge_drivers.dgt import MAKE
-from firmware_bridge_drivers.dgt.emulator import DgtEmulator
-from firmware_bridge_drivers.transports.pty_host import PtyHost
-from tests.console.hands import Hands
+from tests.console.venue import PHONE, chromium, open_venue
+from tests.support import DEADLINE_S, until
 
-DEADLINE_S = 30
 ANY_PORT = Listening(Address("127.0.0.1", 0))
 _ids = itertools.count()
-
-
-async def until(condition):
-    """The first true value of a plain or an async function."""
-    async with asyncio.timeout(DEADLINE_S):
-        while True:
-            value = condition()
-            if value := (await value if asyncio.iscoroutine(value) else value):
-                return value
-            await asyncio.sleep(0.06)  # within the rate limit
 
 
 async def next_message(socket, wanted):
@@ -77,8 +63,9 @@ class Client:
 
 
 class Room:
-    def __init__(self, station, console, session, hands):
-        self.station, self.console, self.session, self.hands = station, console, session, hands
+    def __init__(self, station, console, session, floor):
+        self.station, self.console, self.session = station, console, session
+        self.floor, self.hands = floor, floor.hands
         self.arbiter = self.client("arbiter", "Arbiter A")
 
     def client(self, role=None, name="", **options):
@@ -87,12 +74,12 @@ class Room:
 
     async def play(self, moves, board="1"):
         hands = self.hands[board]
-        await asyncio.to_thread(hands.play, moves)
+        await hands.play(moves)
         await until(lambda: self.station.boards[board].game.fen == hands.position.fen())
 
     async def offend(self, board="1"):
         """Returns the alert."""
-        await asyncio.to_thread(self.hands[board].offend)
+        await self.hands[board].offend()
 
         async def alert():
             alerts = await self.arbiter.open_alerts()
@@ -102,26 +89,51 @@ class Room:
 
 
 @contextlib.asynccontextmanager
-async def open_room(data, specs, hands, settings=None, listening=ANY_PORT):
+async def open_room(data, floor, settings=None, listening=ANY_PORT):
+    """Leave it and open it again on the same folder and floor for a restart."""
     async with (
-        Station(data, specs, settings) as station,
+        floor.station(data, settings) as station,
         serve(station, listening) as console,
         aiohttp.ClientSession() as session,
     ):
-        await until(lambda: all(name in station.boards and station.boards[name].game.start for name in hands))
-        yield Room(station, console, session, hands)
+        yield Room(station, console, session, floor)
 
 
 @pytest.fixture
-def boards():
-    """The ports and the hands of three emulated boards."""
-    with PtyHost() as host:
-        ports = [host.serve(DgtEmulator(serial=f"1000{number}")) for number in range(3)]
-        hands = {str(number): Hands(port) for number, port in enumerate(ports, 1)}
-        yield [PortSpec(MAKE, port.path) for port in ports], hands
-
-
-@pytest.fixture
-async def room(tmp_path, boards):
-    async with open_room(tmp_path / "data", *boards) as opened:
+async def room(tmp_path, floor):
+    async with open_room(tmp_path / "data", floor) as opened:
         yield opened
+
+
+@pytest.fixture(scope="module")
+def browser():
+    with chromium() as launched:
+        yield launched
+
+
+@pytest.fixture
+def venue(tmp_path):
+    with open_venue(tmp_path, 3) as opened:
+        yield opened
+
+
+@pytest.fixture
+def visit(browser):
+    """Opens an address on a new device. Any script error, dialog or breach of the content policy fails the test."""
+    faults, contexts = [], []
+
+    def open_page(address, size=PHONE, language="en", script=""):
+        contexts.append(browser.new_context(locale=language, **size))
+        contexts[-1].set_default_timeout(DEADLINE_S * 1000)
+        page = contexts[-1].new_page()
+        page.on("pageerror", lambda error: faults.append(error.stack))
+        page.on("dialog", lambda dialog: faults.append(dialog.message) or dialog.dismiss())
+        page.on("console", lambda message: "Content Security" in message.text and faults.append(message.text))
+        page.add_init_script(script)
+        page.goto(address)
+        return page
+
+    yield open_page
+    for context in contexts:
+        context.close()
+    assert faults == []

@@ -12,8 +12,8 @@ from firmware_bridge.console import address, credentials, tls
 from firmware_bridge.console.address import Address
 from firmware_bridge.console.server import Listening
 from firmware_bridge.errors import InputError
-from tests.console.conftest import Client, next_message, open_room, until
-from tests.support import ROOT, firmware_bridge
+from tests.console.conftest import Client, next_message, open_room
+from tests.support import ROOT, firmware_bridge, until
 
 
 def documented_routes():
@@ -157,13 +157,13 @@ async def test_pages_forbid_inline_code_and_framing(room):
     assert 'id="white-king"' in page and "style=" not in page and "Burnett" in page
 
 
-async def test_a_self_signed_certificate_and_credentials_survive_a_restart(tmp_path, boards):
+async def test_a_self_signed_certificate_and_credentials_survive_a_restart(tmp_path, floor):
     listening = Listening(Address("127.0.0.1", 0), self_signed=True)
-    async with open_room(tmp_path / "data", *boards, listening=listening) as room:
+    async with open_room(tmp_path / "data", floor, listening=listening) as room:
         fingerprint, headers = room.console.fingerprint, room.arbiter.headers
     certificate = tmp_path / "data/console/tls.pem"
     assert stat.S_IMODE(certificate.stat().st_mode) == 0o600
-    async with open_room(tmp_path / "data", *boards, listening=listening) as room:
+    async with open_room(tmp_path / "data", floor, listening=listening) as room:
         assert room.console.fingerprint == fingerprint and room.console.url.startswith("https://")
         trusting = ssl.create_default_context(cafile=certificate)
         async with room.session.post(room.arbiter.api("session"), headers=headers, ssl=trusting) as response:

@@ -3,13 +3,11 @@ import socket
 
 from firmware_bridge.console import alerts, sockets
 from firmware_bridge.hall import BacklogError, PendingError
-from firmware_bridge.station import PortSpec
 from firmware_bridge_drivers.dgt import BUS_MAKE
 from firmware_bridge_drivers.dgt.bus_emulator import BusEmulator
-from firmware_bridge_drivers.transports.pty_host import PtyHost
 from tests.catalogues import missing
-from tests.console.conftest import next_alert, next_message, open_room, until
-from tests.console.hands import Hands
+from tests.console.conftest import next_alert, next_message, open_room
+from tests.support import until
 
 
 def test_the_catalogue_is_complete():
@@ -46,7 +44,8 @@ async def test_positions_come_only_for_watched_boards(room):
 async def test_a_late_socket_learns_of_alerts_that_have_closed(room):
     alert = await room.offend()
     await room.play("e5 Nd5 d4 d6")
-    room.hands["1"].set_up()
+    await room.hands["1"].set_up()
+    await room.floor.wait(5)
     await until(lambda: room.station.boards["1"].game.id != alert["game"])
     async with room.arbiter.socket() as live:
         assert (await next_alert(live, lambda each: each["id"] == alert["id"]))["state"] == "game-over"
@@ -54,28 +53,27 @@ async def test_a_late_socket_learns_of_alerts_that_have_closed(room):
         assert (await next_alert(live, lambda each: each["state"] == "ruled"))["decision"]["action"] == "dismiss"
 
 
-async def test_a_dead_chain_is_one_alert_below_an_offence(tmp_path, boards):
-    specs, hands = boards
+async def test_a_dead_chain_is_one_alert_below_an_offence(tmp_path, floor):
     serials = ("12001", "12002", "12003")
-    with PtyHost() as host:
-        bus = host.serve(BusEmulator(serials))
-        on_bus = {serial: Hands(bus, serial) for serial in serials}
-        async with open_room(tmp_path / "data", [*specs, PortSpec(BUS_MAKE, bus.path)], hands | on_bus) as room:
+    bus = floor.add(BUS_MAKE, BusEmulator(serials), serials)
+    async with open_room(tmp_path / "data", floor) as room:
 
-            async def whole_chain():
-                return [each for each in await room.arbiter.open_alerts() if len(each["findings"]) == 3]
+        async def whole_chain():
+            return [each for each in await room.arbiter.open_alerts() if len(each["findings"]) == 3]
 
-            bus.unplug()
-            await until(whole_chain)
-            await room.offend()
-            offence, chain = await room.arbiter.open_alerts()
-            assert (offence["kind"], chain["kind"]) == ("touch-move", "link") and "3 boards" in chain["message"]
-            health = {each["board"]: each["link"] for each in (await room.arbiter.get("hall"))["boards"]}
-            assert (health["1"], health["12002"]) == ("good", "lost")
+        bus.unplug()
+        await floor.wait(15)
+        await until(whole_chain)
+        await room.offend()
+        offence, chain = await room.arbiter.open_alerts()
+        assert (offence["kind"], chain["kind"]) == ("touch-move", "link") and "3 boards" in chain["message"]
+        health = {each["board"]: each["link"] for each in (await room.arbiter.get("hall"))["boards"]}
+        assert (health["1"], health["12002"]) == ("good", "lost")
 
-            async with room.arbiter.socket() as live:
-                bus.plug()
-                await next_message(live, lambda each: chain["id"] in each.get("dropped", ()))
+        async with room.arbiter.socket() as live:
+            bus.plug()
+            await floor.connected(*serials)
+            await next_message(live, lambda each: chain["id"] in each.get("dropped", ()))
 
 
 async def test_a_ruling_shows_as_pending_until_it_is_recorded(room, mocker):

@@ -1,14 +1,13 @@
-"""From emulator bytes through the real `run` to the pages, in Chromium."""
+"""From emulator bytes through the station to the pages, in Chromium."""
 
 import re
 
 import pytest
 from playwright.sync_api import expect
 
-from tests.console.venue import DEADLINE_S, LAPTOP, PHONE, chromium, open_venue, wait_for
+from tests.console.venue import LAPTOP, assert_fits, open_run, press, sign, wait_for
 
 pytestmark = pytest.mark.browser
-expect.set_options(timeout=DEADLINE_S * 1000)
 
 SCRIPT = "<script>alert(1)</script>"
 WORDS = {
@@ -50,56 +49,16 @@ WORDS = {
 RECORD_VIBRATION = "window.shaken = []; navigator.vibrate = (pattern) => shaken.push(pattern)"
 
 
-@pytest.fixture(scope="module")
-def browser():
-    with chromium() as launched:
-        yield launched
+def test_from_a_lifted_pawn_to_the_display_across_a_restart_of_the_real_command(tmp_path, visit):
+    with open_run(tmp_path, 3) as venue:
+        follow_a_lifted_pawn(venue, visit, "en")
 
 
-@pytest.fixture
-def venue(tmp_path):
-    with open_venue(tmp_path, 3) as opened:
-        yield opened
+def test_from_a_lifted_pawn_to_the_display_across_a_restart_in_spanish(venue, visit):
+    follow_a_lifted_pawn(venue, visit, "es")
 
 
-@pytest.fixture
-def visit(browser):
-    """Opens an address on a new device. Any script error, dialog or breach of the content policy fails the test."""
-    faults, contexts = [], []
-
-    def open_page(address, size=PHONE, language="en", script=""):
-        contexts.append(browser.new_context(locale=language, **size))
-        contexts[-1].set_default_timeout(DEADLINE_S * 1000)
-        page = contexts[-1].new_page()
-        page.on("pageerror", lambda error: faults.append(error.stack))
-        page.on("dialog", lambda dialog: faults.append(dialog.message) or dialog.dismiss())
-        page.on("console", lambda message: "Content Security" in message.text and faults.append(message.text))
-        page.add_init_script(script)
-        page.goto(address)
-        return page
-
-    yield open_page
-    for context in contexts:
-        context.close()
-    assert faults == []
-
-
-def press(page, name):
-    page.get_by_role("button", name=name, exact=True).last.click()
-
-
-def sign(page, name, label="Your name"):
-    page.get_by_placeholder(label).fill(name)
-    page.keyboard.press("Enter")
-    expect(page.get_by_placeholder(label)).to_have_count(0)
-
-
-def assert_fits(page):
-    assert page.evaluate("document.documentElement.scrollWidth") <= page.viewport_size["width"]
-
-
-@pytest.mark.parametrize("language", ["en", "es"])
-def test_from_a_lifted_pawn_to_the_display_across_a_restart(venue, visit, language):
+def follow_a_lifted_pawn(venue, visit, language):
     words, hands = WORDS[language], venue.hands["1"]
     venue.start_round("Open", [("Player A", SCRIPT)])
     phone = visit(venue.link, language=language)

@@ -17,8 +17,8 @@ async def test_in_a_tournament_players_see_only_what_the_arbiter_sends(room):
     assert await neighbour.get("display/state", board="1") == idle | {"board": "2"}
 
 
-async def test_in_a_club_players_see_the_alert(tmp_path, boards):
-    async with open_room(tmp_path / "data", *boards, Settings(manner="club")) as room:
+async def test_in_a_club_players_see_the_alert(tmp_path, floor):
+    async with open_room(tmp_path / "data", floor, Settings(manner="club")) as room:
         await room.offend()
         shown = await room.client("display", board="1").get("display/state")
     assert (shown["alert"]["article"], shown["obligation"]["piece"]) == ("4.3.1", "p")

@@ -1,6 +1,4 @@
-import asyncio
-
-from tests.console.conftest import until
+from tests.support import until
 
 ROUND_1 = "Mesa;Blancas;Negras\r\n1;Muñoz, A;Player B\r\n2;Player C;Player D\r\n".encode("cp1252")
 ROUND_2 = b"board,white,black\n1,Player D,Player C\n2,Player B,Player E\n"
@@ -44,7 +42,7 @@ async def test_a_round_is_started_and_repaired(room):
 async def test_a_muted_offence_is_recorded_and_calls_nobody(room):
     await start(room, "1", ROUND_1)
     await room.arbiter.ok("PUT", "mutes", {"section": "Open", "mutes": {"kinds": ["touch-move"]}})
-    await asyncio.to_thread(room.hands["1"].offend)
+    await room.hands["1"].offend()
     await until(lambda: room.station.boards["1"].game.findings)
     assert await room.arbiter.open_alerts() == []
     assert (await room.arbiter.get("incident", board="1"))["finding"]["muted"]

@@ -3,8 +3,7 @@ import asyncio
 import chess
 import pytest
 
-from tests.console.conftest import until
-from tests.support import firmware_bridge
+from tests.support import firmware_bridge, until
 
 AFTER_E4 = "rnbqkbnr/pppppppp/8/8/4P3/8/PPPP1PPP/RNBQKBNR"
 
@@ -39,7 +38,7 @@ async def test_an_incident_from_its_touches_to_its_restored_position(room):
     assert (found["state"]["phase"], found["state"]["target"]) == ("restoring", AFTER_E4)
     assert found["finding"]["verdict"]["note"] == "<b>seen</b>"
 
-    await asyncio.to_thread(room.hands["1"].take_back, 3)
+    await room.hands["1"].take_back(3)
     await until(lambda: room.station.boards["1"].state.phase == "playing")
     await room.play("h6")
     assert outline(await incident())[1:] == turn, "the incident still shows what was played then"
@@ -64,7 +63,7 @@ async def test_a_ruling_is_safe_twice_and_the_second_arbiter_is_told(room):
 async def test_a_claim_with_no_alert_shows_the_touches_and_the_announcement(room):
     await room.play("e4")
     await room.arbiter.ok("POST", "adjust", {"board": "1"})
-    await asyncio.to_thread(room.hands["1"].touch, "a7")
+    await room.hands["1"].touch("a7")
     await room.play("e5")
     assert await room.arbiter.open_alerts() == []
     found = await room.arbiter.get("incident", board="1")

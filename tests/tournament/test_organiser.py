@@ -1,4 +1,4 @@
-"""An organiser over a real station with emulated boards."""
+"""An organiser over a real station with emulated boards, on a simulated clock."""
 
 import asyncio
 from contextlib import asynccontextmanager
@@ -9,28 +9,24 @@ from firmware_bridge.hall import BacklogError, PendingError
 from firmware_bridge.journal import Reader
 from firmware_bridge.model.inputs import Pair, Regulate, Ruling
 from firmware_bridge.model.ledger import GameLedger
-from firmware_bridge.station import Station
 from firmware_bridge.tournament import EventError, Mutes, Organiser, Terms
-from firmware_bridge_drivers.readings import SquareChanged
-from firmware_bridge_drivers.transports.pty_host import PtyHost
-from tests.tournament.tables import Table, moves_of, until
+from tests.support import until
+from tests.tournament.tables import moves_of
 
 ROUND_1 = b"round,table,white,black\n1,1,Player A,Player B\n1,2,Player C,Player D\n"
 ROUND_2 = b"round,table,white,black\n2,1,Player B,Player C\n"
 
 
 @pytest.fixture
-def tables():
-    with PtyHost() as host:
-        yield [Table(host, 10001 + number) for number in range(3)]
+def tables(floor):
+    return list(floor.hands.values())
 
 
 @pytest.fixture
-def running(tmp_path, tables):
+def running(tmp_path, floor):
     @asynccontextmanager
     async def running(count=3):
-        async with Station(tmp_path, [table.spec for table in tables[:count]]) as hall, Organiser(hall) as organiser:
-            await until(lambda: sum(bool(b.game.start and b.state.linked) for b in hall.boards.values()) == count)
+        async with floor.station(tmp_path, boards=count) as hall, Organiser(hall) as organiser:
             yield hall, organiser
 
     return running
@@ -64,7 +60,7 @@ async def play(hall, table, board, moves):
 async def finish_and_set_up(hall, table, board):
     game = hall.boards[board].game.id
     await hall.submit(board, Ruling(0, f"result of {game}", "result", result="1-0"))
-    table.set_up()
+    await table.set_up()
     await until(lambda: hall.boards[board].game.id != game)
     return game
 
@@ -195,7 +191,7 @@ async def test_a_game_moves_to_a_spare_board_and_goes_on(running, tables):
         await organiser.move_game("Open", "1", "3", "Arbiter")
         await organiser.move_game("Open", "1", "3", "Arbiter")
         spare = hall.boards["3"]
-        tables[2].set_up(tables[0].position)
+        await tables[2].set_up(tables[0].position)
         await until(lambda: spare.state.phase == "playing" and spare.placement == tables[0].position.board_fen())
         await play(hall, tables[2], "3", "Nc6")
         assert (spare.game.pairing.id, moves_of(spare), spare.game.open_alerts()) == (id, "e4 e5 Nf3 Nc6", [])
@@ -253,7 +249,7 @@ async def test_a_crash_between_the_note_and_the_commands_is_mended_at_the_next_s
         assert moves_of(hall.boards["1"]) == "e4"
 
 
-async def test_readiness_names_what_keeps_each_table_from_starting(running, tables):
+async def test_readiness_names_what_keeps_each_table_from_starting(running, tables, floor):
     async with running() as (hall, organiser):
 
         def blocking():
@@ -265,8 +261,9 @@ async def test_readiness_names_what_keeps_each_table_from_starting(running, tabl
         await organiser.assign("Open", {"5": "9"})
         assert [row.ready for row in organiser.readiness()] == [True, True, False, False, True]
         await play(hall, tables[0], "1", "e4")
-        tables[1].port.act(SquareChanged(0, 0, None))
+        await tables[1].put("a1", None)
         tables[2].port.unplug()
+        await floor.wait(5)
         expected = [
             ("1", "1", ["game-under-way"]),
             ("2", "2", ["not-set-up"]),
