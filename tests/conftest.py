@@ -21,6 +21,8 @@ GROUPS = {
     "browser": (shutil.which("chromium") or shutil.which("chromium-browser"), "chromium on PATH"),
     "nats": (shutil.which("nats-server"), "nats-server on PATH"),
     "pgn_extract": (shutil.which("pgn-extract"), "pgn-extract on PATH"),
+    "firefox": (shutil.which("firefox-esr") or shutil.which("firefox"), "firefox-esr or firefox on PATH"),
+    "simavr": (shutil.which("avr-gcc") and shutil.which("simavr"), "avr-gcc and simavr on PATH"),
 }
 
 

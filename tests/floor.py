@@ -72,7 +72,7 @@ class Cable:
 
     def open(self):
         if not self._plugged:
-            raise LinkError("missing", f"{self.path}: the cable is not plugged in")
+            raise LinkError("missing", f"{self.path}: no such port")
         self._on_the_way.clear()
         self.link = _CableLink(self)
         return self.link

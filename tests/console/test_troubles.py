@@ -4,21 +4,21 @@ import re
 
 import pytest
 
-from firmware_bridge.station import PortSpec
 from firmware_bridge.wording.troubles import on_page, trouble_gettext
-from firmware_bridge_drivers.dgt import MAKE
 from tests import catalogues
-from tests.console.conftest import open_room, until
+from tests.console.conftest import open_room
+from tests.support import until
 
 
-async def test_a_missing_port_is_told_in_the_language_of_the_page(tmp_path, boards):
-    specs, hands = boards
-    absent = str(tmp_path / "absent")
-    async with open_room(tmp_path / "data", [*specs, PortSpec(MAKE, absent)], hands) as room:
+async def test_a_missing_port_is_told_in_the_language_of_the_page(tmp_path, floor):
+    floor.cables["3"].unplug()
+    absent = floor.cables["3"].path
+    async with open_room(tmp_path / "data", floor) as room:
         assert "no such port" in (await until(room.station.troubles))[0]
         english, spanish = [(await room.arbiter.get("hall", lang=each))["troubles"] for each in ("en", "es")]
-        await until(lambda: "4" in room.station.boards and room.station.boards["4"].game.findings)
-        (link,) = (await room.arbiter.get("game", board="4", lang="es"))["findings"]
+        await floor.wait(15)
+        await until(lambda: "3" in room.station.boards and room.station.boards["3"].game.findings)
+        (link,) = (await room.arbiter.get("game", board="3", lang="es"))["findings"]
     assert english == [f"{absent}: nothing is connected there. Check the cable."]
     assert spanish == [f"{absent}: no hay nada conectado ahí. Revise el cable."]
     assert "port" not in link["message"] and "cable" not in link["message"]
