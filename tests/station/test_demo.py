@@ -5,8 +5,9 @@ from tests.station.harness import json_output
 from tests.support import firmware_bridge
 
 
-def test_the_demo_shows_several_makes_and_kinds_of_offence(tmp_path):
-    lines = json_output("demo", "--seconds=12", "--console=127.0.0.1:0", f"--data={tmp_path}")
+@pytest.mark.parametrize("cables", [[], ["--sockets"]], ids=["pseudo-terminals", "sockets"])
+def test_the_demo_shows_several_makes_and_kinds_of_offence(tmp_path, cables):
+    lines = json_output("demo", *cables, "--seconds=12", "--console=127.0.0.1:0", f"--data={tmp_path}")
     alerts = [line for line in lines if line["type"] == "finding" and line["alert"] and line["kind"] != "link"]
     assert (alerts[0]["board"], alerts[0]["article"], sorted(alerts[0]["permitted"])) == (
         "1",

@@ -3,7 +3,7 @@
 import asyncio
 import sys
 import tempfile
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import Any
@@ -14,6 +14,8 @@ from firmware_bridge.cli.commands.run import hall_options, refereeing
 from firmware_bridge.cli.presenting import Screen
 from firmware_bridge.cli.services import stop_signals
 from firmware_bridge.errors import InputError
+from firmware_bridge_drivers.transports.emulator_host import ServedEmulator
+from firmware_bridge_drivers.transports.socket_host import SocketHost
 
 UNATTENDED_S = 22
 
@@ -29,25 +31,23 @@ _OWN_OPTIONS = [
         metavar="DIR",
         help="Keep the journal in this new folder, to try `log` and `report` on.",
     ),
+    click.Option(["--sockets"], is_flag=True, help="Reach the boards by sockets, as on Windows and macOS."),
 ]
 
 
 @click.command(params=[*_OWN_OPTIONS, *hall_options()])
 def command(**options: Any) -> None:
     """Watch emulated boards, with offences in the play. It needs no hardware."""
-    if sys.platform == "win32":
-        raise InputError("the demo needs pseudo-terminals, which Windows does not have; try it under WSL")
     asyncio.run(_demo(options))
 
 
 async def _demo(options: Mapping[str, Any]) -> None:
     from firmware_bridge.cli.commands.demo.tables import set_up_tables
-    from firmware_bridge_drivers.transports.pty_host import PtyHost
 
     with stop_signals() as stop, ExitStack() as stack:
         data = _data_folder(options["data"], stack)
         screen = stack.enter_context(Screen(options["as_json"], options["lang"]))
-        tables = set_up_tables(stack.enter_context(PtyHost()))
+        tables = set_up_tables(_cables(options["sockets"], stack))
         boards = list(dict.fromkeys(f"{table.driver}:{table.port.path}" for table in tables))
         seconds = options["seconds"] or (None if screen.interactive else UNATTENDED_S)
         async with (
@@ -59,6 +59,15 @@ async def _demo(options: Mapping[str, Any]) -> None:
                 await asyncio.wait_for(stop.wait(), seconds)
             for player in players:
                 player.cancel()
+
+
+def _cables(sockets: bool, stack: ExitStack) -> Callable[..., ServedEmulator]:
+    """Windows has no pseudo-terminals. Linux is the only system on which ours are tested as serial ports."""
+    if sys.platform == "linux" and not sockets:
+        from firmware_bridge_drivers.transports.pty_host import PtyHost
+
+        return stack.enter_context(PtyHost()).serve
+    return stack.enter_context(SocketHost()).serve
 
 
 def _data_folder(wanted: Path | None, stack: ExitStack) -> Path:

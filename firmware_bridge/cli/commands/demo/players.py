@@ -17,7 +17,7 @@ from firmware_bridge.simulation.style import STEADY, Style
 from firmware_bridge_drivers.driver import SOLE
 from firmware_bridge_drivers.placement import START
 from firmware_bridge_drivers.readings import ClockPressed, ClockStarted, ClockStopped, Position, Reading, SquareChanged
-from firmware_bridge_drivers.transports.pty_host import EmulatedPort
+from firmware_bridge_drivers.transports.emulator_host import ServedEmulator
 
 _HANDS = Style(noise=0, pace=STEADY, clock="none", adjust=False)
 _SLIPS: tuple[OffenceName, ...] = ("own piece", "own piece", "enemy piece", "one of each", "released", "taken home")
@@ -48,7 +48,7 @@ class ScriptedOpening:
 
 class DemoTable:
     def __init__(
-        self, driver: str, port: EmulatedPort, opening: ScriptedOpening, seed: int, device: str = SOLE
+        self, driver: str, port: ServedEmulator, opening: ScriptedOpening, seed: int, device: str = SOLE
     ) -> None:
         self.driver = driver
         self.port = port

@@ -1,11 +1,13 @@
 """The demo's hall: a board of every make, and a short bus."""
 
+from collections.abc import Callable
+
 from firmware_bridge.cli.commands.demo import repertoire
 from firmware_bridge.cli.commands.demo.players import DemoTable, ScriptedOpening
 from firmware_bridge_drivers import registry
 from firmware_bridge_drivers.dgt.bus_emulator import BusEmulator
 from firmware_bridge_drivers.dgt.emulator import DgtEmulator
-from firmware_bridge_drivers.transports.pty_host import PtyHost
+from firmware_bridge_drivers.transports.emulator_host import ServedEmulator
 
 _E4 = "0.2 e2- 0.3 e4P 0.2 |"
 _E4_E5 = "0.3 e2- 0.5 e4P 0.3 | 0.4 e7- 0.5 e5p 0.3 |"
@@ -29,7 +31,7 @@ _ENEMY = ScriptedOpening(
 _BUS = {"10011": repertoire.BYRNE_FISCHER_1956, "10012": repertoire.OPERA_1858, "10013": repertoire.EVERGREEN_1852}
 
 
-def set_up_tables(host: PtyHost) -> list[DemoTable]:
+def set_up_tables(serve: Callable[..., ServedEmulator]) -> list[DemoTable]:
     singles = [
         ("dgt", DgtEmulator("10001"), _TOUCHED),
         ("dgt", DgtEmulator("10002", reversed=True), _ILLEGAL),
@@ -38,10 +40,9 @@ def set_up_tables(host: PtyHost) -> list[DemoTable]:
         ("certabo", registry.find("certabo").emulator(), ScriptedOpening(repertoire.IMMORTAL_1851)),
     ]
     tables = [
-        DemoTable(driver, host.serve(emulator), opening, seed)
-        for seed, (driver, emulator, opening) in enumerate(singles)
+        DemoTable(driver, serve(emulator), opening, seed) for seed, (driver, emulator, opening) in enumerate(singles)
     ]
-    bus = host.serve(BusEmulator(_BUS), baud=9600)
+    bus = serve(BusEmulator(_BUS), baud=9600)
     return tables + [
         DemoTable("dgt-bus", bus, ScriptedOpening(game), int(serial), serial) for serial, game in _BUS.items()
     ]
