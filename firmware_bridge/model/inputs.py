@@ -75,6 +75,8 @@ class Player(msgspec.Struct, frozen=True, omit_defaults=True):
     rating: int | None = None
     fide_id: str = ""
     team: str = ""
+    number: int | None = None
+    """The start number in the pairing program."""
 
 
 class Pairing(msgspec.Struct, frozen=True, omit_defaults=True):

@@ -1,7 +1,7 @@
 """What an event is made of. These structs are stored in the journal's notes, so a new field needs a default."""
 
 import re
-from typing import get_args
+from typing import Literal, get_args
 
 import msgspec
 
@@ -74,11 +74,22 @@ class Section(msgspec.Struct, frozen=True):
         return self.seat(table).board or self.tables.get(table)
 
 
+class Source(msgspec.Struct, frozen=True):
+    """The file that a round came from, where its program wants it back with the results filled in."""
+
+    format: Literal["trf", "swiss-manager"]
+    text: str
+    encoding: str
+
+
 class Round(msgspec.Struct, frozen=True):
     section: str
     name: str
     pairings: tuple[Pairing, ...]
     byes: tuple[str, ...] = ()
+    bye_numbers: tuple[int, ...] = ()
+    """The start numbers of those whom the pairing itself left over, as against those who asked not to be paired."""
+    source: Source | None = None
 
 
 class PlanChange(msgspec.Struct, frozen=True, omit_defaults=True):

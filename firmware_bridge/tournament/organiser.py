@@ -14,12 +14,12 @@ from firmware_bridge.journal import Reader
 from firmware_bridge.tournament import readiness, seating
 from firmware_bridge.tournament.converge import Converger, Outcome
 from firmware_bridge.tournament.errors import EventError
-from firmware_bridge.tournament.importing import read_pairings
+from firmware_bridge.tournament.importing import Choices, read_apart
 from firmware_bridge.tournament.merging import Preview, merge
 from firmware_bridge.tournament.model import Mutes, PlanChange, Round, Section, Terms, natural
 from firmware_bridge.tournament.plan import Plan
 from firmware_bridge.tournament.readiness import Readiness
-from firmware_bridge.tournament.sheet import checked_name
+from firmware_bridge.tournament.sheet import Sheet, checked_name
 from firmware_bridge.wording.language import N_, Language
 
 TOPIC = "event"
@@ -113,23 +113,30 @@ class Organiser:
         await self.assign(section, seating.in_order(self._plan, self._plan.section(section), self._hall.boards))
 
     async def preview(
-        self, section: str, file: bytes, round: str | None = None, encoding: str | None = None
+        self,
+        section: str,
+        file: bytes,
+        round: str | None = None,
+        encoding: str | None = None,
+        choices: Choices | None = None,
     ) -> Preview:
         """What `import_pairings` would do. `round` is needed if the file names none, and picks one if it has many."""
-        return (await self._merge(section, file, round, encoding))[0]
+        return (await self._merge(section, await read_apart(file, encoding, choices), round))[0]
 
     async def import_pairings(
-        self, section: str, file: bytes, round: str | None = None, encoding: str | None = None
+        self,
+        section: str,
+        file: bytes,
+        round: str | None = None,
+        encoding: str | None = None,
+        choices: Choices | None = None,
     ) -> Preview:
         """Replace the pairings of the file's rounds. In a live round, games stay on their boards with their moves."""
-        preview, change = await self._merge(section, file, round, encoding)
+        preview, change = await self._merge(section, await read_apart(file, encoding, choices), round)
         await self._commit(change)
         return preview
 
-    async def _merge(
-        self, name: str, file: bytes, round: str | None, encoding: str | None
-    ) -> tuple[Preview, PlanChange]:
-        sheet = await asyncio.to_thread(read_pairings, file, encoding)
+    async def _merge(self, name: str, sheet: Sheet, round: str | None) -> tuple[Preview, PlanChange]:
         return merge(self._plan, self._plan.section(name), sheet, round, self._hall.boards)
 
     async def start_round(self, section: str, round: str, adopt: bool = False) -> None:

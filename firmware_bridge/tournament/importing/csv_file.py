@@ -5,8 +5,8 @@ import io
 import re
 from collections.abc import Iterator
 
-from firmware_bridge.tournament.columns import Columns, is_header, read_header
 from firmware_bridge.tournament.errors import EventError
+from firmware_bridge.tournament.importing.columns import Columns, is_header, read_header
 from firmware_bridge.tournament.sheet import RawPairing, fold, tidy
 from firmware_bridge.wording.language import N_
 

@@ -7,8 +7,8 @@ from itertools import islice
 
 from firmware_bridge.model.inputs import Player
 from firmware_bridge.text import Decoded, decode
-from firmware_bridge.tournament import csv_file, pgn_file
 from firmware_bridge.tournament.errors import EventError
+from firmware_bridge.tournament.importing import csv_file, pgn_file
 from firmware_bridge.tournament.sheet import (
     MAX_VALUE_CHARS,
     Bye,
