@@ -16,6 +16,7 @@ from firmware_bridge.journal.folder import (
     DamagedError,
     admit,
     explained,
+    is_damage,
     put_in_place,
     require_journal,
     take_lock,
@@ -135,13 +136,13 @@ def open_to_read(folder: Path, stack: ExitStack) -> sqlite3.Connection:
     return database
 
 
-def claim(folder: Path, stack: ExitStack) -> sqlite3.Connection:
-    """Lock the folder and check its journal. Returns a connection to read by, so that nothing is written yet."""
+def claim(folder: Path, lock: ExitStack, stack: ExitStack) -> sqlite3.Connection:
+    """Lock the folder and check its journal. Returns a connection that only reads, and closes with `stack`."""
     admit(folder)
     if (folder / JOURNAL).exists():
         with ExitStack() as look:  # leave no lock file in a folder that turns out not to be ours
             open_to_read(folder, look)
-    stack.enter_context(take_lock(folder))
+    lock.enter_context(take_lock(folder))
     _create_if_missing(folder)
     database = open_to_read(folder, stack)
     if (folder / JOURNAL).stat().st_size <= _CHECK_WHOLE_UP_TO_BYTES:
@@ -172,6 +173,21 @@ def open_to_write(folder: Path) -> sqlite3.Connection:
         "PRAGMA temp_store = MEMORY; PRAGMA busy_timeout = 1000; PRAGMA journal_size_limit = 67108864;"
     )
     return database
+
+
+def copy_pages(source: sqlite3.Connection, path: Path) -> None:
+    """Copy what is committed at one moment to a new file. A copy that fails leaves nothing."""
+    path.unlink(missing_ok=True)
+    path.touch()
+    try:
+        with closing(sqlite3.connect(path, isolation_level=None)) as target:
+            target.execute("PRAGMA journal_mode = OFF")
+            source.backup(target)  # in one step, or each new commit would make it start again
+    except sqlite3.Error as error:
+        path.unlink(missing_ok=True)
+        if is_damage(error):
+            raise
+        raise InputError(f"{path.parent}: the copy failed: {error}. Check the disk's free space.") from error
 
 
 @cache

@@ -5,7 +5,7 @@ import os
 import sqlite3
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
@@ -15,12 +15,15 @@ DEFAULT_FOLDER = Path("firmware-bridge-data")
 JOURNAL = "journal.sqlite"
 KEY_FILE = "journal.key"
 LOCK_FILE = "journal.lock"
+BEHIND_FILE = "journal.behind"
+"""Stands while entries wait for the disk. It is empty, so that a full disk still takes it."""
 STATIONS = "stations"
 """In a hub's folder, this holds a replica for each station."""
 
+ARCHIVE_SUFFIX = ".zip"
 UNFINISHED = ".new"
 _HARMLESS = {"lost+found", ".DS_Store", "Thumbs.db", "desktop.ini", ".gitkeep", ".gitignore"}
-_OURS = {"console", STATIONS, LOCK_FILE, KEY_FILE, JOURNAL + UNFINISHED, KEY_FILE + UNFINISHED}
+_OURS = {"console", STATIONS, LOCK_FILE, BEHIND_FILE, KEY_FILE, JOURNAL + UNFINISHED, KEY_FILE + UNFINISHED}
 
 
 class DamagedError(InputError):
@@ -61,10 +64,15 @@ def explained(folder: Path) -> Iterator[None]:
         raise InputError(f"{error.filename or folder}: {error.strerror or error}.") from error
 
 
+def _not_a_folder(path: Path) -> InputError:
+    advice = " If it is a backup, unpack it into a new folder and name that." if path.suffix == ARCHIVE_SUFFIX else ""
+    return InputError(f"{path}: not a folder.{advice}")
+
+
 def require_journal(folder: Path) -> Path:
     path = folder / JOURNAL
     if not folder.is_dir():
-        raise InputError(f"{folder}: {'not a folder' if folder.exists() else 'no such folder'}.")
+        raise _not_a_folder(folder) if folder.exists() else InputError(f"{folder}: no such folder.")
     if not path.is_file():
         raise InputError(f"{folder} is not a Firmware Bridge data folder: it has no {JOURNAL}.")
     return path
@@ -73,7 +81,7 @@ def require_journal(folder: Path) -> Path:
 def admit(folder: Path) -> None:
     """Make the folder if it is new. Refuse one that is not ours or cannot be written."""
     if folder.exists() and not folder.is_dir():
-        raise InputError(f"{folder}: not a folder.")
+        raise _not_a_folder(folder)
     folder.mkdir(parents=True, exist_ok=True)
     names = {each.name for each in folder.iterdir()}
     if JOURNAL not in names and (foreign := sorted(names - _HARMLESS - _OURS)):
@@ -115,34 +123,53 @@ def put_in_place(unfinished: Path, path: Path) -> None:
             os.close(descriptor)
 
 
+def identity(path: Path) -> tuple[int, int] | None:
+    """Which file stands at the path, if any does."""
+    try:
+        found = path.stat()
+    except OSError:
+        return None
+    return found.st_dev, found.st_ino
+
+
 if sys.platform == "win32":
     import msvcrt
 
-    def _lock(file: BinaryIO) -> None:
+    def _lock(folder: Path, file: BinaryIO, stack: ExitStack) -> None:
         file.seek(0)
         msvcrt.locking(file.fileno(), msvcrt.LK_NBLCK, 1)
 else:
     import fcntl
 
-    def _lock(file: BinaryIO) -> None:
+    def _lock(folder: Path, file: BinaryIO, stack: ExitStack) -> None:
+        """Here an open file can be deleted, and its lock would go with it. So the folder itself is locked as well."""
         fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        descriptor = os.open(folder, os.O_RDONLY)
+        stack.callback(os.close, descriptor)
+        try:
+            fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except OSError as error:
+            if error.errno != errno.EBADF:  # NFS locks only what is open for writing
+                raise
 
 
-def take_lock(folder: Path) -> BinaryIO:
-    """Become the folder's one writer, until the file is closed or the process dies."""
-    file = (folder / LOCK_FILE).open("a+b", buffering=0)
-    try:
-        _lock(file)
-    except (BlockingIOError, PermissionError) as error:
-        holder = b""
-        with file, suppress(OSError):
-            file.seek(0)
-            holder = file.read(20).strip()
-        process = f" (process {int(holder)})" if holder.isdigit() else ""
-        raise InputError(
-            f"{folder} is in use by another firmware-bridge run{process}. Stop that one, or name another data folder."
-        ) from error
-    with suppress(OSError):  # the number only improves the message, and the disk may be full
-        file.truncate(0)
-        file.write(b"%d\n" % os.getpid())
-    return file
+@contextmanager
+def take_lock(folder: Path) -> Iterator[None]:
+    """Be the folder's one writer, until the block ends or the process dies."""
+    with (folder / LOCK_FILE).open("a+b", buffering=0) as file, ExitStack() as stack:
+        try:
+            _lock(folder, file, stack)
+        except (BlockingIOError, PermissionError) as error:
+            holder = b""
+            with suppress(OSError):
+                file.seek(0)
+                holder = file.read(20).strip()
+            process = f" (process {int(holder)})" if holder.isdigit() else ""
+            raise InputError(
+                f"{folder} is in use by another firmware-bridge run{process}. "
+                "Stop that one, or name another data folder."
+            ) from error
+        with suppress(OSError):  # the number only improves the message, and the disk may be full
+            file.truncate(0)
+            file.write(b"%d\n" % os.getpid())
+        yield

@@ -30,7 +30,7 @@ from firmware_bridge.journal.entries import (
     Raw,
     utc_time,
 )
-from firmware_bridge.journal.folder import DamagedError, explained
+from firmware_bridge.journal.folder import BEHIND_FILE, JOURNAL, DamagedError, explained, identity
 from firmware_bridge.journal.signing import decode_checkpoint
 from firmware_bridge.model.ids import game_id, split_game_id
 from firmware_bridge.model.inputs import Input
@@ -95,9 +95,20 @@ class Reader:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
         self._anchors: list[tuple[int, int]] = []
-        with explained(folder), ExitStack() as stack:
-            self._database = open_to_read(folder, stack)
+        self._resources = ExitStack()
+        self._open()
+
+    def _open(self) -> None:
+        self._file = identity(self.folder / JOURNAL)
+        with explained(self.folder), ExitStack() as stack:
+            self._database = open_to_read(self.folder, stack)
+            self._resources.close()
             self._resources = stack.pop_all()
+
+    def _follow(self) -> None:
+        """A writer puts a deleted journal back as a new file. Whoever waits for new entries must look there."""
+        if identity(self.folder / JOURNAL) not in (self._file, None):
+            self._open()
 
     def __enter__(self) -> Self:
         return self
@@ -230,12 +241,21 @@ class Reader:
             statement = decode_checkpoint(entry.body).statement
             return Seal(statement.fingerprint, statement.head, self.last_id() - entry.id)
 
+    def behind_since(self) -> datetime | None:
+        """Since when the disk has taken no entries, if it still takes none. Anything later is missing here."""
+        try:
+            return utc_time((self.folder / BEHIND_FILE).stat().st_mtime_ns // 1_000_000)
+        except OSError:
+            return None
+
     def last_id(self) -> int:
+        self._follow()
         with self.reading() as database:
             return database.execute("SELECT max(id) FROM entries").fetchone()[0] or 0
 
     def entries_after(self, cursor: int, limit: int = _PAGE_ENTRIES) -> list[Entry]:
         """Committed entries of all streams in commit order. The next cursor is the last one's id; the first is 0."""
+        self._follow()
         return self.select("id > ? ORDER BY id LIMIT ?", cursor, limit)
 
     # The rest works on rows, for callers that know the format in docs/journal.md.

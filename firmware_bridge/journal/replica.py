@@ -2,15 +2,14 @@
 
 import sqlite3
 from collections.abc import Iterable
-from contextlib import ExitStack, closing, suppress
 from pathlib import Path
 from typing import Self
 
 from firmware_bridge.errors import InputError
-from firmware_bridge.journal import database
 from firmware_bridge.journal.chain import BadEntryError, Chain
 from firmware_bridge.journal.entries import CHECKPOINT, COLUMNS, RAW, Entry
 from firmware_bridge.journal.folder import KEY_FILE, DamagedError, explained
+from firmware_bridge.journal.store import Store
 
 
 class HoleError(BadEntryError):
@@ -28,12 +27,8 @@ class Replica:
         self.folder = folder
         if (folder / KEY_FILE).exists():
             raise InputError(f"{folder} holds a journal with a key of its own, and cannot take another's entries.")
-        with explained(folder), ExitStack() as stack:
-            reading = database.claim(folder, stack)
-            self._chain: Chain | None = self._load(reading)
-            self._database = stack.enter_context(closing(database.open_to_write(folder)))
-            reading.close()
-            self._resources = stack.pop_all()
+        self._store = Store(folder)
+        self._chain: Chain | None = self._store.open(self._load)
 
     def __enter__(self) -> Self:
         return self
@@ -42,8 +37,7 @@ class Replica:
         self.close()
 
     def close(self) -> None:
-        with suppress(sqlite3.Error):
-            self._resources.close()
+        self._store.close()
 
     @property
     def cursor(self) -> int:
@@ -60,6 +54,8 @@ class Replica:
 
         A batch may be cut anywhere.
         """
+        if not self._store.is_in_place():
+            self._store.put_back()
         chain, pinned = self._current(), self.fingerprint
         held, new = chain.last_id, []
         self._chain = None  # if this fails half way, the chain is read again from what is stored
@@ -78,18 +74,19 @@ class Replica:
                         raise NewKeyError(f"{entry} is signed by key {chain.signed.fingerprint}, not by {pinned}")
                 new.append(entry)
             if new:
-                database.commit(self._database, new)
+                self._store.commit(new)
         self._chain = chain
         return new
 
     def _compare(self, entry: Entry) -> None:
-        if self._database.execute(f"SELECT {COLUMNS} FROM entries WHERE id = ?", (entry.id,)).fetchone() != entry:
+        held = self._store.connection.execute(f"SELECT {COLUMNS} FROM entries WHERE id = ?", (entry.id,)).fetchone()
+        if held != entry:
             raise BadEntryError(f"{entry} differs from the one received before: this is another journal, or a fork")
 
     def _current(self) -> Chain:
         if self._chain is None:
             with explained(self.folder):
-                self._chain = self._load(self._database)
+                self._chain = self._load(self._store.connection)
         return self._chain
 
     def _load(self, connection: sqlite3.Connection) -> Chain:

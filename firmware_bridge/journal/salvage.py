@@ -33,7 +33,7 @@ from firmware_bridge.journal.entries import (
     UnchainedEntry,
     encode,
 )
-from firmware_bridge.journal.folder import JOURNAL, LOCK_FILE, explained, require_empty, require_journal, take_lock
+from firmware_bridge.journal.folder import JOURNAL, explained, require_empty, require_journal, take_lock
 from firmware_bridge.journal.reader import content_of
 from firmware_bridge.journal.signing import Statement, decode_checkpoint, fingerprint, load_or_make_key
 from firmware_bridge.journal.verification import Progress
@@ -71,7 +71,7 @@ def salvage(folder: Path, target: Path, progress: Progress | None = None) -> Sal
 
 def _open_pages(folder: Path, stack: ExitStack) -> Pages:
     path = require_journal(folder)
-    if os.access(folder / LOCK_FILE, os.W_OK):  # pages that are being written would look like holes
+    if os.access(folder, os.W_OK):  # pages that are being written would look like holes
         stack.enter_context(take_lock(folder))
     log = path.with_name(path.name + "-wal")
     file = stack.enter_context(path.open("rb"))

@@ -66,8 +66,7 @@ def grouped(digits: str) -> str:
 
 def load_or_make_key(folder: Path) -> Ed25519PrivateKey:
     path = folder / KEY_FILE
-    if not path.exists():
-        _write_new_key(path)
+    keep_key(folder, Ed25519PrivateKey.generate())
     try:
         key = serialization.load_pem_private_key(path.read_bytes(), password=None)
     except (ValueError, TypeError, UnsupportedAlgorithm):
@@ -77,10 +76,12 @@ def load_or_make_key(folder: Path) -> Ed25519PrivateKey:
     return key
 
 
-def _write_new_key(path: Path) -> None:
-    pem = Ed25519PrivateKey.generate().private_bytes(
-        serialization.Encoding.PEM, serialization.PrivateFormat.PKCS8, serialization.NoEncryption()
-    )
+def keep_key(folder: Path, key: Ed25519PrivateKey) -> None:
+    """Save the key, unless the folder has one."""
+    path = folder / KEY_FILE
+    if path.exists():
+        return
+    pem = key.private_bytes(serialization.Encoding.PEM, serialization.PrivateFormat.PKCS8, serialization.NoEncryption())
     unfinished = path.with_name(path.name + UNFINISHED)
     unfinished.unlink(missing_ok=True)
     with open(unfinished, "xb", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:

@@ -2,14 +2,16 @@
 
 import sqlite3
 import threading
+import time
 from collections.abc import Callable, Iterable, Mapping
-from contextlib import ExitStack, closing, suppress
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, Self
 
 import msgspec
 
-from firmware_bridge.journal import database
+from firmware_bridge.errors import InputError
+from firmware_bridge.journal import outages
 from firmware_bridge.journal.backlog import Backlog
 from firmware_bridge.journal.chain import SIGN_EVERY_MS, BadEntryError, Chain
 from firmware_bridge.journal.clock import Anchor, FolderClock, SystemClocks
@@ -32,9 +34,11 @@ from firmware_bridge.journal.entries import (
     UnchainedEntry,
     encode,
 )
-from firmware_bridge.journal.folder import DamagedError, explained, is_damage
+from firmware_bridge.journal.folder import BEHIND_FILE, DamagedError, is_damage
+from firmware_bridge.journal.outages import News, Outage, Trouble
 from firmware_bridge.journal.queries import last_in_hall, latest_game_number
-from firmware_bridge.journal.signing import fingerprint, load_or_make_key
+from firmware_bridge.journal.signing import fingerprint, keep_key, load_or_make_key
+from firmware_bridge.journal.store import Store
 from firmware_bridge.model.ids import split_game_id
 from firmware_bridge.model.inputs import Input
 from firmware_bridge.model.records import Finding, Line, Record, Ruled
@@ -53,15 +57,6 @@ _URGENT = (Finding, Ruled)
 _RETRY_S = 0.5
 
 
-class Outage(msgspec.Struct, frozen=True):
-    """Commits are failing."""
-
-    since_ms: int
-    cause: str
-    damaged: bool = False
-    """If so, nothing more is written to this journal."""
-
-
 class Writer:
     """Opens a data folder, making it if need be, or raises InputError. No method waits for the disk but `close`.
 
@@ -78,7 +73,6 @@ class Writer:
         by_system_clock: bool = False,
         machine: SystemClocks | None = None,
     ) -> None:
-        self.folder = folder
         self.on_commit = on_commit
         self.committed = 0
         """The ticket up to which nothing waits any more."""
@@ -93,27 +87,22 @@ class Writer:
         self._shed_before = 0
         self._to_be_noted: Outage | None = None
         self._sign_next = False
-        with explained(folder), ExitStack() as stack:
-            reading = database.claim(folder, stack)
-            try:
-                self._chain = Chain.at_end_of(reading)
-                self._chain.check_end()
-                start = last_in_hall(reading, START)
-                jump = last_in_hall(reading, CLOCK_JUMP)
-                latest = max(filter(None, (start, jump)), default=None)
-                anchor = msgspec.json.decode(latest.body, type=Anchor) if latest else None
-            except (BadEntryError, msgspec.MsgspecError) as error:
-                raise DamagedError(folder, error) from error
-            self._games = {board: latest_game_number(reading, board) for board in self._chain.heads}
-            self._key = load_or_make_key(folder)
-            self._database = stack.enter_context(closing(database.open_to_write(folder)))
-            reading.close()  # so that the writing connection is the last, and tidies up when it closes
-            self._resources = stack.pop_all()
+        self._news: News | None = None
+        self._behind_until: int | None = None
+        """The ticket at which the journal will have caught up after an outage."""
+        self._look_at = 0.0
+        self._store = Store(folder)
+        anchor = self._store.open(self._take_up)
         self.clock = FolderClock(machine or SystemClocks(), self._chain.latest_ms, anchor, by_system_clock)
         self.fingerprint = fingerprint(self._key.public_key().public_bytes_raw())
         self._note_start()
         self._thread = threading.Thread(target=self._work, name="journal", daemon=True)
         self._thread.start()
+
+    @property
+    def folder(self) -> Path:
+        """The one that was opened, unless `close` had to save the journal beside it."""
+        return self._store.folder
 
     def __enter__(self) -> Self:
         return self
@@ -172,15 +161,9 @@ class Writer:
         """What is wrong with the journal, in sentences."""
         outage, shed = self.outage, self._backlog.shed - self._shed_before
         _ = trouble_gettext("journal", language)
-        sentences: list[str] = []
-        if outage is not None and outage.damaged:
-            text = _("The journal is damaged ({cause}). Alerts go on, but are not recorded. Stop and run `salvage`.")
-            sentences.append(text.format(cause=outage.cause))
-        elif outage is not None:
-            text = _(
-                "The journal cannot be written ({cause}). Alerts go on, but are not recorded. Free some disk space."
-            )
-            sentences.append(text.format(cause=outage.cause))
+        sentences: list[str] = [] if outage is None else [_(outages.STANDING[outage.trouble])]
+        if self._news is not None and self._news.fresh:
+            sentences.append(_(self._news.message))
         if shed:
             sentences.append(_("Journal entries dropped while waiting for the disk: {count}.").format(count=shed))
         return sentences
@@ -191,9 +174,21 @@ class Writer:
             self._closing.set()
             self.hurry()
             self._thread.join()
-            with suppress(sqlite3.Error):
-                self._resources.close()
+            self._store.close()
         return self.committed == self._backlog.last_serial
+
+    def _take_up(self, reading: sqlite3.Connection) -> Anchor | None:
+        """Find where the journal ends. Returns its latest tie to the system's clocks."""
+        try:
+            self._chain = Chain.at_end_of(reading)
+            self._chain.check_end()
+            latest = max(filter(None, (last_in_hall(reading, START), last_in_hall(reading, CLOCK_JUMP))), default=None)
+            anchor = msgspec.json.decode(latest.body, type=Anchor) if latest else None
+        except (BadEntryError, msgspec.MsgspecError) as error:
+            raise DamagedError(self.folder, error) from error
+        self._games = {board: latest_game_number(reading, board) for board in self._chain.heads}
+        self._key = load_or_make_key(self.folder)
+        return anchor
 
     def _put(self, board: str, items: Iterable[Item]) -> None:
         put, game = self._backlog.put, self._games.get(board, 0)
@@ -231,6 +226,9 @@ class Writer:
         if signed is None or signed.fingerprint != self.fingerprint:
             self._note(KEY, {"fingerprint": self.fingerprint, "replaces": signed and signed.fingerprint})
         self._note_any_jump()
+        if (self.folder / BEHIND_FILE).exists():
+            self._news = News(outages.CUT_SHORT)
+            self._note_outage(Outage(self._chain.latest_ms, "the run ended first"), shed=None)
         self._opening = self._next_group()  # chained at once, so that it can never be shed
 
     def _note_any_jump(self) -> None:
@@ -241,7 +239,7 @@ class Writer:
         try:
             self._commit_until_closed()
         except Exception as error:  # whatever it was, the arbiter must learn that nothing is being recorded
-            self.outage = Outage(self.clock.now_ms(), repr(error), damaged=True)
+            self._fail(self.clock.now_ms(), repr(error), "damaged")
 
     def _commit_until_closed(self) -> None:
         working = self._commit(*self._opening)
@@ -250,6 +248,8 @@ class Writer:
             self._wanted.wait(_IDLE_S)
             self._note_any_jump()
             working = self._commit(*self._next_group())
+        self._look_at = 0.0
+        working = working and self._commit(*self._next_group())
         while working and self.committed < self._backlog.last_serial:
             working = self._commit(*self._next_group())
         if working:
@@ -281,16 +281,21 @@ class Writer:
 
     def _commit(self, entries: list[Entry], ticket: int) -> bool:
         """Try until the entries are on disk. False if the journal is damaged, or is closed first."""
-        if not entries and ticket == self.committed:
+        self._look_at_the_folder()
+        if not entries and ticket == self.committed and self.outage is None:
             return True
-        last_try = self._closing.is_set()
-        while entries and not self._try_commit(entries):
+        # Whoever is deleting the folder is given time to finish, or he would fail and take half of the new one along.
+        last_try = self._closing.wait(0 if self.outage is None else _RETRY_S)
+        while not self._try_commit(entries, last_try):
             if last_try or (self.outage and self.outage.damaged):
                 return False
             last_try = self._closing.wait(_RETRY_S)
         self._to_be_noted, self.outage = self._to_be_noted or self.outage, None
         if not self._backlog.has_unmarked_losses:
             self._end_outage()
+        if self._behind_until is not None and ticket >= self._behind_until:
+            self._behind_until = None
+            outages.unmark_behind(self.folder)
         with self._progress:
             self.committed = ticket
             self._gapped.update(entry.board for entry in entries if entry.kind == LOST and _breaks_replay(entry))
@@ -300,26 +305,60 @@ class Writer:
                 self.on_commit(ticket)
         return True
 
-    def _try_commit(self, entries: list[Entry]) -> bool:
+    def _look_at_the_folder(self) -> None:
+        if time.monotonic() >= self._look_at:
+            self._look_at = time.monotonic() + _IDLE_S
+            if not self._store.is_in_place():
+                self._fail(self.clock.now_ms(), "the data folder was deleted or moved", "displaced")
+
+    def _try_commit(self, entries: list[Entry], last_try: bool) -> bool:
         try:
             if self.outage is not None:
-                with suppress(sqlite3.OperationalError):  # a log that has been copied over is used again from its start
-                    self._database.execute("PRAGMA wal_checkpoint(PASSIVE)")
-            database.commit(self._database, entries)
+                self._mend(last_try)
+            if entries:
+                self._store.commit(entries)
+        except InputError as error:
+            self._fail(self.clock.now_ms(), str(error), "displaced")
         except sqlite3.Error as error:
-            since_ms = entries[0].t_ms if self.outage is None else self.outage.since_ms
             # An id that is taken means that another program has added rows.
-            self.outage = Outage(since_ms, str(error), is_damage(error) or isinstance(error, sqlite3.IntegrityError))
-            return False
-        return True
+            damaged = is_damage(error) or isinstance(error, sqlite3.IntegrityError)
+            self._fail(entries[0].t_ms, str(error), "damaged" if damaged else "refused")
+        else:
+            return True
+        return False
+
+    def _mend(self, last_try: bool) -> None:
+        if self._store.is_in_place():
+            with suppress(sqlite3.OperationalError):  # a log that has been copied over is used again from its start
+                self._store.connection.execute("PRAGMA wal_checkpoint(PASSIVE)")
+        else:
+            try:
+                self._store.put_back()
+            except InputError:
+                if not last_try:
+                    raise
+                self._store.move_beside()
+            self._news = News(outages.PUT_BACK)
+        with suppress(OSError):  # without it the next run starts a new key, and says so
+            keep_key(self.folder, self._key)
+
+    def _fail(self, since_ms: int, cause: str, trouble: Trouble) -> None:
+        self._behind_until = None
+        if trouble != "displaced":
+            outages.mark_behind(self.folder)
+        self.outage = Outage(since_ms if self.outage is None else self.outage.since_ms, cause, trouble)
 
     def _end_outage(self) -> None:
         outage, self._to_be_noted = self._to_be_noted, None
         shed = self._backlog.shed - self._shed_before
         self._shed_before += shed
         if outage is not None:
-            span = {"from_ms": outage.since_ms, "to_ms": self.clock.now_ms()}
-            self._note(OUTAGE, {**span, "cause": outage.cause, "shed": shed})
+            self._note_outage(outage, shed)
+
+    def _note_outage(self, outage: Outage, shed: int | None) -> None:
+        """With `shed` None, nobody knows how many entries were lost."""
+        span = {"from_ms": outage.since_ms, "to_ms": self.clock.now_ms()}
+        self._behind_until = self._note(OUTAGE, {**span, "cause": outage.cause, "shed": shed})
 
 
 def _breaks_replay(mark: Entry) -> bool:

@@ -160,22 +160,28 @@ class Station:
     async def _close_journal(self) -> None:
         whole = await asyncio.to_thread(self._writer.close)
         self._outbox.drain()
+        _ = self.notices.gettext
+        if self._writer.folder != self.data:
+            text = _("The data folder could not be put back. The journal has been saved in {folder}.")
+            self.notices.tell(text.format(folder=self._writer.folder))
         if not whole:
-            _ = self.notices.gettext
             self.notices.tell(_("The journal could not be written to its end. Lines marked as not recorded are lost."))
 
     # What happens meanwhile
 
     async def _make_rounds(self) -> None:
         """Pass on the journal's troubles, and mend the traces that a full disk has broken."""
-        told = False
+        _ = self.notices.gettext
+        told: list[str] = []
+        failed = False
         while True:
             await asyncio.sleep(_ROUNDS_S)
-            if told != (self._writer.outage is not None):
-                told = not told
-                _ = self.notices.gettext
-                troubles = self._writer.troubles(self._language)
-                self.notices.tell(troubles[0] if told and troubles else _("The journal is being written again."))
+            outage, troubles = self._writer.outage, self._writer.troubles(self._language)[:1]
+            if failed and outage is None:
+                self.notices.tell(_("The journal is being written again."))
+            if troubles and troubles != told:
+                self.notices.tell(troubles[0] + (f" ({outage.cause})" if outage else ""))
+            told, failed = troubles, outage is not None
             for board in self._writer.take_gapped_boards():
                 self._scheduler.soon(partial(self._mark_unrecorded, board))
 

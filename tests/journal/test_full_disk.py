@@ -25,6 +25,11 @@ def disk_full(writer):
         resource.setrlimit(resource.RLIMIT_FSIZE, (soft, hard))
 
 
+def behind(folder):
+    with Reader(folder) as reader:
+        return reader.behind_since() is not None
+
+
 def test_entries_wait_for_space_and_none_is_lost(tmp_path):
     with Writer(tmp_path) as writer:
         play(writer, "1", 1, OPEN_GAME)
@@ -34,10 +39,12 @@ def test_entries_wait_for_space_and_none_is_lost(tmp_path):
             assert not writer.is_recorded(ticket)
             assert "cannot be written" in writer.troubles()[0]
             assert "No se puede escribir" in writer.troubles("es")[0]
+            assert behind(tmp_path)
         assert writer.flush(60)
         assert writer.is_recorded(ticket)
         assert writer.troubles() == []
         assert writer.take_gapped_boards() == set()
+        wait_until(lambda: not behind(tmp_path))
     with Reader(tmp_path) as reader:
         assert len(reader.game_records("1.g1", [Move])) == 5
         assert [note.content["shed"] for note in reader.notes("outage")] == [0]
@@ -74,8 +81,12 @@ def test_closing_on_a_full_disk_says_so_and_leaves_a_sound_journal(tmp_path):
         writer.append("1", [game("1", 2)])
         assert writer.close() is False
     assert verify_journal(tmp_path).problem is None
-    with Writer(tmp_path), Reader(tmp_path) as reader:
+    assert behind(tmp_path)
+    with Writer(tmp_path) as writer, Reader(tmp_path) as reader:
         assert len(reader.latest_records("1")) == 5
+        assert "Check those games" in writer.troubles()[0]
+    assert not behind(tmp_path)
+    assert "Check those games" in firmware_bridge("log", "--data", tmp_path).stdout
 
 
 def test_the_queue_is_bounded_and_sheds_in_order_of_need():
