@@ -13,8 +13,10 @@ from msgspec.structs import replace
 from firmware_bridge.cli.lines import harmless, json_line, text_line
 from firmware_bridge.errors import InputError
 from firmware_bridge.journal import DEFAULT_FOLDER, Loss, Note, Raw, Reader, split_game_id
+from firmware_bridge.journal.backup import as_folder, is_archive
 from firmware_bridge.journal.evidence_check import check_evidence
 from firmware_bridge.journal.game_replay import standalone_inputs
+from firmware_bridge.journal.outages import CUT_SHORT
 from firmware_bridge.journal.reader import Event
 from firmware_bridge.model.inputs import Input
 from firmware_bridge.model.records import Finding, Game
@@ -43,13 +45,15 @@ def command(
     as_trace: bool,
     lang: Language,
 ) -> None:
-    """Print the journal, or an evidence FILE."""
+    """Print the journal, a compressed backup or an evidence FILE."""
     if as_json and as_trace:
         raise InputError("Give either --json or --trace, not both.")
+    if file is not None and data is None and is_archive(file):
+        file, data = None, file
     if file is not None and (data, board, game) == (None, None, None):
         _write(_of_evidence(file, as_json, as_trace, lang))
     elif file is None:
-        with Reader(data or DEFAULT_FOLDER) as reader:
+        with as_folder(data or DEFAULT_FOLDER) as folder, Reader(folder) as reader:
             board = _chosen_board(reader, board, game, as_trace)
             if as_trace:
                 _write(_journal_trace(reader, board, game))
@@ -152,6 +156,8 @@ def _note_text(note: Note, language: Language) -> str | None:
         case "clock-jump", {"jump_ms": jump_ms}:
             text = _("The system clock jumped by {seconds}. No duration is affected.")
             return text.format(seconds=("+" if jump_ms > 0 else "") + seconds(jump_ms / 1000))
+        case "outage", {"shed": None}:
+            return _(CUT_SHORT)
         case "outage", {"from_ms": from_ms, "to_ms": to_ms, "cause": cause, "shed": shed}:
             text = _("The journal could not be written for {seconds} ({cause}). Entries dropped: {count}.")
             return text.format(seconds=seconds((to_ms - from_ms) / 1000), cause=cause, count=shed)

@@ -9,6 +9,7 @@ import click
 from firmware_bridge.cli.lines import harmless
 from firmware_bridge.cli.progress import progress_bar
 from firmware_bridge.errors import InputError
+from firmware_bridge.journal.backup import BrokenArchiveError, as_folder, is_archive
 from firmware_bridge.journal.evidence import records_of_game
 from firmware_bridge.journal.evidence_check import CheckedEvidence, check_evidence
 from firmware_bridge.journal.folder import DEFAULT_FOLDER, JOURNAL, replicas
@@ -25,18 +26,20 @@ from firmware_bridge.version import __version__
 @click.option("--fingerprint", multiple=True, help="The key that must have signed, as printed on a report.")
 @click.option("--head", help="A head that must be there, as printed on a report. This catches a cut-off tail.")
 def command(file: Path | None, data: Path | None, fingerprint: tuple[str, ...], head: str | None) -> None:
-    """Check that a journal or an evidence FILE is intact.
+    """Check that a journal, a compressed backup or an evidence FILE is intact.
 
     Exits with 0 if it is, and with 1 and the first bad record if it is not. An evidence file is also replayed.
     """
     fingerprints = [each for text in fingerprint for each in parse_fingerprints(text)]
     head = None if head is None else parse_head(head)
+    if file is not None and data is None and is_archive(file):
+        file, data = None, file
     if file is not None and data is None:
         intact = _verify_file(file, fingerprints, head)
     elif file is None:
         intact = verify_folder(data or DEFAULT_FOLDER, fingerprints, head)
     else:
-        raise InputError("Give either --data DIR or an evidence file, not both.")
+        raise InputError("Give either --data DIR or a file, not both.")
     if intact and not (fingerprints and head):
         click.echo(
             "Whoever holds a key can write and sign anything, and a tail can be cut off unseen. To rule out another "
@@ -45,17 +48,22 @@ def command(file: Path | None, data: Path | None, fingerprint: tuple[str, ...], 
     sys.exit(0 if intact else 1)
 
 
-def verify_folder(folder: Path, fingerprints: Sequence[str] = (), head: str | None = None) -> bool:
-    """Check a folder's journal and a hub's replicas, and say how each stands."""
-    intact = [_verify_journal(folder, fingerprints, head)]
-    intact += [_verify_journal(replica, (), None) for replica in replicas(folder).values()]
+def verify_folder(data: Path, fingerprints: Sequence[str] = (), head: str | None = None) -> bool:
+    """Check the journal and a hub's replicas, in a folder or a compressed backup, and say how each stands."""
+    try:
+        with as_folder(data) as folder:
+            intact = [_verify_journal(folder, data, fingerprints, head)]
+            intact += [_verify_journal(each, data / each.relative_to(folder)) for each in replicas(folder).values()]
+    except BrokenArchiveError as error:
+        click.echo(harmless(str(error)))
+        return False
     return all(intact)
 
 
-def _verify_journal(folder: Path, fingerprints: Sequence[str], head: str | None) -> bool:
+def _verify_journal(folder: Path, known_as: Path, fingerprints: Sequence[str] = (), head: str | None = None) -> bool:
     with progress_bar("Verifying") as progress:
         verdict = verify_journal(folder, fingerprints, head, progress)
-    return _tell(str(folder / JOURNAL), verdict)
+    return _tell(str(known_as / JOURNAL), verdict)
 
 
 def _verify_file(path: Path, fingerprints: Sequence[str], head: str | None) -> bool:
