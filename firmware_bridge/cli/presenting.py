@@ -7,7 +7,7 @@ import sys
 import time
 from collections.abc import AsyncIterator, Callable, Sequence
 from contextlib import asynccontextmanager
-from functools import partial
+from functools import cache, partial
 from typing import Self
 
 from firmware_bridge import wording
@@ -42,11 +42,20 @@ def write_lines(descriptor: int, lines: list[bytes]) -> None:
 
 
 def _write_all(descriptor: int, data: bytes) -> None:
+    write = _writer(descriptor)
     while data:
         try:
-            data = data[os.write(descriptor, data) :]
+            data = data[write(data) :]
         except BlockingIOError:  # whoever shares the descriptor has made it non-blocking
             select.select([], [descriptor], [])
+
+
+@cache
+def _writer(descriptor: int) -> Callable[[bytes], int]:
+    """A Windows console reads plain bytes in its own code page. Python's raw file for it takes UTF-8 instead."""
+    if sys.platform == "win32" and os.isatty(descriptor):
+        return open(descriptor, "wb", buffering=0, closefd=False).write
+    return partial(os.write, descriptor)
 
 
 def at_terminal() -> bool:
@@ -68,7 +77,7 @@ class Screen:
         self._language = language
         self._out: Spool[bytes] = Spool("stdout", partial(write_lines, _STDOUT), WAITING_LINES)
         self._err: Spool[bytes] = Spool("stderr", partial(write_lines, _STDERR), _WAITING_MESSAGES)
-        self._announcements: list[str] = []
+        self._announcements = [""]
         self._display_says: Report | None = None
         self._report: Report = self.warn
         self._findings_printed: dict[str, bool] = {}
@@ -90,8 +99,16 @@ class Screen:
         self._err.close(_PATIENCE_S)
 
     def announce(self, text: str) -> None:
-        """Something to keep in sight, such as the console's address."""
+        """Something to keep in sight, such as a feed's address."""
         self._announcements.append(text)
+        self._print_announcement(text)
+
+    def headline(self, text: str) -> None:
+        """The first announcement, in place of the last headline."""
+        self._announcements[0] = text
+        self._print_announcement(text)
+
+    def _print_announcement(self, text: str) -> None:
         if self._display_says is None:
             (self._err if self._as_json else self._out).put(_encoded(text))
 
@@ -159,4 +176,13 @@ class Screen:
 
 
 def _encoded(text: str) -> bytes:
-    return f"{text}\n".encode(getattr(sys.stdout, "encoding", None) or "utf-8", "replace")
+    return f"{text}\n".encode(_encoding(), "replace")
+
+
+def printable(text: str) -> bool:
+    """Whether standard output has all of its characters. A QR code of question marks is of no use."""
+    return text.encode(_encoding(), "ignore").decode(_encoding()) == text
+
+
+def _encoding() -> str:
+    return getattr(sys.stdout, "encoding", None) or "utf-8"

@@ -33,9 +33,9 @@ class Address:
         return f"{'https' if tls else 'http'}://{host}:{self.port}"
 
 
-def listen(address: Address | None) -> socket.socket:
-    """A listening socket. With no address it is on loopback: at the default port, or a free one if that is taken."""
-    wanted = address or Address("127.0.0.1", DEFAULT_PORT)
+def listen(address: Address | None, default_host: str = "127.0.0.1") -> socket.socket:
+    """A listening socket. With no address it is at the default port, or a free one if that is taken."""
+    wanted = address or Address(default_host, DEFAULT_PORT)
     family = socket.AF_INET6 if ":" in wanted.host else socket.AF_INET
     try:
         return socket.create_server((wanted.host, wanted.port), family=family)

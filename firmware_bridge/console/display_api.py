@@ -9,6 +9,7 @@ from aiohttp import web
 from firmware_bridge import wording
 from firmware_bridge.console.guard import CREDENTIAL
 from firmware_bridge.console.hall_api import Id, announce_adjust, known_board
+from firmware_bridge.console.keyring import Keyring
 from firmware_bridge.console.live import LiveHall
 from firmware_bridge.console.replies import body, language_of, reply
 from firmware_bridge.console.sockets import Sockets
@@ -32,8 +33,8 @@ class _Call(msgspec.Struct, forbid_unknown_fields=True):
 
 
 class DisplayApi:
-    def __init__(self, live: LiveHall, sockets: Sockets) -> None:
-        self._live, self._hall, self._sockets = live, live.hall, sockets
+    def __init__(self, live: LiveHall, sockets: Sockets, keyring: Keyring) -> None:
+        self._live, self._hall, self._sockets, self._keyring = live, live.hall, sockets, keyring
 
     def routes(self) -> list[web.RouteDef]:
         return [
@@ -43,8 +44,12 @@ class DisplayApi:
             web.post("/display/call", self._call),
         ]
 
+    def _board(self, request: web.Request) -> str:
+        """Looked up afresh, since the table of an open page may be given another board."""
+        return (self._keyring.get(request[CREDENTIAL].id) or request[CREDENTIAL]).board or ""
+
     def _view(self, request: web.Request) -> View:
-        name = request[CREDENTIAL].board or ""
+        name = self._board(request)
         board = self._hall.boards.get(name) or BoardLedger(name)  # a hub may not have heard of it yet
         return _display_view(board, language_of(request))
 
@@ -64,7 +69,7 @@ class DisplayApi:
             sent, sent_at = view, time.monotonic()
             return view
 
-        with self._live.waking(request[CREDENTIAL].board or "", wake):
+        with self._live.waking(lambda: self._board(request), wake):
             return await self._sockets.serve(request, next_message, wake)
 
     async def _adjust(self, request: web.Request) -> web.Response:

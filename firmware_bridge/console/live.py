@@ -6,7 +6,7 @@ is sent the present when it reads again.
 
 import asyncio
 import time
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from itertools import islice
 
@@ -50,7 +50,7 @@ class LiveHall:
         self.hall = hall
         self.alerts = AlertBook(hall)
         self.watchers: set[Watcher] = set()
-        self._displays: dict[asyncio.Event, str] = {}
+        self._displays: dict[asyncio.Event, Callable[[], str]] = {}
         self.pending: dict[tuple[str, str], Ruling] = {}
         """By board and id, rulings that their station has not yet recorded."""
         self._organiser = organiser
@@ -114,8 +114,8 @@ class LiveHall:
             watcher.positions |= positions if watcher.watched is None else positions & watcher.watched
             if watcher.boards or watcher.positions:
                 watcher.wake.set()
-        for wake, name in self._displays.items():
-            if name in positions:
+        for wake, board in self._displays.items():
+            if board() in positions:
                 wake.set()
 
     def beat(self) -> None:
@@ -132,7 +132,7 @@ class LiveHall:
             wake.set()
 
     @contextmanager
-    def waking(self, board: str, wake: asyncio.Event) -> Iterator[None]:
+    def waking(self, board: Callable[[], str], wake: asyncio.Event) -> Iterator[None]:
         """Set the event when anything at the board has changed, and at every beat."""
         self._displays[wake] = board
         try:

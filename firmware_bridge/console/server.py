@@ -28,6 +28,7 @@ from firmware_bridge.console.keyring import Keyring
 from firmware_bridge.console.live import TICK_S, LiveHall
 from firmware_bridge.console.seats import Seats
 from firmware_bridge.console.sockets import Sockets
+from firmware_bridge.errors import InputError
 from firmware_bridge.hall import Hall
 from firmware_bridge.tournament import Organiser
 from firmware_bridge.wording import troubles
@@ -43,7 +44,7 @@ _LOG.addFilter(lambda entry: not (entry.exc_info and isinstance(entry.exc_info[1
 
 @dataclass(frozen=True)
 class Listening:
-    """How to serve. With no address: on loopback, at the default port or a free one."""
+    """How to serve. With no address: on `default_host`, at the default port or a free one."""
 
     address: Address | None = None
     names: Sequence[str] = ()
@@ -51,6 +52,7 @@ class Listening:
     self_signed: bool = False
     certificate: Path | None = None
     key: Path | None = None
+    default_host: str = "127.0.0.1"
 
 
 @dataclass(frozen=True)
@@ -59,20 +61,26 @@ class Console:
     on_network: bool
     fingerprint: str | None
     """Of the certificate, with TLS."""
-    credentials: Credentials
+    keyring: Keyring
+
+    @property
+    def credentials(self) -> Credentials:
+        return self.keyring.store
 
 
 @contextlib.asynccontextmanager
 async def serve(hall: Hall, listening: Listening) -> AsyncIterator[Console]:
     """Raises InputError if the address or the certificate cannot be used."""
     async with contextlib.AsyncExitStack() as stack:
-        listener = stack.enter_context(address.listen(listening.address))
+        listener = stack.enter_context(address.listen(listening.address, listening.default_host))
         hosts = _hosts(listener, listening)
         tls = await asyncio.to_thread(_tls, hall.data, listening, hosts)
         port = listener.getsockname()[1]
         url = Address(_host_for_links(hosts, listening, tls), port).url(tls is not None)
 
-        keyring = Keyring(Credentials(hall.data))
+        keyring = Keyring(Credentials(hall.data), url)
+        with contextlib.suppress(InputError):  # the keyring tries again
+            await asyncio.to_thread(keyring.store.remember_address, url)
         await keyring.refresh()
         guard = Guard(keyring, [*hosts, *(tls.names if tls else ())], port, tls is not None)
         application = web.Application(middlewares=[guard.middleware])
@@ -93,7 +101,7 @@ async def serve(hall: Hall, listening: Listening) -> AsyncIterator[Console]:
             EventApi(hall, organiser),
             ImportApi(organiser),
             ExportApi(hall.data),
-            DisplayApi(live, sockets),
+            DisplayApi(live, sockets, keyring),
         ):
             application.add_routes(web.route(each.method, API + each.path, each.handler) for each in part.routes())
 
@@ -105,7 +113,7 @@ async def serve(hall: Hall, listening: Listening) -> AsyncIterator[Console]:
         for work in (_keep_time(live), _follow_revocations(keyring, sockets)):
             stack.callback(asyncio.create_task(work).cancel)
         on_network = not address.is_loopback(listener.getsockname()[0])
-        yield Console(url, on_network, tls.fingerprint if tls else None, keyring.store)
+        yield Console(url, on_network, tls.fingerprint if tls else None, keyring)
 
 
 def _load_catalogues() -> None:

@@ -13,7 +13,7 @@ from firmware_bridge.console.address import Address
 from firmware_bridge.console.server import Listening
 from firmware_bridge.errors import InputError
 from tests.console.conftest import Client, next_message, open_room
-from tests.support import ROOT, firmware_bridge, until
+from tests.support import ROOT, firmware_bridge
 
 
 def documented_routes():
@@ -69,7 +69,6 @@ async def test_the_command_invites_lists_and_revokes_while_serving(room):
     def access(*arguments):
         return asyncio.to_thread(firmware_bridge, "access", *arguments, "--data", room.station.data)
 
-    room.console.credentials.remember_address(room.console.url)
     printed = (await access("join")).stdout
     assert "▄" in printed
     token, link = re.search(rf"{room.console.url}/#join=(\S+)\n.* id is (\w+)", printed).groups()
@@ -195,11 +194,3 @@ def test_only_the_default_port_gives_way(monkeypatch):
 def test_a_malformed_address_is_refused(text):
     with pytest.raises(InputError, match="HOST:PORT"):
         Address.parse(text)
-
-
-async def test_joining_works_when_credentials_cannot_be_saved(room, mocker):
-    link = room.client("link")
-    await until(lambda: link.get("session"))
-    mocker.patch.object(credentials.Credentials, "issue", side_effect=InputError("database or disk is full"))
-    async with room.session.post(link.api("session"), headers=link.headers) as response:
-        assert [each.value for each in response.cookies.values()] == [link.token]

@@ -1,13 +1,17 @@
 """`firmware-bridge access`: let arbiters, board displays and programs into the console, and shut them out."""
 
+import io
+import sys
 import time
+from functools import partial
 from pathlib import Path
 
 import click
 
 from firmware_bridge.cli.lines import harmless
+from firmware_bridge.cli.presenting import printable
 from firmware_bridge.console.address import display_link, is_loopback_url, join_link, qr_text
-from firmware_bridge.console.credentials import LINK_HOURS, Credential, Credentials
+from firmware_bridge.console.credentials import LINK_HOURS, Credential, Credentials, revoke
 from firmware_bridge.errors import InputError
 from firmware_bridge.journal import DEFAULT_FOLDER, Reader
 
@@ -22,6 +26,8 @@ def command() -> None:
 
     All of these work while `run` is serving, and take effect at once.
     """
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a pipe on Windows has a code page, which may lack a name's letters
+        sys.stdout.reconfigure(errors="replace")
 
 
 @command.command()
@@ -62,12 +68,16 @@ def list_credentials(data: Path) -> None:
         click.echo(f"{each.id:10}{each.role:9}{_local_time(each.created):18}{harmless(_purpose(each))}")
 
 
-@command.command()
+@command.command("revoke")
 @_data
 @click.argument("ids", nargs=-1, metavar="ID...")
 @click.option("--all", "everything", is_flag=True, help="Revoke every credential.")
-def revoke(data: Path, ids: tuple[str, ...], everything: bool) -> None:
-    """Revoke credentials. A link takes with it every device that joined by it."""
+def revoke_credentials(data: Path, ids: tuple[str, ...], everything: bool) -> None:
+    """Revoke credentials.
+
+    A link takes with it every device that joined by it. Revoking an arbiter also ends the link that he came by and
+    those that he made; colleagues who have joined by them stay.
+    """
     if bool(ids) == everything:
         raise click.UsageError("Give ids, as `access list` shows them, or --all.")
     store = _served(data)[0]
@@ -76,8 +86,11 @@ def revoke(data: Path, ids: tuple[str, ...], everything: bool) -> None:
         if id not in known:
             raise InputError(f"there is no credential {id!r} in {data}; `access list` shows them. Nothing was revoked")
     for id in ids or known:
-        for each in store.revoke(id):
+        revoked, ended = store.change(partial(revoke, id))
+        for each in revoked:
             click.echo(f"Revoked {each.id}: {each.role}, {harmless(_purpose(each))}")
+        for each in ended:
+            click.echo(f"Ended the link {each.id}. Those who have joined by it stay.")
 
 
 def _served(data: Path) -> tuple[Credentials, str]:
@@ -97,7 +110,10 @@ def _check_board(data: Path, board: str) -> None:
 
 
 def _show(link: str, remark: str) -> None:
-    click.echo(f"{qr_text(link)}\n{link}\n{remark}")
+    code = qr_text(link)
+    if printable(code):
+        click.echo(code)
+    click.echo(f"{link}\n{remark}")
     if is_loopback_url(link):
         click.echo("The console serves this computer only. For phones, give `run` --console 0.0.0.0:PORT.")
 
@@ -106,7 +122,8 @@ def _purpose(credential: Credential) -> str:
     if credential.board is not None:
         return f"board {credential.board}"
     if credential.expires is not None:
-        return f"joining, {'lapsed' if credential.lapsed else 'until'} {_local_time(credential.expires)}"
+        maker = f", made by {credential.made_by}" if credential.made_by else ""
+        return f"joining, {'lapsed' if credential.lapsed else 'until'} {_local_time(credential.expires)}{maker}"
     return (credential.name or "(no name yet)") + (f", by link {credential.link}" if credential.link else "")
 
 

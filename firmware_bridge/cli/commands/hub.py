@@ -132,7 +132,7 @@ async def _serving(options: Mapping[str, Any], screen: Screen, stop: asyncio.Eve
     logins, language = hub_logins(options["credentials"], options["server"]), options["lang"]
     async with Hub(options["data"], logins, language) as hub:
         screen.follow(hub)
-        wiring = Wiring(hub, options, language, screen.announce, screen.warn)
+        wiring = Wiring(hub, options, language, screen.announce, screen.warn, headline=screen.headline)
         async with running_services(wiring, _SERVICES), screen.display(hub, stop):
             hub.listen()
             watch = asyncio.create_task(_tell_troubles(hub, screen))

@@ -33,6 +33,11 @@ def hall_options() -> list[click.Option]:
     """What `run` and `demo` share."""
     return [
         click.Option(["--json", "as_json"], is_flag=True, help="Print JSON lines, for programs."),
+        click.Option(
+            ["--club"],
+            is_flag=True,
+            help="A club evening: players see alerts, doubtful touches count, and tablets on this network can join.",
+        ),
         click.Option(["--settings"], type=_PATH, metavar="FILE", help="A settings file; see `settings`."),
         click.Option(["--manner"], type=click.Choice(get_args(Manner)), help="In a club, players see alerts too."),
         click.Option(["--rules"], type=click.Choice(get_args(Rules)), help="The edition of the Laws."),
@@ -87,7 +92,9 @@ async def refereeing(options: Mapping[str, Any], screen: Screen, stop: asyncio.E
             language=language,
             listen=False,
         )
-        wiring = Wiring(station, {**options, "boards": specs}, language, screen.announce, screen.warn)
+        wiring = Wiring(
+            station, {**options, "boards": specs}, language, screen.announce, screen.warn, headline=screen.headline
+        )
         stack.push_async_callback(_finish_services, wiring)
         await stack.enter_async_context(station)
         screen.follow(station, partial(station.notices.happened, screen))
@@ -130,4 +137,6 @@ def _parse_board(text: str) -> PortSpec:
 
 def _settings(options: Mapping[str, Any]) -> Settings:
     settings = load_settings(options["settings"]) if options["settings"] else Settings()
+    if options["club"]:
+        settings = replace(settings, manner="club", alerts="possible")
     return replace(settings, **{name: options[name] for name in ("manner", "rules", "play") if options[name]})

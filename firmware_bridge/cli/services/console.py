@@ -9,14 +9,17 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from firmware_bridge.cli.presenting import printable
 from firmware_bridge.cli.services import Service, Wiring
 from firmware_bridge.console.address import DEFAULT_PORT, Address, join_link, qr_text
+from firmware_bridge.console.credentials import mint
 from firmware_bridge.errors import InputError
 from firmware_bridge.wording.language import translations
 
 if TYPE_CHECKING:
     from firmware_bridge.console.server import Console, Listening
 
+_RENEW_S = 1
 _FILE = click.Path(dir_okay=False, path_type=Path)
 _OPTIONS = (
     click.Option(
@@ -42,8 +45,11 @@ async def _start(wiring: Wiring) -> AsyncIterator[None]:
     from firmware_bridge.console.server import serve
 
     async with serve(wiring.hall, _listening(wiring.options)) as console:
-        await _announce(console, wiring)
-        yield
+        renewing = asyncio.create_task(_renew_link(console, wiring, await _announce_link(console, wiring)))
+        try:
+            yield
+        finally:
+            renewing.cancel()
 
 
 def _listening(options: Mapping[str, Any]) -> "Listening":
@@ -56,26 +62,33 @@ def _listening(options: Mapping[str, Any]) -> "Listening":
         if not re.fullmatch(r"[a-z0-9_-]{1,63}(\.[a-z0-9_-]{1,63})*", name):
             raise InputError(f"--console-name {name!r}: give a host name or an IPv4 address, with no port")
     where = None if options["console"] is None else Address.parse(options["console"])
-    return Listening(where, names, options["tls"], options["tls_cert"], options["tls_key"])
+    default_host = "0.0.0.0" if options.get("club") else "127.0.0.1"
+    return Listening(where, names, options["tls"], options["tls_cert"], options["tls_key"], default_host)
 
 
-async def _announce(console: "Console", wiring: Wiring) -> None:
+async def _announce_link(console: "Console", wiring: Wiring) -> str:
+    """Make a join link, and return its id."""
     _ = translations("console", wiring.language).gettext
-    try:
-        await asyncio.to_thread(console.credentials.remember_address, console.url)
-        token = (await asyncio.to_thread(console.credentials.issue, "link"))[1]
-    except InputError as error:  # no reason to stop refereeing, or to shut out those who have joined
-        wiring.announce(_("Console: {link}").format(link=console.url))
-        wiring.announce(_("No join link could be made: {cause}").format(cause=error))
-        return
+    credential, token = mint("link")
+    await console.keyring.add(credential, token)
     link = join_link(console.url, token)
-    wiring.announce(_("Console: {link}").format(link=link))
-    if console.on_network:
-        wiring.announce(await asyncio.to_thread(qr_text, link))
+    lines = [_("Console: {link}").format(link=link)]
+    if console.on_network and printable(code := await asyncio.to_thread(qr_text, link)):
+        lines.append(code)
     if console.fingerprint is not None:
-        wiring.announce(_("Certificate (SHA-256): {fingerprint}").format(fingerprint=console.fingerprint))
+        lines.append(_("Certificate (SHA-256): {fingerprint}").format(fingerprint=console.fingerprint))
     elif console.on_network:
-        wiring.announce(_("Without --tls, others on this network can read the console's traffic and credentials."))
+        lines.append(_("Without --tls, others on this network can read the console's traffic and credentials."))
+    (wiring.headline or wiring.announce)("\n".join(lines))
+    return credential.id
+
+
+async def _renew_link(console: "Console", wiring: Wiring, link_id: str) -> None:
+    """Whoever sits at the computer can always get in, even after the link has lapsed or everyone was revoked."""
+    while True:
+        await asyncio.sleep(_RENEW_S)
+        if not console.keyring.holds(link_id):
+            link_id = await _announce_link(console, wiring)
 
 
 SERVICE = Service(_OPTIONS, _start)

@@ -204,7 +204,7 @@ class Painter:
         for key, label, _sentence in _KEYS:
             if label:
                 keys.append(key, "bold reverse").append(f" {_(label)}  ")
-        link = [plain(each) for each in view.announcements[:1] if not view.help]
+        link = [plain(each.partition("\n")[0]) for each in view.announcements[:1] if not view.help]
         for line in link:
             line.overflow = "fold"
         return Group(*troubles[: 0 if view.help else None], *link, plain(view.prompt, "bold") if view.prompt else keys)

@@ -114,7 +114,7 @@ class Overview:
                 for name in names[first : first + 2 * _NEIGHBOURS]
             ),
             troubles=tuple(self._hall.troubles()),
-            announcements=tuple(announcements),
+            announcements=tuple(filter(None, announcements)),
             prompt=prompt,
             help=help,
             size=size,
