@@ -62,6 +62,7 @@ _PUBLISH = [
     wire.STATUS,
     f"$JS.API.CONSUMER.MSG.NEXT.{wire.ORDERS}.{wire.CONSUMER}",
     f"$JS.ACK.{wire.ORDERS}.{wire.CONSUMER}.>",
+    f"$JS.ACK.*.*.{wire.ORDERS}.{wire.CONSUMER}.>",  # from NATS 2.14 a server may put its domain and account first
 ]
 _SUBSCRIBE = [wire.POLL, wire.SHOW, f"{wire.STATION_INBOX}.>"]
 

@@ -3,6 +3,8 @@
 import asyncio
 import contextlib
 import json
+import re
+import subprocess
 
 import nats
 import pytest
@@ -12,7 +14,7 @@ from firmware_bridge.hub import wire
 from firmware_bridge.hub.credentials import trusting
 from firmware_bridge.hub.downlink import prepare_streams
 from firmware_bridge.hub.session import Session
-from firmware_bridge.hub.setup import write_setup
+from firmware_bridge.hub.setup import SERVER_FILE, write_setup
 from tests.hub.network import Server
 from tests.tournament.tables import until
 
@@ -81,6 +83,30 @@ async def test_a_station_reaches_only_its_own_entries_and_orders(server):
             await north.subscribe(subject)
         await until(lambda: len(errors) == len(writes + reads))
         assert all("permissions violation" in error for error in errors)
+
+
+async def test_a_station_may_acknowledge_its_orders_under_the_longer_subject_and_no_others(server):
+    version = subprocess.run(["nats-server", "-v"], capture_output=True, text=True).stdout
+    longer = tuple(map(int, re.findall(r"\d+", version)[:2])) >= (2, 14)
+    if longer:
+        server.kill()
+        with (server.folder / SERVER_FILE).open("a") as configuration:
+            configuration.write("feature_flags { js_ack_fc_v2: true }\n")
+        await server.start()
+    async with (
+        connected(server.hub_logins()["north"], wire.HUB_INBOX) as (hub, _),
+        connected(server.station_login("north"), wire.STATION_INBOX) as (north, errors),
+    ):
+        await prepare_streams(hub.jetstream())
+        await hub.jetstream().publish(wire.ORDERS, b"order")
+        [order] = await (await north.jetstream().pull_subscribe_bind(wire.CONSUMER, wire.ORDERS)).fetch(1, 30)
+        assert order.reply.split(".").index(wire.ORDERS) == (4 if longer else 2)
+        await order.ack_sync(10)
+        assert (await hub.jetstream().consumer_info(wire.ORDERS, wire.CONSUMER)).num_ack_pending == 0
+        for stream in (wire.ORDERS, wire.ENTRIES):
+            await north.publish(f"$JS.ACK._.HASH.{stream}.{wire.CONSUMER}.1.1.1.1.0", b"")
+        await until(lambda: errors)
+        assert [wire.ENTRIES in error for error in errors] == [True]
 
 
 async def test_one_stations_password_opens_no_other_account(server):
