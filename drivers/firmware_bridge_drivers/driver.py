@@ -11,7 +11,7 @@ from dataclasses import dataclass, field
 from firmware_bridge_drivers.readings import Capabilities, Reading
 
 SOLE = ""
-"""The device on a port that carries only one. On a bus, a device is its serial number."""
+"""The device on a port that carries only one. On a bus, a device is its serial number, or else its address."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,6 +36,16 @@ class Calibrate:
 DeviceCommand = Light | ShowText | Calibrate
 
 
+@dataclass(frozen=True, slots=True)
+class Limits:
+    """The referee's thresholds of the same names. A late report must not carry a duration from one to the next."""
+
+    dropout_ms: int = 500
+    touch_ms: int = 1200
+    slide_ms: int = 1250
+    release_ms: int = 2500
+
+
 @dataclass(slots=True)
 class Output:
     """What one step of a driver produced."""
@@ -48,6 +58,8 @@ class Output:
     """Received bytes worth keeping as evidence, by device: all but repeated frames, clock ticks and idle noise."""
     remember: dict[str, str] = field(default_factory=dict)
     """Values to save for this port and to hand back as `memory`, such as a calibration."""
+    unknown: list[tuple[str, str]] = field(default_factory=list)
+    """By device, the names of things in the protocol that the driver met and had to work round. `doctor` lists them."""
 
 
 class Driver(ABC):
@@ -81,6 +93,9 @@ class Driver(ABC):
     @abstractmethod
     def command(self, device: str, command: DeviceCommand, now_ms: int) -> Output:
         """Show something. What the device cannot do is ignored, and nothing ever waits for an answer."""
+
+    def set_limits(self, device: str, limits: Limits) -> None:  # noqa: B027 - optional
+        """Take the thresholds by which a device on a bus is judged. They come after each reading of its squares."""
 
 
 class Emulator(ABC):

@@ -17,6 +17,13 @@ _START = to_squares(START)
 
 def examine(seen: Observed, make: Make, _: Translate) -> Iterator[Check]:
     yield _link(seen, _)
+    if make.bus and not seen.described.serial:
+        message = _("This board goes by its address on the bus, which may not be the number printed on it.")
+        yield Check(
+            "serial", "note", message, _("To give it its table, choose Assign on the Round page and lift a piece.")
+        )
+    if seen.unknown:
+        yield _protocol(seen, _)
     yield _scan(seen, _)
     if make.capabilities.clock:
         yield _clock(seen, _)
@@ -30,6 +37,12 @@ def _link(seen: Observed, _: Translate) -> Check:
     message = _("Breaks in the link: {count} ({cause}).").format(count=len(seen.gaps), cause=seen.gaps[-1].detail)
     cure = _("Push every plug home, try another cable, and use a powered hub.")
     return Check("link", "fail" if seen.in_gap else "warn", message, cure)
+
+
+def _protocol(seen: Observed, _: Translate) -> Check:
+    message = _("The board sent entries whose size is not known: {names}. Its position is fetched after each.")
+    cure = _("Moves are still followed. Please report this, with a capture from `firmware-bridge run --capture FILE`.")
+    return Check("protocol", "note", message.format(names=", ".join(sorted(seen.unknown))), cure)
 
 
 def _scan(seen: Observed, _: Translate) -> Check:

@@ -29,7 +29,7 @@ _CHECK_CABLE = N_("Check the cable and the power, and compare the driver and por
 class Diagnosis(NamedTuple):
     port: str
     board: str
-    """A serial number, or empty."""
+    """A serial number, an address on a bus, or empty."""
     title: str
     checks: list[Check]
 

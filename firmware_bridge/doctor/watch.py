@@ -44,6 +44,7 @@ class Observed:
     changes: list[int] = field(default_factory=lambda: [0] * 64)
     lifts: list[Lift] = field(default_factory=list)
     times: Times | None = None
+    unknown: frozenset[str] = frozenset()
     _lifted: dict[int, tuple[str, int]] = field(default_factory=dict)
 
     def take(self, reading: Reading) -> None:
@@ -124,6 +125,11 @@ class BoardObserver:
         for message in output.writes:
             self._link.write(message)
         for device, reading in output.readings:
-            if device not in self._devices:
-                self._devices[device] = Observed(Described(0, self.make.name, capabilities=self.make.capabilities))
-            self._devices[device].take(reading)
+            self._device(device).take(reading)
+        for device, name in output.unknown:
+            self._device(device).unknown |= {name}
+
+    def _device(self, device: str) -> Observed:
+        if device not in self._devices:
+            self._devices[device] = Observed(Described(0, self.make.name, capabilities=self.make.capabilities))
+        return self._devices[device]

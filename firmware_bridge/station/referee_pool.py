@@ -17,6 +17,7 @@ from firmware_bridge.referee import Referee
 from firmware_bridge.station.outbox import Outbox
 from firmware_bridge.station.scheduler import SLICE_S
 from firmware_bridge.version import __version__
+from firmware_bridge_drivers.driver import Limits
 from firmware_bridge_drivers.readings import Gap
 
 QUEUE_LIMIT = 100_000
@@ -63,6 +64,12 @@ class RefereePool:
     def put(self, name: str, item: Item, receipt: Receipt | None = None) -> None:
         """Queue an input, inside a beat. A new name is a new board."""
         self._arrivals.append((name, item, receipt))
+
+    def limits_of(self, name: str) -> Limits:
+        """The thresholds that the board's driver must know, which may be its section's own."""
+        ledger = self._outbox.boards.get(name)
+        in_force = ledger.in_force.thresholds if ledger and ledger.in_force else {}
+        return Limits(**{key: in_force[key] for key in Limits.__dataclass_fields__ if key in in_force})
 
     def restart(self, name: str, gap: Gap, now_ms: int) -> None:
         """Tell a resumed referee that it has missed things, and what the settings now are."""

@@ -108,7 +108,7 @@ def test_every_make_is_recognised_and_hears_only_what_it_must(host, portable):
         "certabo": ("certabo", "1-2"),
     }
     written = {name: bytes(data) for name, (_, data) in ports.items()}
-    assert written["chain"].replace(PING, b"") == b""
+    assert {written["chain"][at] for at in range(0, len(written["chain"]), 4)} == {0x87, 0x91}
     assert written["native usb"].replace(ASK_SINGLE, b"") == b""
     assert written["deaf to the bus"].startswith(PING * 2 + ASK_SINGLE)
     assert written["quiet millennium"].startswith(PING * 2 + ASK_SINGLE * 2 + millennium.codec.command("V"))

@@ -44,6 +44,16 @@ def test_a_healthy_board_passes_whichever_way_round_it_stands(host, tmp_path):
     assert list(tmp_path.iterdir()) == []
 
 
+def test_what_a_bus_board_leaves_unknown_is_named(host, tmp_path):
+    chain = BusEmulator(["23946", "01025"])
+    chain.boards[7562].log(b"\x7d\x09")
+    port = host.serve(chain).path
+    code, checks = examine(tmp_path, f"dgt-bus:{port}", seconds=2)
+    assert code == 0
+    assert "7D (clock state)" in checks[port, "23946", "protocol"]["message"]
+    assert [board for _, board, check in checks if check == "serial"] == ["01025"]
+
+
 def test_each_fault_is_named_and_one_bad_port_does_not_hide_the_rest(host, tmp_path):
     swapped = host.serve(DgtEmulator("00001", reversed=True))
     for action in (change(0, "d1", "K"), change(0, "e1", "Q"), ClockRead(0, (60_000, 5000))):

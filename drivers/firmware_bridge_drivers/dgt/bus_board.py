@@ -17,6 +17,7 @@ from firmware_bridge_drivers.dgt import bus_codec, clock_codec
 from firmware_bridge_drivers.dgt.bus_codec import Entry, Field, Lever
 from firmware_bridge_drivers.dgt.clock import ClockFollower, times_of
 from firmware_bridge_drivers.dgt.clock_codec import SIDES, Face
+from firmware_bridge_drivers.driver import Limits
 from firmware_bridge_drivers.placement import EMPTY, to_placement
 from firmware_bridge_drivers.readings import (
     Capabilities,
@@ -50,9 +51,15 @@ class Span(NamedTuple):
     telling_ms: int
 
 
-# With the referee's default thresholds, just short of where a lift binds and where a piece counts as released.
-LIFT = Span(innocent_ms=600, telling_ms=1150)
-REST = Span(innocent_ms=1250, telling_ms=2400)
+def spans(limits: Limits) -> tuple[Span, Span]:
+    """For a lift and for a rest. Each must stay just short of where it binds: 1150 and 2400 ms by default.
+
+    What is known to have lasted nearly that long may be carried over, or each slightly late poll would be a gap.
+    """
+    lift = Span(max(limits.dropout_ms + 100, limits.touch_ms - 600), limits.touch_ms - 50)
+    return lift, Span(max(limits.slide_ms, limits.release_ms - 1250), limits.release_ms - 100)
+
+
 _LONG_AGO_MS = -AUDIT_EVERY_MS
 
 
@@ -60,7 +67,12 @@ class BusBoard:
     def __init__(self, address: int, overwriting: dict[int, bool]) -> None:
         """`overwriting` is shared by the bus: by address, whether a board hid or logged a second change of its tail."""
         self.address = address
-        self.serial = bus_codec.serial_of(address)
+        self.device = bus_codec.five_digits(address)
+        """What its readings go by. It never changes once the board is known."""
+        self.serial = ""
+        """The number printed on it, if it has said so. Address 7562 may be board 07562, or board 23946."""
+        self.serial_asks = 0
+        self.lift_span, self.rest_span = spans(Limits())
         self.requests = {request: bus_codec.encode_request(request, address) for request in bus_codec.Request}
         self.cycle_ms = CYCLE_MS
         self.in_step = False
@@ -68,6 +80,8 @@ class BusBoard:
         """Fetched and not yet reported."""
         self.broken = False
         """Whether the log has a hole, so that only a dump can say where the pieces are."""
+        self.unsized = ""
+        """The name of an entry of unknown size, while the entries that were fetched after it are a guess."""
         self.owed = False
         """Whether a packet may have been sent and lost, so that it must be repeated before the next is asked for."""
         self.repeated_ms = -REPEAT_WINDOW_MS
@@ -91,6 +105,7 @@ class BusBoard:
         self._lifts_in_a_row = 0
         self._clock_news: list[Reading] = []
         self._lever_counts = True
+        self._pressed: int | None = None
         self._described: Described | None = None
 
     @property
@@ -100,7 +115,7 @@ class BusBoard:
     @property
     def needs_dump_first(self) -> bool:
         """Whether the entries cannot be reported until a dump has been compared with them."""
-        if not self.in_step or self.broken:
+        if not self.in_step or self.broken or self.unsized:
             return True
         if self._tail is None or not self.entries or self._log_is_whole:
             return False
@@ -134,7 +149,7 @@ class BusBoard:
         if self._tail is None or (self._log_is_whole and self._tail_at_rest):
             return due_ms
         since_ms, sure_ms = self._changed_ms[self._tail], self._unsure[self._tail]
-        span = REST if self._tail_at_rest else LIFT
+        span = self.rest_span if self._tail_at_rest else self.lift_span
         if sure_ms - since_ms > span.innocent_ms:
             return min(due_ms, sure_ms + (sure_ms - since_ms) // 2)
         if self._tail_at_rest:  # the press that usually comes first makes this dump needless
@@ -159,12 +174,13 @@ class BusBoard:
         if bus_codec.is_empty(log) or (log == self._last_packet and now_ms - self.repeated_ms < REPEAT_WINDOW_MS):
             return False
         self._last_packet = log
-        entries = bus_codec.decode_log(log)
-        if entries is None or len(self.entries) > MAX_ENTRIES:
+        packet = bus_codec.decode_log(log)
+        if packet is None or len(self.entries) > MAX_ENTRIES:
             self.broken = True
             self.entries.clear()
         else:
-            self.entries += entries
+            self.entries += packet.entries
+            self.unsized = packet.unsized or self.unsized
         return True
 
     def take_clock(self, data: bytes | None, now_ms: int) -> bool:
@@ -191,6 +207,9 @@ class BusBoard:
         """Square the log with a dump taken after its first `fetched_before` entries, and before or among the rest."""
         earlier, later = self.entries[:fetched_before], self.entries[fetched_before:]
         self._dumped_ms = now_ms
+        guessed = self.unsized
+        if not later:  # else the guess may be among entries that this dump is too early to check
+            self.unsized = ""
         if self.known and not self.broken:
             expected, pending = _after(self._squares, earlier), _squares_of(later)
             hidden = [
@@ -203,13 +222,14 @@ class BusBoard:
             rest = [field for field in hidden if field not in old + new]
             if len(rest) == 1 and rest[0].piece == EMPTY and not later:  # a lift that the log has yet to admit
                 new.append(rest.pop())
-            if not rest:
+            if not rest and not (guessed and hidden):
                 self.entries = [*old, *earlier, *new, *later]
                 self._unsure = {field.square: self._unsure[field.square] for field in old}
                 if self._tail is not None:
                     self._unsure.setdefault(self._tail, now_ms)
                 return [] if self.in_step else self._resume(self._squares, now_ms)
-        gap = self.lose("lost", "the board restarted, or its log missed a change", now_ms) if self.in_step else []
+        cause = f"its log has an entry that cannot be read, {guessed}" if guessed else "its log missed a change"
+        gap = self.lose("lost", f"the board restarted, or {cause}", now_ms) if self.in_step else []
         self.entries, self.broken = [], False
         readings = gap + self._resume(_after(list(dump), later), now_ms)
         self._note_tail(later, now_ms)
@@ -241,7 +261,8 @@ class BusBoard:
 
     def describe(self, now_ms: int) -> list[Reading]:
         capabilities = replace(CAPABILITIES, scan_ms=self.cycle_ms, clock=self.clock.attached)
-        described = Described(0, NAME, "DGT e-Board on a bus", self.serial, capabilities)
+        model = "DGT e-Board on a bus" + ("" if self.serial else f", address {self.address}")
+        described = Described(0, NAME, model, self.serial, capabilities)
         if described == self._described:
             return []
         self._described = described
@@ -272,7 +293,7 @@ class BusBoard:
     def _apply(self, entry: Entry, now_ms: int) -> Reading | None:
         self._active_ms = now_ms
         if isinstance(entry, Lever):
-            return ClockPressed(now_ms, SIDES[entry.side]) if self._lever_counts else None
+            return self._press(entry, now_ms)
         square, piece, _ = entry
         self._unsure.pop(square, None)
         before = self._squares[square]
@@ -281,6 +302,14 @@ class BusBoard:
         self._squares[square], self._changed_ms[square], self._earlier[square] = piece, now_ms, before
         self._lifts_in_a_row = self._lifts_in_a_row + 1 if piece == EMPTY else 0
         return SquareChanged(now_ms, square, None if piece == EMPTY else piece)
+
+    def _press(self, lever: Lever, now_ms: int) -> Reading | None:
+        """No dump can check a guessed press, so it must be news, and the clock must not contradict it."""
+        face = self.clock.face
+        if lever.guessed and lever.side in (self._pressed, face.turn if face else None):
+            return None
+        self._pressed = lever.side
+        return ClockPressed(now_ms, SIDES[lever.side]) if self._lever_counts else None
 
     def _learn_from(self, entries: list[Entry]) -> None:
         """A log that has been seen to keep a second change of its tail needs few dumps, until it hides one."""
@@ -304,7 +333,7 @@ class BusBoard:
             return False
         since_ms = self._changed_ms[entry.square]
         sure_ms = (self._unsure.get(entry.square, self.polled_ms) if entry.hidden else self.polled_ms) - since_ms
-        span = LIFT if was_empty else REST
+        span = self.lift_span if was_empty else self.rest_span
         return sure_ms <= span.innocent_ms and now_ms - since_ms > span.telling_ms
 
 

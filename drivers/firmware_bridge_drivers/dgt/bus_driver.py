@@ -9,9 +9,9 @@ from collections.abc import Generator, Mapping
 from typing import NamedTuple, TypeVar
 
 from firmware_bridge_drivers.dgt import bus_codec, codec
-from firmware_bridge_drivers.dgt.bus_board import CYCLE_MS, BusBoard
+from firmware_bridge_drivers.dgt.bus_board import CYCLE_MS, BusBoard, spans
 from firmware_bridge_drivers.dgt.bus_codec import Request
-from firmware_bridge_drivers.driver import SOLE, DeviceCommand, Driver, Output
+from firmware_bridge_drivers.driver import SOLE, DeviceCommand, Driver, Limits, Output
 from firmware_bridge_drivers.readings import Gap, Reading
 
 REPLY_WAIT_MS = 100
@@ -27,6 +27,9 @@ SEARCH_EVERY_MS = 4000
 IDLE_MS = 30_000
 MAX_BOARDS = 64
 MEMORY_KEY = "addresses"
+SERIAL_KEY = "serial {address}"
+SERIAL_TRIES = 2
+"""An older board does not answer at all. It is asked once a cycle, so that the others are kept waiting less."""
 
 _PING_ALL = bus_codec.encode_request(Request.PING, bus_codec.BROADCAST)
 
@@ -104,6 +107,11 @@ class BusDriver(Driver):
         """The bus has no command for a clock's display or for lights."""
         return Output()
 
+    def set_limits(self, device: str, limits: Limits) -> None:
+        for board in self._boards.values():
+            if board.device == device:
+                board.lift_span, board.rest_span = spans(limits)
+
     # The wire
 
     def _continue(self, reply: bytes | None) -> None:
@@ -124,14 +132,18 @@ class BusDriver(Driver):
 
     def _take(self, frame: bytes, awaited: bool) -> None:
         """Changes are kept whenever they come, because a board sends them only once."""
-        kind, address = frame[0], bus_codec.address_of(frame)
+        kind, address = bus_codec.kind_of(frame), bus_codec.address_of(frame)
         board = self._boards.get(address) or self._meet(address)
         if board is None:
             return
         if kind == bus_codec.CHANGES and board.take_packet(bus_codec.data_of(frame), self._now_ms):
             self._fresh = self._fresh or awaited
             if board.known:
-                self._out.raw.append((board.serial, frame))
+                self._out.raw.append((board.device, frame))
+            if board.unsized:
+                self._out.unknown.append((board.device, board.unsized))
+        elif kind == bus_codec.SERIAL:
+            self._name(board, bus_codec.decode_serial(bus_codec.data_of(frame)))
         if self._dialogue is None:
             self._overhear(board, frame)
         elif not awaited:
@@ -156,8 +168,13 @@ class BusDriver(Driver):
             self._hurry = True
         return self._boards.get(address)
 
+    def _name(self, board: BusBoard, serial: str) -> None:
+        board.serial = serial
+        if serial and not board.known:
+            board.device = serial
+
     def _tell(self, board: BusBoard, readings: list[Reading]) -> None:
-        self._out.readings += [(board.serial, reading) for reading in readings]
+        self._out.readings += [(board.device, reading) for reading in readings]
 
     # The cycle
 
@@ -193,8 +210,10 @@ class BusDriver(Driver):
             del self._boards[board.address]  # a remembered board that has left, or noise with a lucky checksum
             self._hurry = True
             return
+        if not board.known and not (yield from self._identify(board)):
+            return
         answered = yield from self._fetch(board)
-        if answered and (board.entries or not board.in_step or board.broken):
+        if answered and (board.entries or not board.in_step or board.broken or board.unsized):
             answered = yield from self._digest(board, board.needs_dump_first)
         if not answered:
             self._miss(board)
@@ -203,6 +222,21 @@ class BusDriver(Driver):
         if self._now_ms >= board.clock_at_ms:
             yield from self._read_clock(board)
             self._report(board)
+
+    def _identify(self, board: BusBoard) -> Dialogue[bool]:
+        """Settle what a new board goes by. False if it is to be asked again.
+
+        What it said on an earlier day stands unless it says otherwise, so that a lost reply cannot rename it.
+        """
+        remembered = self.memory.get(SERIAL_KEY.format(address=board.address))
+        if remembered != "" and not board.serial and board.serial_asks < SERIAL_TRIES:
+            board.serial_asks += 1
+            if (yield Ask(board, Request.SERIAL)) is None and board.serial_asks < SERIAL_TRIES:
+                return False
+        self._name(board, board.serial or remembered or "")
+        if any(other.known and other.device == board.device for other in self._boards.values()):
+            board.device += f"-{board.address}"
+        return True
 
     def _fetch(self, board: BusBoard) -> Dialogue[bool]:
         """Read the log to its end. A board gives each packet once, so after any failure the last is asked for again."""
@@ -241,16 +275,17 @@ class BusDriver(Driver):
         if not board.agrees_with(dump):
             if not (yield from self._fetch(board)):
                 return False
-            self._out.raw.append((board.serial, bus_codec.encode_reply(bus_codec.DUMP, board.address, data)))
+            self._out.raw.append((board.device, bus_codec.encode_reply(bus_codec.DUMP, board.address, data)))
         self._tell(board, board.take_dump(dump, fetched_before, self._now_ms))
         if is_new:
             self._count_boards()
+            self._remember(SERIAL_KEY.format(address=board.address), board.serial)
         return True
 
     def _read_clock(self, board: BusBoard) -> Dialogue[None]:
         data = yield Ask(board, Request.CLOCK)
         if board.take_clock(data, self._now_ms) and data and board.known:
-            self._out.raw.append((board.serial, bus_codec.encode_reply(bus_codec.CLOCK, board.address, data)))
+            self._out.raw.append((board.device, bus_codec.encode_reply(bus_codec.CLOCK, board.address, data)))
 
     def _report(self, board: BusBoard) -> None:
         board.cycle_ms = self._cycle_ms
@@ -265,7 +300,10 @@ class BusDriver(Driver):
     def _count_boards(self) -> None:
         addresses = sorted(address for address, board in self._boards.items() if board.known)
         self._cycle_ms = max(CYCLE_MS, -(-len(addresses) * POLL_MS // 100) * 100)
-        self.memory[MEMORY_KEY] = self._out.remember[MEMORY_KEY] = " ".join(map(str, addresses))
+        self._remember(MEMORY_KEY, " ".join(map(str, addresses)))
+
+    def _remember(self, key: str, value: str) -> None:
+        self.memory[key] = self._out.remember[key] = value
 
     def _audit(self, ends_ms: int) -> Dialogue[None]:
         """Take the dumps that are due, while the cycle has time. One is always taken, or a slow bus would get none."""
@@ -306,6 +344,6 @@ class BusDriver(Driver):
 def _answers(frame: bytes, asked: Ask) -> bool:
     return (
         len(frame) >= 5
-        and frame[0] == bus_codec.REPLY_TO[asked.request]
+        and bus_codec.kind_of(frame) == bus_codec.REPLY_TO[asked.request]
         and bus_codec.address_of(frame) == asked.board.address
     )

@@ -2,6 +2,7 @@
 
 No capture of a real bus exists, so this follows DGT's header, and offers each reading of its note that a change of the
 square last logged overwrites that entry. It does not model start tags, the log's position marks or EEPROM write time.
+A `newer` board follows our guesses at the later protocol: two ids in turn, delay tags, and a serial number on request.
 """
 
 import random
@@ -23,11 +24,16 @@ PING_REPLY_MS = 6
 """How long a ping reply holds the line. Two that start closer together garble each other."""
 
 
+def address_for(serial: str) -> int:
+    """No source says what address a number past 14 bits gets. Here it wraps round, past the broadcast address."""
+    return int(serial) % (bus_codec.MAX_ADDRESS + 1) or bus_codec.MAX_ADDRESS
+
+
 class ChainedBoard:
-    def __init__(self, serial: str, log: LogBehaviour, reversed: bool, clock: bool) -> None:
-        self.address = int(serial)
-        if not 0 < self.address <= bus_codec.MAX_ADDRESS:
-            raise ValueError(f"a serial number on a bus is from 1 to {bus_codec.MAX_ADDRESS}, not {serial}")
+    def __init__(self, serial: str, log: LogBehaviour, reversed: bool, clock: bool, newer: bool | None) -> None:
+        self.serial = serial
+        self.address = address_for(serial)
+        self.newer = int(serial) > bus_codec.MAX_ADDRESS if newer is None else newer
         self.clock = clock
         self.connected = True
         """While False the board is off the bus but has power, and goes on logging."""
@@ -36,6 +42,7 @@ class ChainedBoard:
         self._overwrites = log == "overwrite"
         self._unsent = bytearray()
         self._last_packet = b""
+        self._packets = 0
         self._last_field: int | None = None
         self._last_field_ms = -codec.SCAN_MS
 
@@ -46,6 +53,11 @@ class ChainedBoard:
                 self._unsent += bus_codec.encode_field(field, code)
         self._last_packet, self._last_field = b"", None
 
+    def log(self, entry: bytes) -> None:
+        """Add any bytes to the log, such as an entry that the driver does not know."""
+        self._unsent += entry
+        self._last_field = None
+
     def act(self, action: Reading) -> None:
         if isinstance(action, SquareChanged | Position):
             for field, code in self._table.move(action):
@@ -54,8 +66,7 @@ class ChainedBoard:
             turn = self._table.face(action.t_ms).turn
             face = self._table.work_clock(action)[-1]
             if face.turn != turn:
-                self._unsent += bus_codec.encode_lever(turn, face.seconds[turn])
-                self._last_field = None
+                self.log(bus_codec.encode_lever(turn, face.seconds[turn]))
         if len(self._unsent) > bus_codec.LOG_BYTES:  # the ring has come round
             self._unsent = bytearray(bus_codec.POWER_UP)
 
@@ -65,6 +76,7 @@ class ChainedBoard:
             case Request.CHANGES:
                 data = self._last_packet = bytes(self._unsent)
                 self._unsent.clear()
+                self._packets += 1
             case Request.REPEAT_CHANGES:
                 data = self._last_packet
             case Request.CLOCK:
@@ -73,17 +85,25 @@ class ChainedBoard:
                 data = self._table.dump()
             case Request.VERSION:
                 data = VERSION
+            case Request.SERIAL if self.newer:
+                data = self.serial.zfill(5).encode()
             case Request.IGNORE_NEXT_PING:
                 self.ignores_ping = True
             case Request.PING:
                 pass
             case _:
                 return b""
-        return bus_codec.encode_reply(bus_codec.REPLY_TO[Request(request)], self.address, data)
+        reply_id = bus_codec.REPLY_TO[Request(request)]
+        if reply_id == bus_codec.CHANGES and self.newer and self._packets % 2 == 0:
+            reply_id = bus_codec.EVEN_CHANGES
+        return bus_codec.encode_reply(reply_id, self.address, data)
 
     def _log_field(self, field: int, code: int, now_ms: int) -> None:
         entry = bus_codec.encode_field(field, code, quick=now_ms - self._last_field_ms < codec.SCAN_MS)
         if not (self._overwrites and field == self._last_field):
+            seconds = (now_ms - self._last_field_ms) // 1000
+            if self.newer and seconds > 0:
+                self._unsent.append(bus_codec.DELAY_TAGS[min(seconds, len(bus_codec.DELAY_TAGS) - 1)])
             self._unsent += entry
         elif self._unsent:
             self._unsent[-len(entry) :] = entry
@@ -91,8 +111,13 @@ class ChainedBoard:
 
 
 class BusEmulator(Emulator):
-    def __init__(self, serials: Iterable[str] = ("10001",), log: LogBehaviour = "full", seed: int = 0) -> None:
+    def __init__(
+        self, serials: Iterable[str] = ("10001",), log: LogBehaviour = "full", seed: int = 0, newer: bool | None = None
+    ) -> None:
+        """Unless `newer` says otherwise, the boards whose serial numbers do not fit an address are the newer ones."""
         self.boards: dict[int, ChainedBoard] = {}
+        """By address."""
+        self._newer = newer
         self._log: LogBehaviour = log
         self._random = random.Random(seed)
         self._pending = b""
@@ -101,7 +126,7 @@ class BusEmulator(Emulator):
             self.add(serial)
 
     def add(self, serial: str, *, reversed: bool = False, clock: bool = True) -> ChainedBoard:
-        board = ChainedBoard(serial, self._log, reversed, clock)
+        board = ChainedBoard(serial, self._log, reversed, clock, self._newer)
         self.boards[board.address] = board
         return board
 
@@ -122,7 +147,7 @@ class BusEmulator(Emulator):
 
     def act(self, action: Reading, device: str = SOLE) -> bytes:
         """With no device named, hands are at the first board."""
-        self.boards[int(device) if device else next(iter(self.boards))].act(action)
+        self.boards[address_for(device) if device else next(iter(self.boards))].act(action)
         return b""
 
     def wake(self, now_ms: int) -> bytes:

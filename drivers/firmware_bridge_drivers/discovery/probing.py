@@ -22,6 +22,7 @@ from firmware_bridge_drivers.transports import Link, open_link
 
 LISTEN_S = 0.5
 ANSWER_S = 0.7
+BUS_ANSWER_S = 0.1
 PING_S = bus_codec.PING_SPREAD_MS / 1000 + 0.15
 START_UP_S = 4.0
 """Opening a port restarts a board that is built on an Arduino."""
@@ -40,6 +41,8 @@ class Found:
     make: Make
     serials: tuple[str, ...] = ()
     """Of the boards that answered. A bus may hold more."""
+    addresses: tuple[str, ...] = ()
+    """Of the boards on a bus that answered, but do not tell their serial numbers."""
 
     @property
     def identity(self) -> str:
@@ -99,17 +102,17 @@ class Probe:
             return "foreign"
         if dgt.BUS_MAKE not in self._candidate.makes:
             return self._ask_single(link) or "silent"
-        serials, garbled = self._ping(link)
+        addresses, garbled = self._ping(link)
         # DGT's own USB boards have no USB serial number and adapters do. Behind an adapter, more boards may yet come.
-        if len(serials) == 1 and not garbled and not self._candidate.usb_serial:
-            return self._ask_single(link) or Found(self._candidate, dgt.BUS_MAKE, serials)
-        if serials:
-            return Found(self._candidate, dgt.BUS_MAKE, serials)
+        if len(addresses) == 1 and not garbled and not self._candidate.usb_serial:
+            return self._ask_single(link) or self._ask_chain(link, addresses)
+        if addresses:
+            return self._ask_chain(link, addresses)
         if garbled:  # perhaps a chain on a bad cable: leave it alone for now
             return "unclear"
         return "silent" if gently else self._ask_single(link) or "silent"
 
-    def _ping(self, link: Link) -> tuple[tuple[str, ...], bool]:
+    def _ping(self, link: Link) -> tuple[list[int], bool]:
         """Who answers, and whether anything else came."""
         addresses: set[int] = set()
         garbled = False
@@ -123,7 +126,18 @@ class Probe:
                     garbled = garbled or not _single_frames(run)
             if len(addresses) > 1:
                 break
-        return tuple(map(bus_codec.serial_of, sorted(addresses))), garbled
+        return sorted(addresses), garbled
+
+    def _ask_chain(self, link: Link, addresses: list[int]) -> Found:
+        serials: dict[int, str] = {}
+        framer = dgt_codec.Framer(bus_codec.LENGTHS)
+        for address in addresses:
+            self._say(link, bus_codec.encode_request(bus_codec.Request.SERIAL, address))
+            for run, is_frame in framer.feed(b"".join(_reads(link, BUS_ANSWER_S))):
+                if is_frame and run[0] == bus_codec.SERIAL and bus_codec.is_intact(run):
+                    serials[bus_codec.address_of(run)] = bus_codec.decode_serial(bus_codec.data_of(run))
+        untold = tuple(bus_codec.five_digits(address) for address in addresses if not serials.get(address))
+        return Found(self._candidate, dgt.BUS_MAKE, tuple(sorted(filter(None, serials.values()))), untold)
 
     def _ask_single(self, link: Link) -> Found | None:
         commands = (dgt_codec.Command.SEND_SERIAL, dgt_codec.Command.SEND_LONG_SERIAL, dgt_codec.Command.SEND_BOARD)

@@ -2,8 +2,10 @@
 
 import click
 import msgspec
+from msgspec.structs import replace
 
 from firmware_bridge.cli.lines import harmless
+from firmware_bridge.doctor.checks import Translate
 from firmware_bridge.wording.language import LANGUAGES, Language, translations
 from firmware_bridge_drivers import discovery, registry
 
@@ -17,6 +19,8 @@ class _Row(msgspec.Struct):
     title: str | None = None
     serial: str | None = None
     trouble: str | None = None
+    address: str | None = None
+    """On a bus, of a board that does not tell its serial number."""
 
 
 @click.command()
@@ -30,11 +34,7 @@ def command(as_json: bool, lang: Language) -> None:
         for row in rows:
             click.echo(msgspec.json.encode(row))
         return
-    table = [
-        (row.serial or row.socket, f"{row.driver}:{row.port}", row.socket, row.title or "")
-        for row in rows
-        if row.driver
-    ]
+    table = [(_name(row, _), f"{row.driver}:{row.port}", row.socket, row.title or "") for row in rows if row.driver]
     if table:
         table.insert(0, (_("Board"), "--board", _("USB socket"), _("Make")))
         widths = [max(map(len, column)) for column in zip(*table, strict=True)]
@@ -49,11 +49,16 @@ def command(as_json: bool, lang: Language) -> None:
         click.echo(_("Drivers: {names}.").format(names=", ".join(registry.names())))
 
 
+def _name(row: _Row, _: Translate) -> str:
+    return _("address {address}").format(address=row.address) if row.address else row.serial or row.socket
+
+
 def _rows(scan: discovery.Scan) -> list[_Row]:
-    rows = [
-        _Row(found.candidate.port, found.candidate.socket, found.make.name, found.make.title, serial or None)
-        for found in scan.found
-        for serial in found.serials or [""]
-    ]
+    rows = []
+    for found in scan.found:
+        port = _Row(found.candidate.port, found.candidate.socket, found.make.name, found.make.title)
+        boards = [replace(port, serial=serial) for serial in found.serials]
+        boards += [replace(port, address=address) for address in found.addresses]
+        rows += boards or [port]
     rows += [_Row(candidate.port, candidate.socket, trouble=str(error)) for candidate, error in scan.troubles]
     return rows + [_Row(candidate.port, candidate.socket) for candidate in scan.no_board]

@@ -212,6 +212,8 @@ class Port:
                     self._answer_by_ms = None
                     self._around.notices.clear(self)
                 device.take(reading)
+                if key != SOLE and device.name and self._driver and isinstance(reading, SquareChanged | Position):
+                    self._driver.set_limits(key, self._around.referees.limits_of(device.name))
         for key, data in output.raw:
             if (device := self._device(key)) is not None:
                 device.take(Raw(now_ms, data))

@@ -13,7 +13,7 @@ _USB_BYTES_A_SECOND = 4000
 class Throttle:
     """A bucket that holds one burst and refills at twice the speed of the wire."""
 
-    def __init__(self, link: SerialLine | UsbHid, now_ms: int) -> None:
+    def __init__(self, link: SerialLine | UsbHid | None, now_ms: int) -> None:
         self.flooded = False
         self.lost = 0
         """Bytes dropped in the latest flood."""
