@@ -48,7 +48,7 @@ class GameApi:
         board = known_board(self._hall, which.board)
         id = which.game or game_of(which.finding or "") or board.game.id
         if id == board.game.id and which.finding in (None, *board.game.findings):
-            return history.detached(board.game)
+            return board.game.copy()
         game = None
         if split_game_id(id)[0] == board.name:
             async with self._reading:
@@ -82,7 +82,7 @@ class GameApi:
         if finding is None and game.start is None:
             raise ApiError(404, "no-game", N_("There is no game on this board."))
         ply = finding.ply if finding else min(which.ply or history.claimed_ply(game), len(game.moves) + 1)
-        finding = finding or history.offence_at(game, ply)
+        finding = finding or game.offence_at(ply)
         async with self._reading:
             view = await asyncio.to_thread(
                 history.incident_view, self._hall.data, game, max(ply, 1), finding, language_of(request)

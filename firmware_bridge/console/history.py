@@ -1,6 +1,5 @@
 """Games and incidents in full. These functions read the journal, so they run in a thread, on copies of ledgers."""
 
-import copy
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -8,7 +7,7 @@ import msgspec
 
 from firmware_bridge import wording
 from firmware_bridge.console.replies import gettext_for
-from firmware_bridge.console.timeline import turn_of
+from firmware_bridge.console.steps import steps_of
 from firmware_bridge.console.views import View, finding_view, move_view
 from firmware_bridge.exports.notation import move_label, turn_label
 from firmware_bridge.journal import Reader, split_game_id
@@ -28,6 +27,7 @@ from firmware_bridge.model.records import (
     Ruled,
     State,
 )
+from firmware_bridge.model.timeline import Span, timeline, turn_of
 from firmware_bridge.referee.draws import examine_draw_claim
 from firmware_bridge.wording.language import Language, local_san
 from firmware_bridge_drivers.readings import Adjust
@@ -35,13 +35,6 @@ from firmware_bridge_drivers.readings import Adjust
 _FOR_A_LEDGER = (Game, Move, Retract, Finding, Claim, Ruled, Result, State, Paired)
 _OFFENCES = {"touch-move", "released-piece", "out-of-turn", "two-hands", "illegal-move"}
 _COLORS: tuple[Color, ...] = ("white", "black")
-
-
-def detached(game: GameLedger) -> GameLedger:
-    """A copy that play does not change. Records are frozen, so copying the containers is enough."""
-    twin = copy.copy(game)
-    vars(twin).update({name: value.copy() for name, value in vars(game).items() if isinstance(value, dict | list)})
-    return twin
 
 
 def recorded_game(data: Path, id: str) -> GameLedger | None:
@@ -76,13 +69,14 @@ def incident_view(data: Path, game: GameLedger, ply: int, finding: Finding | Non
     with Reader(data) as reader:
         records = reader.game_records(game.id)
         adjusts = [each for each in reader.inputs(split_game_id(game.id)[0], game.id) if isinstance(each, Adjust)]
-    turn = turn_of(records, adjusts, ply, finding)
-    fen = finding.fen if finding and finding.fen else game.fen_before(ply)
+        lost = [Span(each.from_ms / 1000, each.to_ms / 1000) for each in reader.losses(game.id) if each.breaks_replay]
+    turn = turn_of(game, timeline(records), ply, finding, lost)
+    steps, left_out = steps_of(turn, records, adjusts, weighed=finding is not None)
+    fen = turn.fen
     duty = finding or game.duties.get(ply)
     permitted = duty.permitted if duty else ()
     article = duty.article if duty else None
     in_force = next((each for each in reversed(records) if isinstance(each, InForce)), None)
-    concerning = (each for each in game.rulings.values() if _concerns(game, each, ply, finding))
     return {
         "game": game.id,
         "pairing": game.pairing,
@@ -92,8 +86,8 @@ def incident_view(data: Path, game: GameLedger, ply: int, finding: Finding | Non
         "fen": fen,
         "player": finding.player if finding else _mover(fen),
         "played": turn.played and move_view(turn.played, language),
-        "steps": turn.steps,
-        "steps_left_out": turn.left_out,
+        "steps": steps,
+        "steps_left_out": left_out,
         "finding": finding and _finding_line(game, finding, language),
         "permitted": permitted,
         "permitted_text": wording.moves_text(fen, permitted, language) if fen and permitted else None,
@@ -105,7 +99,7 @@ def incident_view(data: Path, game: GameLedger, ply: int, finding: Finding | Non
             for each in game.findings.values()
             if each.ply == ply and each is not finding
         ],
-        "rulings": _rulings(game, concerning),
+        "rulings": _rulings(game, game.rulings_on(ply, finding)),
         "time_penalty_s": in_force and in_force.thresholds.get("time_penalty_s"),
     }
 
@@ -132,17 +126,6 @@ def earlier_incidents(
         and finding.kind in _OFFENCES
         and (finding.confidence != "possible" or each.standing_rulings(finding.id))
     ]
-
-
-def offence_at(game: GameLedger, ply: int) -> Finding | None:
-    """The finding that a claim about this move concerns, so that a ruling on the move also settles its alert."""
-    unplayed = ply > len(game.moves)
-    offences = [
-        each
-        for each in game.findings.values()
-        if each.ply == ply and each.kind in _OFFENCES - {"out-of-turn"} and (each.active or unplayed)
-    ]
-    return max(offences, key=lambda each: (each.active, each.alert, each.t), default=None)
 
 
 def draw_view(game: GameLedger, move: str | None, in_hand: Iterable[str], language: Language) -> View:
@@ -172,11 +155,6 @@ def _finding_line(game: GameLedger, finding: Finding, language: Language) -> Vie
         "active": finding.active,
         "verdict": game.verdict(finding.id),
     }
-
-
-def _concerns(game: GameLedger, ruled: Ruled, ply: int, finding: Finding | None) -> bool:
-    ruled = game.rulings.get(ruled.corrects or "", ruled) if ruled.action == "withdraw" else ruled
-    return ruled.finding == finding.id if finding else ruled.ply == ply
 
 
 def _rulings(game: GameLedger, rulings: Iterable[Ruled]) -> list[View]:

@@ -2,10 +2,9 @@
 
 from firmware_bridge import wording
 from firmware_bridge.exports.notation import clock_text, move_label
-from firmware_bridge.exports.scoresheet import owner
-from firmware_bridge.exports.timeline import Moment
 from firmware_bridge.model.inputs import Color
 from firmware_bridge.model.records import Claim, Clock, Evidence, Finding, Move, Result, Retract, Ruled, State, Touch
+from firmware_bridge.model.timeline import Moment, owner
 from firmware_bridge.wording.labels import ruling_effects, ruling_label
 from firmware_bridge.wording.language import N_, Language, local_seconds, translations
 
@@ -49,6 +48,7 @@ class Phrases:
     def evidence(self, touch: Evidence) -> str:
         _ = self.gettext
         text = _("Lifted from {square}: {piece}") if touch.action == "lift" else _("Left on {square}: {piece}")
+        text = _("Touched on {square}, in the arbiter's judgement: {piece}") if touch.ruled else text
         text = text.format(square=touch.square, piece=self.piece(touch.piece))
         return text if touch.duration is None else f"{text}, {self.seconds(touch.duration)}"
 
@@ -104,7 +104,9 @@ class Phrases:
         _ = self.gettext
         text = _("Move {move}") if move.legal else _("Illegal move {move}")
         text = text.format(move=move_label(move, self.language))
-        return _("{move}, not seen: inferred, or entered by an arbiter").format(move=text) if move.inferred else text
+        if move.entered:
+            return _("{move}, entered by an arbiter").format(move=text)
+        return _("{move}, guessed and not seen").format(move=text) if move.inferred else text
 
     def _state(self, state: State, before: State | None) -> str:
         _ = self.gettext

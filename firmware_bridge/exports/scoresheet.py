@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from firmware_bridge.model.inputs import Color
 from firmware_bridge.model.ledger import GameLedger
 from firmware_bridge.model.records import Clock, Game, Move, Record, Result, Retract, State
+from firmware_bridge.model.timeline import pressed_at
 
 
 class Ply(msgspec.Struct, frozen=True, gc=False):
@@ -44,14 +45,6 @@ def count_legal(moves: Iterable[Move]) -> int:
 
 def time_left(clock: Clock, player: Color) -> float | None:
     return clock.white if player == "white" else clock.black
-
-
-def owner(piece: str) -> Color:
-    return "white" if piece.isupper() else "black"
-
-
-def pressed_at(press: Clock) -> float:
-    return press.t if press.at is None else press.at
 
 
 def position_key(fen: str) -> list[str]:

@@ -9,10 +9,10 @@ from pathlib import Path
 from firmware_bridge.exports.notation import clock_text, one_line
 from firmware_bridge.exports.phrases import Phrases
 from firmware_bridge.exports.selection import read_game
-from firmware_bridge.exports.timeline import Moment, timeline
 from firmware_bridge.journal import Reader
 from firmware_bridge.model.ledger import GameLedger
 from firmware_bridge.model.records import Claim, Clock, Finding, Move, Ruled, State, Touch
+from firmware_bridge.model.timeline import Moment, timeline
 from firmware_bridge.wording.language import Language
 
 COLUMNS = (

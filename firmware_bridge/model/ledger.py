@@ -1,5 +1,7 @@
 """Records, added up: how a game and a board stand. The referee, every display and every export share this one fold."""
 
+import copy
+import math
 from collections.abc import Iterable
 from typing import NamedTuple
 
@@ -51,6 +53,8 @@ class Disputed(NamedTuple):
 
     previous: Move | None
     played: Move | None
+    raised: float = math.inf
+    """When the finding was first made."""
 
 
 class GameLedger:
@@ -122,7 +126,7 @@ class GameLedger:
     def _file(self, finding: Finding) -> None:
         self.findings_made = max(self.findings_made, split_finding_id(finding.id)[1])
         if finding.id not in self.findings:
-            self.disputed[finding.id] = turn = Disputed(self.move(finding.ply - 1), self.move(finding.ply))
+            self.disputed[finding.id] = turn = Disputed(self.move(finding.ply - 1), self.move(finding.ply), finding.t)
             if turn.played is None:
                 self._before_their_move.append(finding.id)
         self.findings[finding.id] = finding
@@ -141,6 +145,12 @@ class GameLedger:
                 self.disputed[id] = self.disputed[id]._replace(played=move)
         self._before_their_move = []
 
+    def copy(self) -> "GameLedger":
+        """One that play does not change. Records are frozen, so copying the containers is enough."""
+        twin = copy.copy(self)
+        vars(twin).update({name: value.copy() for name, value in vars(self).items() if isinstance(value, dict | list)})
+        return twin
+
     def snapshot(self) -> Snapshot:
         active = tuple(each.id for each in self.findings.values() if each.active)
         return Snapshot(tuple(self.moves), self.presses.copy(), self.duties.copy(), self.result, active)
@@ -148,6 +158,10 @@ class GameLedger:
     def move(self, ply: int) -> Move | None:
         """None if it has not been played, or if the journal lost it. After a loss, moves stand early in the list."""
         return next((each for each in reversed(self.moves[: max(0, ply)]) if each.ply == ply), None)
+
+    def still_has(self, move: Move) -> bool:
+        """Whether the move is on the record, though a correction may have given it another number."""
+        return any((each.at, each.uci) == (move.at, move.uci) for each in self.moves)
 
     def fen_before(self, ply: int) -> str | None:
         """The position in which move `ply` was or will be played."""
@@ -184,6 +198,25 @@ class GameLedger:
 
     def verdict(self, finding: str) -> Ruled | None:
         return next((each for each in reversed(self.standing_rulings(finding)) if each.action in VERDICTS), None)
+
+    def rulings_on(self, ply: int, finding: Finding | None) -> list[Ruled]:
+        """Every entry on the finding, or with none on the move, and those that withdrew them."""
+        found: dict[str | None, Ruled] = {}
+        for each in self.rulings.values():
+            on_it = each.finding == finding.id if finding else each.finding is None and each.ply == ply
+            if on_it or each.corrects in found:
+                found[each.id] = each
+        return list(found.values())
+
+    def offence_at(self, ply: int) -> Finding | None:
+        """The finding that a claim about this move concerns, so that one move never has two verdicts."""
+        played = self.move(ply)
+        offences = [
+            each
+            for each in self.findings.values()
+            if each.ply == ply and each.kind in (*CLAIMABLE, "two-hands") and (each.active or played is None)
+        ]
+        return max(offences, key=lambda each: (each.active, each.alert, each.t), default=None)
 
     def open_alerts(self) -> list[Finding]:
         """Alerts that no arbiter has ruled on and whose cause has not gone. Acknowledged ones are among them."""

@@ -77,6 +77,10 @@ class Move(Line, frozen=True, tag="move"):
     entered: bool = False
     """True if an arbiter entered or confirmed it. An inferred move that is not entered is a guess."""
 
+    @property
+    def guessed(self) -> bool:
+        return self.inferred and not self.entered
+
 
 class Retract(Line, frozen=True, tag="retract"):
     ply: int

@@ -66,10 +66,10 @@ def gap_cause(cause: str, detail: str, language: Language) -> str:
     return _translator(language)(known)
 
 
-def _listed(sans: Sequence[str], language: Language) -> str:
+def _listed(sans: Sequence[str], language: Language, in_full: bool = False) -> str:
     _ = _translator(language)
     names = [local_san(san, language) for san in sans]
-    if len(names) > _MOST_MOVES_LISTED:
+    if len(names) > _MOST_MOVES_LISTED and not in_full:
         shown = ", ".join(names[: _MOST_MOVES_LISTED - 2])
         return _("{moves} or {count} others").format(moves=shown, count=len(names) - _MOST_MOVES_LISTED + 2)
     if len(names) < 2:
@@ -77,12 +77,12 @@ def _listed(sans: Sequence[str], language: Language) -> str:
     return _("{moves} or {last}").format(moves=", ".join(names[:-1]), last=names[-1])
 
 
-def moves_text(fen: str, ucis: Sequence[str], language: Language) -> str:
-    """Permitted moves as a player reads them: "h6 or h5"."""
+def moves_text(fen: str, ucis: Sequence[str], language: Language, in_full: bool = False) -> str:
+    """Permitted moves as a player reads them: "h6 or h5". A long list is cut short, unless it is wanted in full."""
     board, moves = chess.Board(fen), [chess.Move.from_uci(uci) for uci in ucis]
     if not all(board.is_legal(move) for move in moves):
         board = chess.Board(fen, chess960=True)
-    return _listed([board.san(move) if board.is_legal(move) else move.uci() for move in moves], language)
+    return _listed([board.san(move) if board.is_legal(move) else move.uci() for move in moves], language, in_full)
 
 
 def title(kind: Kind, language: Language) -> str:

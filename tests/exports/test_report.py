@@ -4,6 +4,7 @@ import os
 import re
 import shlex
 import shutil
+import time
 from html.parser import HTMLParser
 
 import chess
@@ -38,6 +39,18 @@ class Page(HTMLParser):
     def handle_data(self, data):
         if self.cdata_elem != "style":
             self._parts.append(data)
+
+
+@pytest.fixture(autouse=True)
+def time_zone(monkeypatch):
+    def move_to(zone):
+        monkeypatch.setenv("TZ", zone)
+        time.tzset()
+
+    move_to("UTC")
+    yield move_to
+    monkeypatch.undo()
+    time.tzset()
 
 
 def dispute(room, name="1", **players):
@@ -75,9 +88,9 @@ def test_the_report_has_all_that_a_committee_needs(room):
         "After the press: White 0:04:46, Black 0:04:46",
         "(Arbiter A): Both players agree",
         "Set on h7: pawn (Black)",
-        "the cable was pulled",
+        "The link to the board is down",
         "Laws: FIDE 2023",
-        "release_ms",
+        "A piece that stands on a square for 2.5 s was released there.",
         wording.limit_text("hands", "en"),
         "Whoever holds the key can rewrite everything",
         "Chief arbiter or appeals committee",
@@ -93,6 +106,33 @@ def test_the_spanish_report_has_spanish_words_and_piece_letters(room):
     for fact in ("Informe de reclamación", "Artículo 4.3.1", "2,1 s", "3. Cc3", "Resolución y firmas"):
         assert fact in text
     assert not re.search(r"\b(the|lifted|pawn)\b", text)
+
+
+def test_it_gives_local_time_and_nothing_meant_for_a_programmer(room, time_zone):
+    table = room.table(fen="4k3/7p/8/8/8/8/4P3/4K3 w - - 0 1")
+    table.play("e4")
+    table.touch("h7")
+    table.play("Kd7")
+    time_zone("IST-5:30")
+    html = exports.build_report(room.close(), "1.g1", ply=2).html
+    text = Page(html).text
+    assert "Began 2026-01-01 17:30 (2026-01-01 12:00 UTC)" in text and "local times (UTC+05:30)" in text
+    assert "An arbiter was alerted at 17:30:" in text and "The position from which the game began" in text
+    assert not re.search(r"\bpl(y|ies)|_ms|firmware-bridge |--[a-z]", text) and "4k3/" not in html
+
+
+def test_guessed_moves_are_named_at_the_top_and_marked(room):
+    table = room.table()
+    table.play("e4 e5")
+    table.send(Gap)
+    for san in ("Nf3", "Nc6"):
+        table.board.push_san(san)
+    table.wait(5)
+    table.send(Position, table.board.board_fen())
+    table.wait(5)
+    table.play("Bb5")
+    text = page(room).text
+    assert "The board did not see these moves: 2. Nf3, 2... Nc6." in text and "2. Nf3°" in text
 
 
 def test_the_catalogue_is_complete():
@@ -136,7 +176,7 @@ def test_it_can_be_centred_on_a_move_with_no_finding_or_on_the_turn_in_progress(
     table.wait(3)
     assert "Move in question: 1... e5" in page(room, ply=2).text
     assert "Lifted from g1: knight (White) 2.1 s" in page(room, ply=3).text
-    with pytest.raises(InputError, match="has 2 plies"):
+    with pytest.raises(InputError, match=re.escape("Its last move is 1... e5")):
         page(room, ply=4)
 
 
@@ -197,9 +237,10 @@ def test_the_printed_command_verifies_the_evidence_elsewhere_and_catches_an_edit
     text, evidence = Page((out / "report-1-g1-en.html").read_text("utf-8")).text, out / "report-1-g1-en.evidence"
     assert hashlib.sha256(evidence.read_bytes()).hexdigest() in text
     assert b"Other Player" not in evidence.read_bytes()
-    command = shlex.split(re.search(r"firmware-bridge (verify .*?) To replay", text)[1])
+    command = shlex.split(re.search(r"firmware-bridge (verify .*)", done.stdout)[1])
+    assert f"Key fingerprint {command[3]}" in text and f"Signed head {command[5]}" in text
     assert firmware_bridge(*command, cwd=out).returncode == 0
-    trace = firmware_bridge(*shlex.split(re.search(r"firmware-bridge (log .*?) > game.trace", text)[1]), cwd=out)
+    trace = firmware_bridge("log", evidence, "--trace")
     (out / "game.trace").write_text(trace.stdout)
     lines = map(json.loads, firmware_bridge("replay", "game.trace", "--json", cwd=out).stdout.splitlines())
     assert {line["article"] for line in lines if line["type"] == "finding"} == {"4.3.1"}

@@ -1,6 +1,7 @@
 """`firmware-bridge report`."""
 
 import re
+import shlex
 from pathlib import Path
 
 import click
@@ -66,6 +67,9 @@ def command(
     click.echo(description)
     click.echo(_("Report: {path}").format(path=page))
     click.echo(_("Evidence: {path}").format(path=evidence))
+    if report.seal is not None:
+        check = ["verify", str(evidence), "--fingerprint", report.seal.fingerprint, "--head", report.seal.head]
+        click.echo(_("To check it: {command}").format(command=shlex.join(["firmware-bridge", *check])))
 
 
 def _ply_of(reader: Reader, game: str, move: str) -> int:

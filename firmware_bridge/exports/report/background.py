@@ -1,14 +1,15 @@
 """What a committee needs beside the incident: the moves, the holes in the record, the settings, the limits."""
 
+from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from firmware_bridge import wording
 from firmware_bridge.exports.phrases import Phrases
 from firmware_bridge.exports.scoresheet import Ply, Scoresheet
-from firmware_bridge.exports.timeline import Moment
 from firmware_bridge.journal import Loss, Note
 from firmware_bridge.model.records import Finding, InForce, Limit, Record, State, Touch
+from firmware_bridge.model.timeline import SAME_MOMENT_S, Moment
 from firmware_bridge.wording.language import N_
 
 FAULT_KINDS = ("link", "sensor-fault")
@@ -26,6 +27,16 @@ _MANNERS = {
     "club": N_("club: players see the alerts"),
 }
 
+_THRESHOLDS = {
+    "dropout_ms": N_("A piece that is back within {seconds} was not touched."),
+    "touch_ms": N_("A piece that is away for {seconds} was touched."),
+    "slide_ms": N_("A piece that shows on a square on its way for up to {seconds} was sliding."),
+    "release_ms": N_("A piece that stands on a square for {seconds} was released there."),
+    "rook_first_ms": N_("In castling, a rook lifted {seconds} before the king was touched first."),
+    "press_grace_ms": N_("A position counts as completed {seconds} after the clock is pressed."),
+}
+"""Those on which a finding against a player turns. The evidence file has the others."""
+
 
 class MoveRow(NamedTuple):
     """A line of the move list. The last may have no move, only the touches that followed the last one."""
@@ -37,12 +48,14 @@ class MoveRow(NamedTuple):
 
 
 def move_rows(sheet: Scoresheet | None, moments: Sequence[Moment], flagged: set[int]) -> list[MoveRow]:
+    plies = sheet.plies if sheet else ()
+    landings = [each.move.at + SAME_MOMENT_S for each in plies]
     by_ply: dict[int, list[Moment]] = {}
     for moment in moments:
-        if isinstance(moment.record, Touch):
-            by_ply.setdefault(moment.ply, []).append(moment)
+        if isinstance(moment.record, Touch):  # by time, since a correction may have renumbered the moves
+            by_ply.setdefault(bisect_left(landings, moment.at) + 1, []).append(moment)
     rows = []
-    for number, ply in enumerate([*(sheet.plies if sheet else ()), None], 1):
+    for number, ply in enumerate([*plies, None], 1):
         touches = by_ply.get(number, [])
         shown = touches[:MAX_TOUCHES_A_MOVE] if ply is None else touches[-MAX_TOUCHES_A_MOVE:]
         if ply is not None or touches:
@@ -90,22 +103,34 @@ def _sensed_faults(records: Sequence[Record], phrases: Phrases) -> Iterator[Faul
 class SettingsPeriod(NamedTuple):
     since: float
     facts: list[tuple[str, str]]
-    thresholds: dict[str, int]
+    thresholds: list[str]
 
 
 def regimes(records: Sequence[Record], phrases: Phrases) -> list[SettingsPeriod]:
     """The first settings in full, and of each later change only what changed."""
     found: list[SettingsPeriod] = []
     facts: list[tuple[str, str]] = []
-    thresholds: dict[str, int] = {}
+    thresholds: list[str] = []
     for record in records:
         if isinstance(record, InForce):
             new_facts = [fact for fact in _facts(record, phrases) if fact not in facts]
-            new_thresholds = {name: value for name, value in record.thresholds.items() if thresholds.get(name) != value}
+            new_thresholds = [each for each in _thresholds(record, phrases) if each not in thresholds]
             if new_facts or new_thresholds:
                 found.append(SettingsPeriod(record.t, new_facts, new_thresholds))
-            facts, thresholds = _facts(record, phrases), record.thresholds
+            facts, thresholds = _facts(record, phrases), _thresholds(record, phrases)
     return found
+
+
+def _thresholds(settings: InForce, phrases: Phrases) -> list[str]:
+    def seconds(milliseconds: int) -> str:
+        text = f"{milliseconds / 1000:g} s"
+        return text.replace(".", ",") if phrases.language == "es" else text
+
+    return [
+        phrases.gettext(text).format(seconds=seconds(settings.thresholds[name]))
+        for name, text in _THRESHOLDS.items()
+        if name in settings.thresholds
+    ]
 
 
 def _facts(settings: InForce, phrases: Phrases) -> list[tuple[str, str]]:

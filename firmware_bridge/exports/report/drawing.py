@@ -6,8 +6,8 @@ from typing import NamedTuple
 import chess
 import chess.svg
 
-from firmware_bridge.exports.timeline import Moment
 from firmware_bridge.model.records import Clock, Evidence, Touch
+from firmware_bridge.model.timeline import Moment
 
 SQUARE = 45
 """The size that python-chess draws its pieces at."""
@@ -23,7 +23,6 @@ class Point(NamedTuple):
 
 
 class Diagram(NamedTuple):
-    fen: str
     caption: str
     pieces: list[Point]
     """Labelled with the id of the piece's drawing."""
@@ -43,7 +42,7 @@ def diagram(fen: str, caption: str, touches: Sequence[Evidence] = (), uci: str =
         numbers.setdefault(touch.square, []).append(str(number))
     badges = [_spot(square, ",".join(its[:3])) for square, its in numbers.items()]
     marked = [_spot(square) for square in (uci[:2], uci[2:4]) if square in chess.SQUARE_NAMES]
-    return Diagram(fen, caption, pieces, badges, marked)
+    return Diagram(caption, pieces, badges, marked)
 
 
 def _spot(square: str, label: str = "") -> Point:

@@ -1,7 +1,6 @@
 """Puts a report together. It is made from the records in its evidence file, so the two cannot disagree."""
 
 import hashlib
-import shlex
 from collections.abc import Callable, Sequence
 from datetime import UTC, datetime
 from functools import cache, partial
@@ -12,16 +11,17 @@ import chess
 
 from firmware_bridge import wording
 from firmware_bridge.errors import InputError
-from firmware_bridge.exports.notation import clock_text, file_name, move_label, one_line
+from firmware_bridge.exports.notation import clock_text, file_name, move_label, one_line, turn_label
 from firmware_bridge.exports.phrases import Phrases
 from firmware_bridge.exports.report import background, drawing
 from firmware_bridge.exports.report.incidents import Incident, Incidents
 from firmware_bridge.exports.scoresheet import Scorekeeper
 from firmware_bridge.exports.selection import read_game
-from firmware_bridge.exports.timeline import timeline
-from firmware_bridge.journal import EVIDENCE_SUFFIX, Reader, Seal, build_evidence, split_game_id
+from firmware_bridge.journal import EVIDENCE_SUFFIX, Reader, Seal, build_evidence
+from firmware_bridge.model.ids import split_finding_id, split_game_id
 from firmware_bridge.model.ledger import GameLedger
 from firmware_bridge.model.records import Finding, Game, Paired, Record, State
+from firmware_bridge.model.timeline import Span, timeline
 from firmware_bridge.version import __version__
 from firmware_bridge.wording.language import Language, local_san, translations
 
@@ -39,6 +39,8 @@ class Report(NamedTuple):
     html_name: str
     evidence_name: str
     """The name under which the report cites its evidence file."""
+    seal: Seal | None = None
+    """The fingerprint and the head that the report prints."""
 
 
 def build_report(
@@ -56,9 +58,7 @@ def build_report(
         evidence = build_evidence(reader, game_id)
         keeper = Scorekeeper.of(game_id, evidence.records)
         focus = None if finding is None else _find(keeper.ledger, finding)
-        if focus is None and ply is not None and keeper.ledger.fen_before(ply) is None:
-            raise InputError(f"game {game_id} has {len(keeper.ledger.moves)} plies, so there is no ply {ply}")
-        part = focus.id.rpartition(".")[2] if focus else f"ply{ply}" if ply else ""
+        part = f"f{split_finding_id(focus.id)[1]}" if focus else _move_name(keeper.ledger, ply) if ply else ""
         stem = stem or "-".join(filter(None, ["report", file_name(game_id), part, language]))
         html = (
             _environment(language)
@@ -67,19 +67,19 @@ def build_report(
                 _contents(reader, keeper, evidence.records, Phrases(language), focus, ply),
                 seal=evidence.seal,
                 footer=f"{file_name(game_id)} · {file_name(evidence.seal.head)}",  # safe in a style sheet
-                verify_command=_verify_command(stem + EVIDENCE_SUFFIX, evidence.seal),
-                trace_command=shlex.join(["firmware-bridge", "log", stem + EVIDENCE_SUFFIX, "--trace"]),
                 evidence_name=stem + EVIDENCE_SUFFIX,
                 evidence_sha256=hashlib.sha256(evidence.content).hexdigest(),
             )
         )
-    return Report(html, evidence.content, stem + ".html", stem + EVIDENCE_SUFFIX)
+    return Report(html, evidence.content, stem + ".html", stem + EVIDENCE_SUFFIX, evidence.seal)
 
 
-def _verify_command(evidence_name: str, seal: Seal) -> list[str]:
-    """In the pieces between which a line may break."""
-    pieces = [("firmware-bridge", "verify", evidence_name), ("--fingerprint", seal.fingerprint), ("--head", seal.head)]
-    return [shlex.join(piece) for piece in pieces]
+def _move_name(game: GameLedger, ply: int) -> str:
+    """`move12w` or `move12b`."""
+    if (fen := game.fen_before(ply)) is None:
+        last = f"Its last move is {move_label(game.moves[-1], 'en')}." if game.moves else "It has no moves."
+        raise InputError(f"game {game.id} did not get that far. {last}")
+    return f"move{fen.split()[5]}{fen.split()[1]}"
 
 
 def _find(game: GameLedger, name: str) -> Finding:
@@ -87,7 +87,8 @@ def _find(game: GameLedger, name: str) -> Finding:
         if name == finding.id or finding.id.endswith((f".{name}", f".f{name}")):
             return finding
     known = "".join(
-        f"\n  {each.id}  ply {each.ply}  {each.kind}" for each in list(game.findings.values())[:MAX_LIST_ROWS]
+        f"\n  {each.id}  {turn_label(each.fen) if each.fen else ''}  {each.kind}"
+        for each in list(game.findings.values())[:MAX_LIST_ROWS]
     )
     raise InputError(f"game {game.id} has no finding {name!r}. " + (f"It has:{known}" if known else "It has none."))
 
@@ -101,7 +102,9 @@ def _contents(
     ply: int | None,
 ) -> dict[str, Any]:
     game, moments = keeper.ledger, timeline(records)
-    incidents = _chosen(game, Incidents(game, moments, phrases), focus, ply)
+    losses = reader.losses(game.id)
+    lost = [Span(each.from_ms / 1000, each.to_ms / 1000) for each in losses if each.breaks_replay]
+    incidents = _chosen(game, Incidents(GameLedger.of(game.id, records), moments, lost, phrases), focus, ply)
     examined = [each.finding for each in incidents if each.finding is not None]
     findings = [each for each in game.findings.values() if each.kind not in background.FAULT_KINDS]
     # A board that was freed afterwards still played this game for its pairing.
@@ -118,36 +121,54 @@ def _contents(
         "incidents": incidents,
         "findings": findings,
         "raised": {each.id: each.t for each in reversed(records) if isinstance(each, Finding)},
-        "set_up": game.start is not None and game.start.fen != chess.STARTING_FEN,
+        "first_position": game.start is not None
+        and game.start.fen != chess.STARTING_FEN
+        and drawing.diagram(game.start.fen, phrases.gettext("The position from which the game began")),
+        "guessed": [move_label(each, phrases.language) for each in game.moves if each.guessed],
         "standing": {each.id for each in game.standing_rulings()},
         "rows": background.move_rows(
             keeper.sheet(), moments, {each.ply for each in findings if each.id in game.alerted}
         ),
         "last_position": game.fen and drawing.diagram(game.fen, phrases.gettext("The last position on record")),
-        "faults": background.faults(records, reader.losses(game.id), reader.notes("clock-jump"), phrases),
+        "faults": background.faults(records, losses, reader.notes("clock-jump"), phrases),
         "regimes": background.regimes(records, phrases),
         "limits": background.sensing_limits(records, examined),
         "say": phrases,
         "time": partial(_time_of_day, reader.utc),
         "utc": reader.utc,
+        "date": _date_and_time,
+        "zone": _zone(datetime.now(UTC) if began is None else reader.utc(began)),
         "made": datetime.now(UTC),
     }
 
 
 def _chosen(game: GameLedger, incidents: Incidents, focus: Finding | None, ply: int | None) -> list[Incident]:
     if focus is not None:
-        return [incidents.of_finding(focus)]
+        return [incidents.of(focus.ply, focus)]
     findings = [each for each in game.findings.values() if each.kind not in background.FAULT_KINDS]
     if ply is not None:
-        at_ply = [each for each in findings if each.ply == ply][:MAX_INCIDENTS]
-        return [incidents.of_finding(each) for each in at_ply] or [incidents.of_ply(ply)]
+        at_ply = [incidents.of(ply, each) for each in findings if each.ply == ply][:MAX_INCIDENTS]
+        now = incidents.of(ply)  # after a take-back, the findings are about another move than the one that stands
+        return at_ply if any(each.turn.played == now.turn.played for each in at_ply) else [*at_ply, now]
     ruled = {each.finding for each in game.rulings.values()}
     weighty = [each for each in findings if each.id in game.alerted or each.muted or each.id in ruled]
-    return [incidents.of_finding(each) for each in weighty[:MAX_INCIDENTS]]
+    return [incidents.of(each.ply, each) for each in weighty[:MAX_INCIDENTS]]
 
 
 def _time_of_day(utc: Callable[[float], datetime], t: float) -> str:
-    return f"{utc(t):%H:%M:%S.%f}"[:-4]
+    return f"{utc(t).astimezone():%H:%M:%S.%f}"[:-4]
+
+
+def _date_and_time(moment: datetime) -> str:
+    """On this computer's clock, which is the one that the players knew, and in UTC."""
+    local = moment.astimezone()
+    in_utc = f"{moment:%Y-%m-%d %H:%M} UTC"
+    return f"{local:%Y-%m-%d %H:%M} ({in_utc})" if local.utcoffset() else in_utc
+
+
+def _zone(moment: datetime) -> str:
+    offset = f"{moment.astimezone():%z}"
+    return "UTC" if offset == "+0000" else f"UTC{offset[:3]}:{offset[3:]}"
 
 
 @cache
