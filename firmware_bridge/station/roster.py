@@ -65,6 +65,8 @@ class Roster:
         self._reserved: dict[str, str] = {}
         """By port, the number that its board goes by until it shows itself to be another."""
         self._present: set[str] = set()
+        self.retired: set[str] = set()
+        """Boards of earlier runs that nobody waits for, until they speak again."""
         for enrolment in enrolments:
             self._file(enrolment)
 
@@ -86,7 +88,7 @@ class Roster:
         name = self._reserved.get(spec.port)
         if name is not None and name not in self._enrolled:
             self._enrol(Enrolment(name, spec.family, "", spec.place))
-        return name
+        return None if name in self.retired else name
 
     def misses_any(self, spec: PortSpec) -> bool:
         """Whether a board on this port could turn out to be one that is known by its serial number and absent."""
@@ -106,6 +108,7 @@ class Roster:
         known = self._enrolled.get(name)
         self._enrol(Enrolment(name, spec.family, serial or (known.serial if known else ""), spec.place))
         self._present.add(name)
+        self.retired.discard(name)
         return name
 
     def place_of(self, name: str) -> str:

@@ -18,6 +18,7 @@ from firmware_bridge.model.ledger import BoardLedger
 from firmware_bridge.model.records import Record
 from firmware_bridge.model.settings import Settings
 from firmware_bridge.station import recovery
+from firmware_bridge.station.absentees import Absentees, is_retired
 from firmware_bridge.station.commands import Commands
 from firmware_bridge.station.notices import Notices, describe
 from firmware_bridge.station.outbox import Outbox
@@ -147,6 +148,8 @@ class Station:
             self.referees.boards[rebuilt.name] = Board(rebuilt.name, rebuilt.referee)
             self.referees.restart(rebuilt.name, gap, self._scheduler.now_ms)
             self._report_loss(rebuilt)
+        self._around.roster.retired = {each.name for each in past.boards if is_retired(each.ledger)}
+        self._absentees = Absentees(self.boards, self.now_ms())
 
     async def _stop(self) -> None:
         self._scheduler.beat()
@@ -170,7 +173,7 @@ class Station:
     # What happens meanwhile
 
     async def _make_rounds(self) -> None:
-        """Pass on the journal's troubles, and mend the traces that a full disk has broken."""
+        """Pass on the journal's troubles, mend the traces that a full disk has broken, and miss absent boards."""
         _ = self.notices.gettext
         told: list[str] = []
         failed = False
@@ -184,6 +187,11 @@ class Station:
             told, failed = troubles, outage is not None
             for board in self._writer.take_gapped_boards():
                 self._scheduler.soon(partial(self._mark_unrecorded, board))
+            self._scheduler.soon(self._miss_absentees)
+
+    def _miss_absentees(self, now_ms: int) -> None:
+        for board in self._absentees.take_missed(self._around.carriers, now_ms):
+            self.referees.put(board, Gap(now_ms, "silent", "the board has not been heard since the restart"))
 
     def _mark_unrecorded(self, board: str, now_ms: int) -> None:
         if (device := self._around.carriers.get(board)) is not None:

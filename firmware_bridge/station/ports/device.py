@@ -131,6 +131,6 @@ class Device:
     def _name_while_absent(self) -> str | None:
         if self.spec.numbered:
             self.name = self._roster.expected(self.spec)
-            assert self.name is not None
-            self._carriers[self.name] = self
+            if self.name is not None:
+                self._carriers[self.name] = self
         return self.name if self._carries(self.name) else None
