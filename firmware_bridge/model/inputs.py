@@ -12,6 +12,14 @@ from firmware_bridge_drivers.readings import Reading, Timed
 
 Color = Literal["white", "black"]
 Score = Literal["1-0", "0-1", "1/2-1/2"]
+AnyScore = Literal[Score, "0-0", "1/2-0", "0-1/2"]
+Termination = Literal[
+    "normal", "forfeit", "time-forfeit", "rules-infraction", "adjudication", "abandoned", "emergency", "death"
+]
+"""Those of the PGN standard, and `forfeit` for a game that was not played."""
+Counts = Literal["instead", "if-first", "no-claim"]
+"""What a board says for a game that it gives to a pairing: it replaces the pairing's earlier games, or it is the
+pairing's game unless there is one already, or the board leaves the matter as it stands."""
 
 Action = Literal[
     "acknowledge",  # an arbiter has taken the alert, and not yet ruled
@@ -67,6 +75,9 @@ class Ruling(Timed, frozen=True, tag="ruling"):
     """For `uphold`, the squares of the pieces that the arbiter finds were touched, in order. They bind the player."""
     seen: Seen | None = None
     """If given, the entry is refused as `stale` when it would override something that its author had not seen."""
+    score: AnyScore | None = None
+    """In place of `result`, for a score that may be none of the usual three."""
+    termination: Termination | None = None
 
 
 class Player(msgspec.Struct, frozen=True, omit_defaults=True):
@@ -92,6 +103,8 @@ class Pairing(msgspec.Struct, frozen=True, omit_defaults=True):
     site: str = ""
     date: str = ""
     time_control: str = ""
+    leg: int = 1
+    """Which of the games that these players have at this table in this round."""
 
 
 class Pair(Timed, frozen=True, tag="pair"):
@@ -103,6 +116,10 @@ class Pair(Timed, frozen=True, tag="pair"):
 
     pairing: Pairing | None
     adopt: bool = False
+    counts: Counts = "instead"
+    """For the game that `adopt` takes."""
+    played_in: str | None = None
+    """The pairing has had this game already, on whichever board, so any other is analysis."""
 
 
 class Regime(msgspec.Struct, frozen=True, omit_defaults=True):

@@ -3,12 +3,16 @@
 import copy
 import math
 from collections.abc import Iterable
+from contextlib import suppress
 from typing import NamedTuple
 
 import chess
+from msgspec.structs import replace
 
-from firmware_bridge.model.ids import game_id, split_finding_id
-from firmware_bridge.model.inputs import VERDICTS, Color, Pairing
+from firmware_bridge.model import amending
+from firmware_bridge.model.ids import game_id, game_of, split_finding_id
+from firmware_bridge.model.inputs import VERDICTS, Action, Color, Pairing, Ruling
+from firmware_bridge.model.outcome import Outcome
 from firmware_bridge.model.records import (
     Claim,
     Clock,
@@ -77,12 +81,17 @@ class GameLedger:
         self.before: dict[str, Snapshot] = {}
         """By entry, for those that may have changed the moves or the result."""
         self.result: Result | None = None
+        """None also if the score is none of the usual three. `outcome` has every score."""
+        self.sensed_result: Result | None = None
+        """What the board itself showed, whatever arbiters have entered."""
         self.pairing: Pairing | None = None
         self.analysis = False
         self.findings_made = 0
         self._keep_findings = keep_findings
         self._before_their_move: list[str] = []
         """Findings made in the turn in progress."""
+        self._overtaken: frozenset[str] = frozenset()
+        """Results that were entered before play went on."""
 
     @classmethod
     def of(cls, id: str, records: Iterable[Record]) -> "GameLedger":
@@ -110,18 +119,81 @@ class GameLedger:
             case Claim() if record.finding in self.findings:
                 self.claims[record.finding] = record
             case Ruled():
-                self.rulings[record.id] = record
-                if record.refusal is None and (record.action in _AMENDING or record.corrects):
-                    self.before[record.id] = self.snapshot()
+                self._enter(record)
             case Result():
-                self.result = record
+                self._end(record)
             case State(phase="playing" | "restoring"):
-                self.result = None
+                self.result = self.sensed_result = None
+                if self.before:
+                    self._overtaken |= {each.id for each in self._standing("result")}
             case Paired() if record.status != "next":
                 self.pairing = record.pairing if record.status == "playing" else None
                 self.analysis = record.status == "analysis"
             case Game():
                 self.start = record
+
+    def _enter(self, entry: Ruled) -> None:
+        self.rulings[entry.id] = entry
+        if entry.refusal is None and (entry.action in _AMENDING or entry.corrects):
+            self.before[entry.id] = self.snapshot()
+            self._fold_result(entry)
+            if entry.late:
+                self._fold_moves()
+
+    def _end(self, result: Result) -> None:
+        self.result = result
+        if result.reason == "arbiter":
+            self._overtaken -= {each.id for each in self._standing("result")[-1:]}
+        else:
+            self.sensed_result = result
+
+    def _standing(self, action: Action) -> list[Ruled]:
+        return [each for each in self.standing_rulings() if each.action == action]
+
+    def _fold_result(self, entry: Ruled) -> None:
+        """The last standing entry gives the result, and without one the board does."""
+        if entered := self.entered_results():
+            last = entered[-1]
+            self.result = Result(last.board, last.t, last.game, last.result, "arbiter") if last.result else None
+        elif entry.late or self.sensed_result:
+            self.result = self.sensed_result
+
+    def _fold_moves(self) -> None:
+        """Work the moves out again from how the game left its board: less corrections withdrawn, with later ones."""
+        if self.start is None:
+            return
+        entries = [self.rulings[id] for id in self.before]
+        left = self.before[next(each.id for each in entries if each.late)]
+        corrections = self._standing("correct-moves")
+        undone_then = {each.corrects for each in entries if not each.late}
+        moves, presses = list(left.moves), _presses_by_landing(left)
+        for each in reversed(entries):
+            undo = each.action == "correct-moves" and each not in corrections and each.id not in undone_then
+            if undo and not each.late and each.changed_from is not None and each.changed_from <= len(moves) + 1:
+                removed = self.before[each.id].moves[each.changed_from - 1 :][: len(each.removed)]
+                moves = amending.undone(self.start, moves, each.changed_from, len(each.added), removed)
+                presses = _presses_by_landing(self.before[each.id]) | presses
+        for each in corrections:
+            if each.late:
+                with suppress(amending.MoveError):  # it rested on a correction that has been withdrawn
+                    moves = amending.corrected(self.start, moves, each.ply or 1, each.moves, each.t)
+        self.moves = moves
+        self.presses = {each.ply: replace(presses.pop(each.at), ply=each.ply) for each in moves if each.at in presses}
+
+    def entered_results(self) -> list[Ruled]:
+        """Those that stand, oldest first."""
+        return [each for each in self._standing("result") if each.id not in self._overtaken]
+
+    @property
+    def outcome(self) -> Outcome | None:
+        if self.before and (entered := self.entered_results()):
+            return Outcome.of_entry(entered[-1])
+        return None if self.result is None else Outcome.of_result(self.result)
+
+    @property
+    def is_blank(self) -> bool:
+        """Pieces that were only set up."""
+        return not self.moves and self.outcome is None
 
     def _file(self, finding: Finding) -> None:
         self.findings_made = max(self.findings_made, split_finding_id(finding.id)[1])
@@ -242,6 +314,10 @@ class GameLedger:
         return len(sensed), len(upheld)
 
 
+def _presses_by_landing(game: Snapshot) -> dict[float, Clock]:
+    return {each.at: game.presses[each.ply] for each in game.moves if each.ply in game.presses}
+
+
 class BoardLedger:
     """One board as it stands now, in bounded memory."""
 
@@ -281,6 +357,19 @@ class BoardLedger:
                 self.in_force = record
             case Paired():
                 self.paired = record
+
+    def game_meant(self, ruling: Ruling) -> str:
+        """The game that an entry is for. Once the pieces are set up again, a result is still for the paired game."""
+        named = ruling.game or game_of(ruling.finding or "")
+        played = self.paired.played_in if self.paired and self.paired.status == "analysis" else None
+        if played is None or ruling.corrects in self.game.rulings or not played.startswith(f"{self.name}.g"):
+            return named or self.game.id
+        nothing_here = named in (None, self.game.id) and not self.game.moves
+        if ruling.action == "result" and (named is None or nothing_here):
+            return played
+        if ruling.action == "correct-moves" and ruling.fen is None and named is None and nothing_here:
+            return played
+        return named or self.game.id
 
     def _follow(self, touch: Touch) -> None:
         lifted = touch.action == "lift"

@@ -9,7 +9,7 @@ from typing import Literal
 
 import msgspec
 
-from firmware_bridge.model.inputs import Action, Color, Pairing, Regime, Score
+from firmware_bridge.model.inputs import Action, AnyScore, Color, Counts, Pairing, Regime, Score, Termination
 from firmware_bridge.model.settings import Confidence, Kind, Manner, Play, Rules, Settings
 from firmware_bridge_drivers.readings import Capabilities
 
@@ -191,6 +191,8 @@ class Paired(Line, frozen=True, tag="pairing"):
     status: Literal["playing", "next", "analysis", "free"]
     played_in: str | None = None
     """During analysis, the game that was the pairing's."""
+    counts: Counts = "instead"
+    """For `playing`. With `free`, `no-claim` says that nothing was played, so the game is the pairing's no longer."""
 
 
 class Ruled(Line, frozen=True, tag="ruling"):
@@ -228,6 +230,11 @@ class Ruled(Line, frozen=True, tag="ruling"):
     """Both with their numbers, in English: `6... Nf6`."""
     replaced: Score | None = None
     """The result that it took off the record."""
+    score: AnyScore | None = None
+    """For `result`, a score that is none of the usual three. No `result` line follows."""
+    termination: Termination | None = None
+    late: bool = False
+    """True if another game had begun on the board. No `move` or `retract` line follows: the ledger works those out."""
 
 
 Record = Game | Touch | Move | Retract | Finding | Claim | Result | Duty | Clock | State | InForce | Paired | Ruled

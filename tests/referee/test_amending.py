@@ -2,8 +2,8 @@ import chess
 import pytest
 
 from firmware_bridge.errors import InputError
+from firmware_bridge.model.amending import corrected, difference, undone
 from firmware_bridge.model.records import Game, Move
-from firmware_bridge.referee.amending import corrected, difference, undone
 
 START = Game("1", 0, "1.g1", "1.g1", chess.STARTING_FEN, 1)
 
