@@ -58,6 +58,8 @@ class Output:
     """Received bytes worth keeping as evidence, by device: all but repeated frames, clock ticks and idle noise."""
     remember: dict[str, str] = field(default_factory=dict)
     """Values to save for this port and to hand back as `memory`, such as a calibration."""
+    late: tuple[str, ...] = ()
+    """Devices that were polled so late that a touch among these readings may have lasted much longer than it seems."""
     unknown: list[tuple[str, str]] = field(default_factory=list)
     """By device, the names of things in the protocol that the driver met and had to work round. `doctor` lists them."""
 

@@ -89,12 +89,15 @@ class BusBoard:
         self.poll_at_ms = 0
         self.polled_ms = 0
         """When everything in the log had last been reported."""
+        self.late = False
+        """Whether the last report ended a lift or a rest whose start was fetched too late to vouch for its length."""
         self.clock_at_ms = 0
         self.clock = ClockFollower()
         self._active_ms = 0
 
         self._squares: list[str] = []
         self._changed_ms = [_LONG_AGO_MS] * 64
+        self._unpolled_ms: dict[int, int] = {}  # by square, how long its last change may have waited in the log
         self._earlier = [EMPTY] * 64
         self._overwriting = overwriting
         self._last_packet = b""
@@ -155,6 +158,10 @@ class BusBoard:
         if self._tail_at_rest:  # the press that usually comes first makes this dump needless
             return since_ms + span.innocent_ms
         return sure_ms + self.cycle_ms // 2
+
+    def dump_can_wait(self, now_ms: int) -> bool:
+        """Whether the dump that is due is only a precaution, and has not been put off for long already."""
+        return (self._tail is None or self._log_is_whole) and now_ms < self._dumped_ms + 2 * AUDIT_EVERY_MS
 
     def dump_rank(self) -> tuple[bool, bool, int]:
         """Lowest first: a piece in the air, then one that has just landed, then the routine check."""
@@ -246,6 +253,7 @@ class BusBoard:
         self._clock_news = []
         readings = self.describe(now_ms)
         self._learn_from(entries)
+        self.late = False
         if any(self._is_stretched(entry, now_ms) for entry in entries):
             readings += self.lose("stall", "the bus was too slow to time a change", now_ms)
             first = next(
@@ -299,6 +307,8 @@ class BusBoard:
         before = self._squares[square]
         if piece == before:  # all that an overwritten lift and return leaves behind
             return None
+        self.late = self.late or self._is_shrunk(entry, now_ms)
+        self._unpolled_ms[square] = now_ms - self.polled_ms
         self._squares[square], self._changed_ms[square], self._earlier[square] = piece, now_ms, before
         self._lifts_in_a_row = self._lifts_in_a_row + 1 if piece == EMPTY else 0
         return SquareChanged(now_ms, square, None if piece == EMPTY else piece)
@@ -324,17 +334,26 @@ class BusBoard:
             if self._tail is not None:
                 self._unsure[self._tail] = now_ms
 
+    def _span_ended_by(self, entry: Field) -> Span | None:
+        """None if the entry ends nothing whose length is evidence."""
+        before = self._squares[entry.square]
+        if before != EMPTY:
+            return None if entry.piece == before else self.rest_span
+        return self.lift_span if entry.piece == self._earlier[entry.square] != EMPTY else None
+
     def _is_stretched(self, entry: Entry, now_ms: int) -> bool:
         """Whether the state that this entry ends would seem much longer than it is known to have lasted."""
-        if isinstance(entry, Lever) or entry.piece == self._squares[entry.square]:
-            return False
-        was_empty = self._squares[entry.square] == EMPTY
-        if was_empty and entry.piece != self._earlier[entry.square]:  # no lift and return
+        if isinstance(entry, Lever) or (span := self._span_ended_by(entry)) is None:
             return False
         since_ms = self._changed_ms[entry.square]
         sure_ms = (self._unsure.get(entry.square, self.polled_ms) if entry.hidden else self.polled_ms) - since_ms
-        span = self.lift_span if was_empty else self.rest_span
         return sure_ms <= span.innocent_ms and now_ms - since_ms > span.telling_ms
+
+    def _is_shrunk(self, entry: Field, now_ms: int) -> bool:
+        """The reverse: a lift of 1.7 s that was fetched 0.8 s late seems to last 0.9 s, and calls nobody."""
+        span, seems_ms = self._span_ended_by(entry), now_ms - self._changed_ms[entry.square]
+        longest_ms = seems_ms + self._unpolled_ms.get(entry.square, 0)
+        return span is not None and seems_ms <= span.telling_ms and longest_ms > span.telling_ms + CYCLE_MS
 
 
 def _after(squares: list[str], entries: list[Entry]) -> list[str]:

@@ -24,6 +24,8 @@ SILENT_MISSES = 4
 SILENT_RETRY_MS = 3000
 LISTEN_MS = bus_codec.PING_SPREAD_MS + 150
 SEARCH_EVERY_MS = 4000
+SEARCH_PUT_OFF_MS = 15_000
+"""How long cycles that have no time to spare may go without a search."""
 IDLE_MS = 30_000
 MAX_BOARDS = 64
 MEMORY_KEY = "addresses"
@@ -192,7 +194,8 @@ class BusDriver(Driver):
                     retried = True
                 yield from self._visit(board)
             yield from self._audit(ends_ms)
-            yield from self._search()
+            if self._now_ms < ends_ms or self._hurry or self._now_ms - self._pinged_ms > SEARCH_PUT_OFF_MS:
+                yield from self._search()
             self._reply_wait_ms = max(REPLY_WAIT_MS, self._reply_wait_ms - 2)
             yield max(ends_ms, self._now_ms + 1)
 
@@ -290,6 +293,8 @@ class BusDriver(Driver):
     def _report(self, board: BusBoard) -> None:
         board.cycle_ms = self._cycle_ms
         self._tell(board, board.report(self._now_ms))
+        if board.late:
+            self._out.late += (board.device,)
 
     def _miss(self, board: BusBoard) -> None:
         board.misses += 1
@@ -306,13 +311,17 @@ class BusDriver(Driver):
         self.memory[key] = self._out.remember[key] = value
 
     def _audit(self, ends_ms: int) -> Dialogue[None]:
-        """Take the dumps that are due, while the cycle has time. One is always taken, or a slow bus would get none."""
+        """Take the dumps that are due, while the cycle has time.
+
+        A late poll falsifies durations, so precautions wait. Of the rest one is taken, or a slow bus would get none.
+        """
         boards = [board for board in self._boards.values() if board.in_step and not board.misses]
         due = [board for board in boards if board.dump_due_ms() <= self._now_ms]
+        taken = False
         for board in sorted(due, key=BusBoard.dump_rank):
-            yield from self._digest(board, with_dump=True)
-            if self._now_ms + DUMP_MS > ends_ms:
-                return
+            if self._now_ms + DUMP_MS <= ends_ms or not (taken or board.dump_can_wait(self._now_ms)):
+                yield from self._digest(board, with_dump=True)
+                taken = True
 
     # Boards that join later
 
