@@ -15,10 +15,11 @@ from firmware_bridge.model.records import Record
 from firmware_bridge.model.settings import Settings
 from firmware_bridge.referee import Referee
 from firmware_bridge.station.outbox import Outbox
+from firmware_bridge.station.overload import Overload
 from firmware_bridge.station.scheduler import SLICE_S
 from firmware_bridge.version import __version__
 from firmware_bridge_drivers.driver import Limits
-from firmware_bridge_drivers.readings import Gap
+from firmware_bridge_drivers.readings import ClockPressed, Gap, SquareChanged
 
 QUEUE_LIMIT = 100_000
 """Inputs that may wait for their referees. Past it the ports shed what they read, and say so with a gap."""
@@ -43,7 +44,12 @@ class Board:
 
 class RefereePool:
     def __init__(
-        self, writer: Writer, outbox: Outbox, settings: Settings, on_fault: Callable[[Board, Exception], None]
+        self,
+        writer: Writer,
+        outbox: Outbox,
+        settings: Settings,
+        overload: Overload,
+        on_fault: Callable[[Board, Exception], None],
     ) -> None:
         self.boards: dict[str, Board] = {}
         self.tap: Tap | None = None
@@ -52,6 +58,7 @@ class RefereePool:
         self._writer = writer
         self._outbox = outbox
         self._settings = settings
+        self._overload = overload
         self._on_fault = on_fault
         self._arrivals: list[tuple[str, Item, Receipt | None]] = []
         self._queue: deque[tuple[str, Item, Receipt | None]] = deque()
@@ -85,6 +92,8 @@ class RefereePool:
             self._arrivals.clear()
         # The further behind the referees are, the longer their turn, or reading the ports would starve them.
         behind_s = (now_ms - queue[0][1].t_ms) / 1000 if queue else 0
+        if behind_s and isinstance(queue[0][1], SquareChanged | ClockPressed):  # a start or a gap is no delay in play
+            self._overload.waited(behind_s)
         timers, deadline = self._timers, time.perf_counter() + min(_LONGEST_SLICE_S, max(SLICE_S, behind_s / 2))
         while True:
             if timers and timers[0][0] <= (queue[0][1].t_ms if queue else now_ms):
@@ -131,6 +140,8 @@ class RefereePool:
         elif board.referee is None:
             _answer(receipt, None)
         else:
+            if type(item) is Gap and item.cause == "stall" and _in_play(board.referee):
+                self._overload.doubt(name, item.t_ms)
             _answer(receipt, self._feed(board, board.referee, item))
 
     def _feed(self, board: Board, referee: Referee, input: Input) -> tuple[int, list[Record]] | None:
@@ -166,6 +177,11 @@ class RefereePool:
     def _fail(self, board: Board, error: Exception) -> None:
         board.referee = board.due_ms = None
         self._on_fault(board, error)
+
+
+def _in_play(referee: Referee) -> bool:
+    state = referee.ledger.state
+    return state is not None and state.phase not in ("waiting", "finished")
 
 
 def _time_of(arrival: tuple[str, Item, Receipt | None]) -> int:

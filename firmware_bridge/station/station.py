@@ -22,6 +22,7 @@ from firmware_bridge.station.absentees import Absentees, is_retired
 from firmware_bridge.station.commands import Commands
 from firmware_bridge.station.notices import Notices, describe
 from firmware_bridge.station.outbox import Outbox
+from firmware_bridge.station.overload import Overload
 from firmware_bridge.station.ports.manager import PortManager
 from firmware_bridge.station.ports.port import Port, PortServices
 from firmware_bridge.station.referee_pool import Board, RefereePool, Tap
@@ -71,6 +72,7 @@ class Station:
         self._portable = portable
         self._machine = machine
         self.notices = Notices(tell, language)
+        self._overload = Overload(self.notices)
 
     async def __aenter__(self) -> Self:
         async with AsyncExitStack() as stack:
@@ -78,13 +80,20 @@ class Station:
             self._outbox = Outbox(self._writer, self.notices)
             stack.push_async_callback(self._close_journal)
             past = await asyncio.to_thread(recovery.read_past, self._writer)
-            self.referees = RefereePool(self._writer, self._outbox, self._settings, self._on_fault)
+            self.referees = RefereePool(self._writer, self._outbox, self._settings, self._overload, self._on_fault)
             self._scheduler = Scheduler(self._writer.clock.now_ms, self._on_long_stall, self.referees.work)
             self._commands = Commands(self.data, self._scheduler, self.referees, self._outbox)
             roster = Roster(past.enrolments, self._save_enrolment)
             roster.reserve(self._specs)
             self._around = PortServices(
-                self._scheduler, self.referees, roster, past.memory, self.notices, self._portable, self._on_lost
+                self._scheduler,
+                self.referees,
+                roster,
+                past.memory,
+                self.notices,
+                self._overload,
+                self._portable,
+                self._on_lost,
             )
             self._port_manager = PortManager(self._around, self._specs)
             stack.push_async_callback(self._stop)
@@ -173,7 +182,7 @@ class Station:
     # What happens meanwhile
 
     async def _make_rounds(self) -> None:
-        """Pass on the journal's troubles, mend the traces that a full disk has broken, and miss absent boards."""
+        """Tell of troubles, mend the traces that a full disk has broken, and miss absent boards."""
         _ = self.notices.gettext
         told: list[str] = []
         failed = False
@@ -188,6 +197,7 @@ class Station:
             for board in self._writer.take_gapped_boards():
                 self._scheduler.soon(partial(self._mark_unrecorded, board))
             self._scheduler.soon(self._miss_absentees)
+            self._overload.review(self.now_ms())
 
     def _miss_absentees(self, now_ms: int) -> None:
         for board in self._absentees.take_missed(self._around.carriers, now_ms):

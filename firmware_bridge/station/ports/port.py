@@ -7,6 +7,7 @@ from functools import partial
 
 from firmware_bridge.journal import Raw
 from firmware_bridge.station.notices import Notices, describe
+from firmware_bridge.station.overload import Overload
 from firmware_bridge.station.ports.channels import Channel, DirectChannel, ThreadChannel
 from firmware_bridge.station.ports.device import Device
 from firmware_bridge.station.ports.memory import DriverMemory
@@ -39,6 +40,7 @@ class PortServices:
     roster: Roster
     memory: DriverMemory
     notices: Notices
+    overload: Overload
     portable: bool
     on_lost: Callable[["Port"], None]
     carriers: dict[str, Device] = field(default_factory=dict)
@@ -217,8 +219,14 @@ class Port:
         for key, data in output.raw:
             if (device := self._device(key)) is not None:
                 device.take(Raw(now_ms, data))
+        for key in output.late:
+            self._doubt(self._device(key), now_ms)
         if output.remember:
             self._around.memory.save(self.spec.make.name, self.spec.port, output.remember)
+
+    def _doubt(self, device: Device | None, now_ms: int) -> None:
+        if device is not None and device.name is not None:
+            self._around.overload.doubt(device.name, now_ms)
 
     def _device(self, key: str) -> Device | None:
         device = self._devices.get(key)
@@ -242,6 +250,9 @@ class Port:
         text = _("{port}: more data arrives than can be refereed. It is dropped until the port calms down.")
         self._around.notices.stand(self, text.format(port=self.spec.port))
         self._throttle.flood(now_ms)
+        if self._around.referees.full:
+            for device in self._devices.values():
+                self._doubt(device, now_ms)
         self._driver = self._stall = None
         self._tell_all("garbled", "the port is flooding, and what it sends is dropped", now_ms)
         self._shed(now_ms)
