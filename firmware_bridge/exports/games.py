@@ -13,6 +13,7 @@ from firmware_bridge.exports.phrases import Phrases
 from firmware_bridge.exports.scoresheet import Scorekeeper, Scoresheet, combine
 from firmware_bridge.exports.selection import played_on, read_fixtures, read_game, select
 from firmware_bridge.journal import Reader, split_game_id
+from firmware_bridge.journal.outages import behind_warning
 from firmware_bridge.model.ledger import GameLedger
 from firmware_bridge.model.records import Claim, Clock, Finding, Game, Move, Paired, Result, Retract, Ruled, State
 from firmware_bridge.wording.language import Language
@@ -49,7 +50,7 @@ def fixture_of(reader: Reader, game: str) -> Fixture:
 
 
 def export(reader: Reader, fixtures: Iterable[Fixture], findings: bool, language: Language) -> Iterator[Exported]:
-    phrases = Phrases(language)
+    phrases, behind = Phrases(language), behind_warning(reader.folder, language)
     for fixture in fixtures:
         keepers = [Scorekeeper.of(game, reader.game_records(game, _TYPES)) for game in fixture.games]
         sheet = combine(keeper.sheet() for keeper in keepers)
@@ -61,6 +62,8 @@ def export(reader: Reader, fixtures: Iterable[Fixture], findings: bool, language
             comments = _findings([keeper.ledger for keeper in keepers], sheet, phrases) if findings else {}
             if omission := _omission(sheet, phrases):
                 comments.setdefault(len(sheet.legal_prefix()), []).append(omission)
+        if behind:
+            comments.setdefault(len(sheet.legal_prefix()) if sheet else 0, []).append(behind)
         text = pgn.game_text(fixture, sheet, played_on(reader, sheet), comments)
         yield Exported(fixture.games[-1] if fixture.games else "", text, omission)
 

@@ -31,7 +31,7 @@ def game_text(
     """The legal moves and the result. `comments` are by the number of plies that they follow."""
     start = None if sheet is None else sheet.start
     result = UNFINISHED if sheet is None or sheet.result is None else sheet.result.result
-    tokens = () if sheet is None else _numbered(sheet, comments)
+    tokens = map(_comment, comments.get(0, ())) if sheet is None else _numbered(sheet, comments)
     return _tags(fixture, start, result, played_on) + _fill([*tokens, result])
 
 

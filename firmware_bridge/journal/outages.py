@@ -2,13 +2,14 @@
 
 import time
 from contextlib import suppress
+from datetime import datetime
 from pathlib import Path
 from typing import Literal
 
 import msgspec
 
 from firmware_bridge.journal.folder import BEHIND_FILE
-from firmware_bridge.wording.language import N_
+from firmware_bridge.wording.language import N_, Language, translations
 
 Trouble = Literal["refused", "damaged", "displaced"]
 
@@ -68,3 +69,14 @@ def mark_behind(folder: Path) -> None:
 def unmark_behind(folder: Path) -> None:
     with suppress(OSError):
         (folder / BEHIND_FILE).unlink()
+
+
+def behind_warning(folder: Path, language: Language) -> str:
+    """What to say beside anything that is read from the journal while entries wait for the disk. Else empty."""
+    try:
+        since = datetime.fromtimestamp((folder / BEHIND_FILE).stat().st_mtime)
+    except OSError:
+        return ""
+    _ = translations("journal", language).gettext
+    text = _("Nothing could be written to the journal after {time}, so later moves and results are missing here.")
+    return text.format(time=f"{since:%H:%M}")

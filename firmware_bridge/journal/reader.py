@@ -30,7 +30,7 @@ from firmware_bridge.journal.entries import (
     Raw,
     utc_time,
 )
-from firmware_bridge.journal.folder import BEHIND_FILE, JOURNAL, DamagedError, explained, identity
+from firmware_bridge.journal.folder import JOURNAL, DamagedError, explained, identity
 from firmware_bridge.journal.signing import decode_checkpoint
 from firmware_bridge.model.ids import game_id, split_game_id
 from firmware_bridge.model.inputs import Input
@@ -240,13 +240,6 @@ class Reader:
                 return None
             statement = decode_checkpoint(entry.body).statement
             return Seal(statement.fingerprint, statement.head, self.last_id() - entry.id)
-
-    def behind_since(self) -> datetime | None:
-        """Since when the disk has taken no entries, if it still takes none. Anything later is missing here."""
-        try:
-            return utc_time((self.folder / BEHIND_FILE).stat().st_mtime_ns // 1_000_000)
-        except OSError:
-            return None
 
     def last_id(self) -> int:
         self._follow()

@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from firmware_bridge.journal import Raw, Reader, Writer, verify_journal
 from firmware_bridge.journal.backlog import Backlog
 from firmware_bridge.journal.folder import JOURNAL
+from firmware_bridge.journal.outages import behind_warning
 from firmware_bridge.model.records import Move, Ruled
 from firmware_bridge_drivers.readings import Gap
 from tests.journal.support import OPEN_GAME, game, play, ply, unguarded, wait_until
@@ -26,8 +27,7 @@ def disk_full(writer):
 
 
 def behind(folder):
-    with Reader(folder) as reader:
-        return reader.behind_since() is not None
+    return behind_warning(folder, "en")
 
 
 def test_entries_wait_for_space_and_none_is_lost(tmp_path):
@@ -81,7 +81,9 @@ def test_closing_on_a_full_disk_says_so_and_leaves_a_sound_journal(tmp_path):
         writer.append("1", [game("1", 2)])
         assert writer.close() is False
     assert verify_journal(tmp_path).problem is None
-    assert behind(tmp_path)
+    done = firmware_bridge("export", "pgn", "--data", tmp_path)
+    assert "later moves and results are missing" in done.stderr
+    assert "later moves and results are missing" in " ".join(done.stdout.split())
     with Writer(tmp_path) as writer, Reader(tmp_path) as reader:
         assert len(reader.latest_records("1")) == 5
         assert "Check those games" in writer.troubles()[0]

@@ -14,13 +14,22 @@ from firmware_bridge.exports.notation import one_line
 from firmware_bridge.exports.summary import round_summary, summary_text
 from firmware_bridge.exports.touch_log import csv_parts
 from firmware_bridge.journal import DEFAULT_FOLDER, Reader
+from firmware_bridge.journal.outages import behind_warning
 from firmware_bridge.wording.language import LANGUAGES, Language
+
+
+def _warn_if_behind(_context: click.Context, _option: click.Parameter, data: Path) -> Path:
+    if warning := behind_warning(data, "en"):
+        click.echo(f"firmware-bridge: {warning}", err=True)
+    return data
+
 
 data_option = click.option(
     "--data",
     type=click.Path(path_type=Path),
     default=DEFAULT_FOLDER,
     metavar="DIR",
+    callback=_warn_if_behind,
     help="The data folder, as for `run`.",
 )
 board_option = click.option("--board", metavar="NAME", help="The board.")

@@ -16,7 +16,7 @@ from firmware_bridge.journal import DEFAULT_FOLDER, Loss, Note, Raw, Reader, spl
 from firmware_bridge.journal.backup import as_folder, is_archive
 from firmware_bridge.journal.evidence_check import check_evidence
 from firmware_bridge.journal.game_replay import standalone_inputs
-from firmware_bridge.journal.outages import CUT_SHORT
+from firmware_bridge.journal.outages import CUT_SHORT, behind_warning
 from firmware_bridge.journal.reader import Event
 from firmware_bridge.model.inputs import Input
 from firmware_bridge.model.records import Finding, Game
@@ -55,6 +55,8 @@ def command(
     elif file is None:
         with as_folder(data or DEFAULT_FOLDER) as folder, Reader(folder) as reader:
             board = _chosen_board(reader, board, game, as_trace)
+            if warning := behind_warning(folder, lang):
+                click.echo(f"firmware-bridge: {warning}", err=True)
             if as_trace:
                 _write(_journal_trace(reader, board, game))
             elif as_json:
