@@ -91,8 +91,9 @@ def _serve(pipe: Connection, scenario: Scenario, seats: Sequence[Seat], placemen
         ports = [_plug_in(host, scenario, index, times) for index, times in enumerate(writes)]
         for port, times in zip(ports, writes, strict=True):
             port.on_sent = partial(sent, times)
-        for port, placement in zip(ports, placements, strict=False):
-            port.act(Position(0, placement))
+        for index, placement in enumerate(placements[: scenario.boards]):
+            port = ports[index // scenario.boards_a_port]
+            port.act(Position(0, placement), serial_of(index) if scenario.bus else SOLE)
         flooder = host.serve(DgtEmulator("16000")) if scenario.hostile else None
         gc.freeze()
         gc.disable()  # a collection would be a delay of the emulators' own making
@@ -125,6 +126,6 @@ def _plug_in(host: PtyHost, scenario: Scenario, port: int, times: "array[float]"
 
 def _cues(seat: Seat, start: float, seconds: float) -> Iterator[Reading]:
     lead_ms = round((start - time.monotonic()) * 1000) + seat.offset_ms
-    for reading in seat.performance.readings:
+    for reading in seat.script.readings:
         if reading.t_ms + seat.offset_ms < seconds * 1000:
             yield replace(reading, t_ms=reading.t_ms + lead_ms)

@@ -7,7 +7,7 @@ import time
 from bisect import bisect_right
 from collections.abc import Sequence
 from contextlib import AsyncExitStack
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import chess.pgn
@@ -15,7 +15,7 @@ import chess.pgn
 from benchmarks.hall import product
 from benchmarks.hall.emulators import BEHIND_S, Played, emulators
 from benchmarks.hall.floor import Load, floor
-from benchmarks.hall.scripts import Scenario, Seat, seat_players
+from benchmarks.hall.scripts import HARSH_S, SETTLED_MS, Scenario, Seat, seat_players
 from firmware_bridge.journal import Reader
 from firmware_bridge.model.ledger import GameLedger
 from firmware_bridge_drivers.readings import Gap
@@ -59,6 +59,8 @@ class Outcome:
 
 
 async def measure(scenario: Scenario, games: Sequence[chess.pgn.Game], seconds: float, floor_seconds: float) -> Outcome:
+    if scenario.play == "harsh":
+        seconds, floor_seconds = HARSH_S, floor_seconds and HARSH_S
     seats, outcome = seat_players(scenario, games, seconds), Outcome(scenario)
     gc.freeze()  # the games are many objects, and the client must not stop to search them
     with tempfile.TemporaryDirectory(prefix="hall-benchmark-") as folder:
@@ -72,9 +74,9 @@ async def _measure_product(outcome: Outcome, seats: Sequence[Seat], data: Path, 
     scenario = outcome.scenario
     async with AsyncExitStack() as stack:
         boards = stack.enter_context(emulators(scenario, seats))
-        driver = "dgt-bus" if scenario.bus else "dgt"
+        printed: dict[str, float] | None = {} if scenario.play == "harsh" else None
         run = await stack.enter_async_context(
-            product.running(data, driver, boards.paths, scenario.boards + scenario.hostile)
+            product.running(data, scenario.driver, boards.paths, scenario.boards + scenario.hostile, printed)
         )
         watched = [seat.name for seat in seats[:_ON_SCREEN]]
         arrivals = await stack.enter_async_context(product.console_client(run, watched))
@@ -86,7 +88,8 @@ async def _measure_product(outcome: Outcome, seats: Sequence[Seat], data: Path, 
         played = await asyncio.to_thread(boards.play, seconds)
         outcome.ours.cpu = (product.cpu_s(run.process) - cpu_before) / (time.monotonic() - began)
         outcome.ready_s, outcome.peak_mb = run.ready_s, product.peak_mb(run.process)
-        arrivals = list(arrivals)
+        # In the harsh run an alert has arrived when it has been printed too.
+        arrivals = [replace(each, at=max(each.at, printed[each.id])) if printed else each for each in arrivals]
     outcome.ours.emulators_late_s = played.worst_delay_s
     with Reader(data) as reader:
         _score(outcome, reader, seats, arrivals, played, round(seconds * 1000))
@@ -107,21 +110,23 @@ def _score(
     anchor = reader.notes("start")[-1].content
     suspended_s = time.clock_gettime(time.CLOCK_BOOTTIME) - time.monotonic()
     zero = (anchor["uptime_ms"] - anchor["t_ms"]) / 1000 - suspended_s
+    by_ms = end_ms - (1000 if outcome.scenario.play == "harsh" else SETTLED_MS)
     for seat in seats:
         inputs = list(reader.inputs(seat.name))
         game_id = f"{seat.name}.g1"
         recorded = [move.uci for move in GameLedger.of(game_id, reader.game_records(game_id)).moves]
-        due = seat.moves_due(end_ms)
+        due = seat.moves_due(by_ms)
         outcome.moves += len(due)
         outcome.moves_lost += len(due) - sum(ours == theirs for ours, theirs in zip(recorded, due, strict=False))
         outcome.plies_a_second += len(recorded) * 1000 / end_ms
         outcome.gaps += sum(isinstance(each, Gap) for each in inputs)
         alerts = [each for each in arrivals if each.board == seat.name]
-        planted = {each.ply for each in seat.performance.offences}
+        planted, offences = seat.script.offences, seat.offences_due(by_ms)
         caught = {each.ply for each in alerts if each.kind in _OFFENCES}
-        outcome.offences += len(seat.offences_due(end_ms))
-        missed = [each for each in seat.performance.offences if each.ply in seat.offences_due(end_ms) - caught]
-        outcome.offences_missed += [f"board {seat.name}, ply {each.ply}, {each.name}" for each in missed]
+        outcome.offences += len(offences)
+        outcome.offences_missed += [
+            f"board {seat.name}, ply {ply}, {offences[ply]}" for ply in offences.keys() - caught
+        ]
         outcome.other_alerts += sum(each.kind not in _OFFENCES or each.ply not in planted for each in alerts)
         outcome.unrecorded += sum(not each.recorded for each in alerts)
         read_at = {each.t_ms for each in inputs}

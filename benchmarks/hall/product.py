@@ -1,7 +1,6 @@
 """The real command, as a child process, and a console client on it."""
 
 import asyncio
-import json
 import re
 import sys
 import time
@@ -11,9 +10,11 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import aiohttp
+import msgspec
 import psutil
 
 _READY_WITHIN_S = 120
+_ALERT_LINE = re.compile(rb'"type":"finding".*?"id":"([^"]+)".*?"alert":true')
 _LINK = re.compile(r"(http://[^/]+)/#join=(\S+)")
 
 
@@ -22,12 +23,14 @@ class Running:
     process: psutil.Process
     ready_s: float
     """From starting the command until every board had been shown as linked, with a game."""
+    ready_mb: float
     url: str
     token: str
 
 
 @dataclass(frozen=True)
 class Arrival:
+    id: str
     board: str
     ply: int
     kind: str
@@ -48,7 +51,10 @@ def peak_mb(process: psutil.Process) -> float:
 
 
 @asynccontextmanager
-async def running(data: Path, driver: str, paths: Sequence[str], boards: int) -> AsyncIterator[Running]:
+async def running(
+    data: Path, driver: str, paths: Sequence[str], boards: int, printed: dict[str, float] | None = None
+) -> AsyncIterator[Running]:
+    """`printed` is filled with the time at which each alert first stood on standard output."""
     flags = [f"--board={driver}:{path}" for path in paths]
     began = time.monotonic()
     child = await asyncio.create_subprocess_exec(
@@ -62,8 +68,10 @@ async def running(data: Path, driver: str, paths: Sequence[str], boards: int) ->
         async with asyncio.timeout(_READY_WITHIN_S):
             url, token = await _console_link(child.stderr)
             await _all_ready(child.stdout, boards)
-        drains = [asyncio.create_task(_drain(stream)) for stream in (child.stdout, child.stderr)]
-        yield Running(psutil.Process(child.pid), time.monotonic() - began, url, token)
+        output = _drain(child.stdout) if printed is None else _note_alerts(child.stdout, printed)
+        drains = [asyncio.create_task(output), asyncio.create_task(_drain(child.stderr))]
+        process = psutil.Process(child.pid)
+        yield Running(process, time.monotonic() - began, peak_mb(process), url, token)
     finally:
         with suppress(ProcessLookupError):
             child.terminate()
@@ -89,7 +97,7 @@ async def _all_ready(stdout: asyncio.StreamReader, boards: int) -> None:
         if not line:
             raise RuntimeError(f"run ended with {len(ready)} of {boards} boards ready")
         if line.startswith(b'{"type":"state"'):
-            state = json.loads(line)
+            state = msgspec.json.decode(line)
             if state["linked"] and state["phase"] != "waiting":
                 ready.add(state["board"])
 
@@ -97,6 +105,15 @@ async def _all_ready(stdout: asyncio.StreamReader, boards: int) -> None:
 async def _drain(stream: asyncio.StreamReader) -> None:
     while await stream.read(1 << 20):
         await asyncio.sleep(0.02)  # in bulk, so that reading does not compete with what is measured
+
+
+async def _note_alerts(stdout: asyncio.StreamReader, printed: dict[str, float]) -> None:
+    rest = b""
+    while data := await stdout.read(1 << 20):
+        now = time.monotonic()
+        whole, _, rest = (rest + data).rpartition(b"\n")
+        for id in _ALERT_LINE.findall(whole):
+            printed.setdefault(id.decode(), now)
 
 
 @asynccontextmanager
@@ -107,10 +124,12 @@ async def console_client(run: Running, watched: Sequence[str], reads: bool = Tru
     async def listen(socket: aiohttp.ClientWebSocketResponse) -> None:
         async for message in socket:
             now = time.monotonic()
-            for alert in json.loads(message.data).get("alerts", ()) if '"alerts"' in message.data[:20] else ():
+            for alert in msgspec.json.decode(message.data).get("alerts", ()) if '"alerts"' in message.data[:20] else ():
                 if alert["id"] not in arrivals:
                     known_ms = round(alert["since"] * 1000)
-                    arrival = Arrival(alert["board"], alert["ply"], alert["kind"], known_ms, alert["recorded"], now)
+                    arrival = Arrival(
+                        alert["id"], alert["board"], alert["ply"], alert["kind"], known_ms, alert["recorded"], now
+                    )
                     seen.append(arrivals.setdefault(alert["id"], arrival))
 
     seen: list[Arrival] = []

@@ -1,10 +1,10 @@
 """What the emulated players do: real games, with the habits of real hands and planted offences."""
 
-import dataclasses
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import cycle, islice
 from pathlib import Path
+from typing import Literal, NamedTuple
 
 import chess
 import chess.pgn
@@ -13,6 +13,7 @@ from msgspec.structs import replace
 from benchmarks.accuracy import read_games
 from firmware_bridge.cli.commands.demo import repertoire
 from firmware_bridge.simulation import OffenceName, Pace, Performance, Style, perform
+from firmware_bridge_drivers.readings import ClockPressed, ClockStarted, Reading, SquareChanged
 
 PLY_MS = 3000
 BLITZ = Pace(think_ms=(500, 3000), step_ms=(150, 500), press_ms=(100, 600))
@@ -21,6 +22,9 @@ DISTINCT = 100
 """Performances that are made. More boards than that share them, each at its own offset."""
 SETTLED_MS = 4000
 """A move or an offence counts only if it was complete this long before the end."""
+HARSH_TURN_MS = 3500
+"""The boards are spread evenly over one turn, so two turns give 2,000 alerts in 7 s."""
+HARSH_S = 12.0
 _ALERTS_WANTED = 500
 _SHORTEST_GAME = 20
 
@@ -30,8 +34,8 @@ class Scenario:
     title: str
     ports: int
     boards_a_port: int = 1
-    burst: bool = False
-    """Every clock starts, and every first piece is lifted, in the same instant."""
+    play: Literal["blitz", "harsh", "burst"] = "blitz"
+    """In `harsh` play every move is an offence. In a `burst` all clocks start, and all first lifts come, at once."""
     hostile: bool = False
     """One more port floods, and one more console client never reads."""
 
@@ -43,6 +47,18 @@ class Scenario:
     def boards(self) -> int:
         return self.ports * self.boards_a_port
 
+    @property
+    def driver(self) -> str:
+        return "dgt-bus" if self.bus else "dgt"
+
+
+class Script(NamedTuple):
+    readings: list[Reading]
+    moves: list[tuple[str, int]]
+    """Each with the time at which the hands have finished with it."""
+    offences: dict[int, tuple[str, int]]
+    """By ply, its name and the time at which it is complete."""
+
 
 @dataclass(frozen=True)
 class Seat:
@@ -51,17 +67,15 @@ class Seat:
     name: str
     serial: str
     port: int
-    performance: Performance
+    script: Script
     offset_ms: int
 
-    def moves_due(self, end_ms: int) -> list[str]:
-        """The moves that must be in the record of a run that ends then."""
-        cues = zip(self.performance.readings, self.performance.notes, strict=True)
-        late = [int(note.split()[1]) for each, note in cues if each.t_ms + self.offset_ms > end_ms - SETTLED_MS]
-        return self.performance.moves[: max(0, min(late) - 1)] if late else self.performance.moves
+    def moves_due(self, by_ms: int) -> list[str]:
+        late = (ply for ply, (_, done_ms) in enumerate(self.script.moves) if done_ms + self.offset_ms > by_ms)
+        return [uci for uci, _ in self.script.moves[: next(late, None)]]
 
-    def offences_due(self, end_ms: int) -> set[int]:
-        return {each.ply for each in self.performance.offences if each.due_ms + self.offset_ms < end_ms - SETTLED_MS}
+    def offences_due(self, by_ms: int) -> dict[int, str]:
+        return {ply: name for ply, (name, due_ms) in self.script.offences.items() if due_ms + self.offset_ms < by_ms}
 
 
 def serial_of(index: int) -> str:
@@ -89,28 +103,64 @@ def opening_of(game: chess.pgn.Game, plies: int) -> chess.pgn.Game:
 
 
 def seat_players(scenario: Scenario, games: Sequence[chess.pgn.Game], seconds: float) -> list[Seat]:
-    plies = int(seconds * 1000 / PLY_MS)
+    if scenario.play == "harsh":
+        scripts = [_harsh(game) for game in games]
+    else:
+        scripts = _blitz(scenario, games[: scenario.boards], int(seconds * 1000 / PLY_MS))
+    spread_ms = {"blitz": PLY_MS, "harsh": HARSH_TURN_MS, "burst": 1}[scenario.play]
+    return [
+        Seat(
+            serial_of(index) if scenario.bus else str(index + 1),
+            serial_of(index),
+            index // scenario.boards_a_port,
+            scripts[index % len(scripts)],
+            index * 1237 % spread_ms,
+        )
+        for index in range(scenario.boards)
+    ]
+
+
+def _blitz(scenario: Scenario, games: Sequence[chess.pgn.Game], plies: int) -> list[Script]:
     # Enough alerts for a percentile, but never so many that the offences, which take time, set the pace.
     rate = min(0.15, _ALERTS_WANTED / (scenario.boards * plies))
     style = Style(noise=1, pace=BLITZ, clock="times", offence_rate=rate, adjust=False)
-    performances = []
-    for seed, game in enumerate(games[: scenario.boards]):
-        at_once: dict[int, OffenceName] = {1: "own piece"} if scenario.burst and seed % 10 == 0 else {}
-        performances.append(perform(opening_of(game, 2 * plies), seed, style, at_once))
-    seats = []
-    for index, performance in zip(range(scenario.boards), cycle(performances), strict=False):
-        if scenario.burst:
-            performance = _in_lockstep(performance)
-        name = serial_of(index) if scenario.bus else str(index + 1)
-        offset_ms = 0 if scenario.burst else index * 1237 % PLY_MS
-        seats.append(Seat(name, serial_of(index), index // scenario.boards_a_port, performance, offset_ms))
-    return seats
+    burst, scripts = scenario.play == "burst", []
+    for seed, game in enumerate(games):
+        at_once: dict[int, OffenceName] = {1: "own piece"} if burst and seed % 10 == 0 else {}
+        scripts.append(_script_of(perform(opening_of(game, 2 * plies), seed, style, at_once), burst))
+    return scripts
 
 
-def _in_lockstep(performance: Performance) -> Performance:
-    """The clock starts at the same time in every performance. This moves the first lift to one time too."""
+def _script_of(performance: Performance, in_lockstep: bool) -> Script:
+    """The clock starts at the same time in every performance. `in_lockstep` moves the first lift to one time too."""
     clock, *rest = performance.readings
-    shift_ms = clock.t_ms + 500 - rest[0].t_ms
+    shift_ms = clock.t_ms + 500 - rest[0].t_ms if in_lockstep else 0
     readings = [clock, *(replace(each, t_ms=each.t_ms + shift_ms) for each in rest)]
-    offences = [dataclasses.replace(each, due_ms=each.due_ms + shift_ms) for each in performance.offences]
-    return dataclasses.replace(performance, readings=readings, offences=offences)
+    done_ms = {int(note.split()[1]): each.t_ms for each, note in zip(readings, performance.notes, strict=True)}
+    return Script(
+        readings,
+        [(uci, done_ms[ply]) for ply, uci in enumerate(performance.moves, start=1)],
+        {each.ply: (each.name, each.due_ms + shift_ms) for each in performance.offences},
+    )
+
+
+def _harsh(game: chess.pgn.Game) -> Script:
+    """Each player holds a knight for 1.8 s, puts it back, plays the game's move with another piece and presses."""
+    board, script = game.board(), Script([ClockStarted(0, "left", (300_000, 300_000))], [], {})
+    for ply, move in enumerate(islice(game.mainline_moves(), 2), start=1):
+        knight = min(set(board.pieces(chess.KNIGHT, board.turn)) - {move.from_square})
+        began_ms = 500 + (ply - 1) * HARSH_TURN_MS
+        pressed_ms = began_ms + 2700
+        script.readings.extend(
+            [
+                SquareChanged(began_ms, knight, None),
+                SquareChanged(began_ms + 1800, knight, str(board.piece_at(knight))),
+                SquareChanged(began_ms + 2100, move.from_square, None),
+                SquareChanged(began_ms + 2400, move.to_square, str(board.piece_at(move.from_square))),
+                ClockPressed(pressed_ms, "left" if board.turn else "right"),
+            ]
+        )
+        script.moves.append((move.uci(), pressed_ms))
+        script.offences[ply] = ("own piece", pressed_ms)
+        board.push(move)
+    return script
