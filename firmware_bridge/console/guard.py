@@ -106,7 +106,9 @@ class Guard:
             host = ""
         called = request.transport.get_extra_info("sockname")[0] if request.transport else None
         if host not in self._names and host != called and not is_loopback(host):
-            message = N_("The console does not answer to this name. Start it with --console-name to add one.")
+            message = N_(
+                "The console does not answer to this name. Use the link or the QR code that its computer shows."
+            )
             raise ApiError(403, "host", message)
 
     @staticmethod

@@ -26,6 +26,7 @@ from firmware_bridge.console.hall_api import HallApi
 from firmware_bridge.console.import_api import ImportApi
 from firmware_bridge.console.keyring import Keyring
 from firmware_bridge.console.live import TICK_S, LiveHall
+from firmware_bridge.console.position_api import PositionApi
 from firmware_bridge.console.seats import Seats
 from firmware_bridge.console.sockets import Sockets
 from firmware_bridge.errors import InputError
@@ -101,6 +102,7 @@ async def serve(hall: Hall, listening: Listening) -> AsyncIterator[Console]:
             EventApi(hall, organiser),
             ImportApi(organiser),
             ExportApi(hall.data),
+            PositionApi(),
             DisplayApi(live, sockets, keyring),
         ):
             application.add_routes(web.route(each.method, API + each.path, each.handler) for each in part.routes())
@@ -119,7 +121,7 @@ async def serve(hall: Hall, listening: Listening) -> AsyncIterator[Console]:
 def _load_catalogues() -> None:
     """Reading one takes long enough to delay alerts, if it were left to the first request that needs it."""
     troubles.load_catalogues()
-    for domain in ("console", "event"):
+    for domain in ("console", "event", "displays", "labels"):
         for language in LANGUAGES:
             translations(domain, language)
 

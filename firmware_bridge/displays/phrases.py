@@ -1,6 +1,6 @@
 """What small displays say, in few words."""
 
-import unicodedata
+from anyascii import anyascii
 
 from firmware_bridge import wording
 from firmware_bridge.displays.audience import PlayersView, ShownDuty
@@ -11,18 +11,12 @@ from firmware_bridge.wording.language import Language, translations
 DOMAIN = "displays"
 
 # The usual character ROM has a yen sign and an arrow where ASCII has its backslash and tilde.
-_PLAIN = str.maketrans(
-    {"¿": "", "¡": "", "\\": "/", "~": "-", "ß": "ss", "Ø": "O", "ø": "o", "Ł": "L", "ł": "l", "⁄": "/"}
-    | dict.fromkeys("‘’", "'")
-    | dict.fromkeys("“”«»", '"')
-    | dict.fromkeys("–—", "-")
-)
+_PLAIN = str.maketrans({"¿": "", "¡": "", "\\": "/", "~": "-"})
 
 
 def fold(text: str) -> str:
     """Printable ASCII on one line. Anything else would be a wrong letter on an LCD, or a command to it."""
-    letters = unicodedata.normalize("NFKD", text).translate(_PLAIN)
-    plain = " ".join("".join(each for each in letters if not unicodedata.combining(each)).split())
+    plain = " ".join(anyascii(text.translate(_PLAIN)).split())
     return "".join(each if " " <= each < "~" else "?" for each in plain)
 
 

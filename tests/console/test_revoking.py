@@ -12,6 +12,7 @@ import pytest
 from firmware_bridge.console.credentials import Credentials, token_hash
 from firmware_bridge.errors import InputError
 from tests.console.conftest import Client, next_message, until
+from tests.console.venue import open_run, wait_for
 from tests.support import COMMAND, firmware_bridge
 
 
@@ -124,3 +125,13 @@ async def test_an_open_display_follows_its_table_to_another_board(room):
         await next_message(live, lambda each: each["board"] == "3")
     await display.ok("POST", "display/call", {"id": "a"})
     assert [each["board"] for each in await room.arbiter.open_alerts()] == ["3"]
+
+
+def test_a_club_evening_takes_one_option_and_its_terminal_always_has_a_link_that_works(tmp_path):
+    with open_run(tmp_path, 1, "--club") as venue:
+        assert venue.api("GET", "table?board=1")["manner"] == "club"
+        assert '"alerts":"possible"' in firmware_bridge("log", "--json", "--data", venue.data).stdout
+        (venue.data / "console/access.sqlite").unlink()
+        wait_for(lambda: len(set(re.findall("#join=.*", (tmp_path / "output.txt").read_text()))) == 2)
+        token = re.findall("#join=(.*)", (tmp_path / "output.txt").read_text())[1]
+        assert token_hash(token) in Credentials(venue.data).by_hash()

@@ -5,6 +5,7 @@ import pytest
 
 from firmware_bridge.displays import phrases
 from firmware_bridge.displays.audience import PlayersView, players_view
+from firmware_bridge.displays.coaching import coaching
 from firmware_bridge.model.inputs import Ruling
 from firmware_bridge.model.ledger import BoardLedger
 from firmware_bridge.model.settings import Settings
@@ -82,6 +83,37 @@ def test_a_message_stands_until_it_is_cleared_or_play_moves_on(manner):
     assert table.rule("message", note="Again").move("e2e4", "P").view == PlayersView()
 
 
+def test_withdrawing_a_message_brings_no_older_one_back():
+    table = Table("tournament").rule("message", note="First").rule("message", note="Second")
+    assert table.rule("withdraw", corrects=table.view.ruling.id).view == PlayersView()
+
+
+def test_calling_the_arbiter_leaves_the_alert_and_the_piece_on_show():
+    table = Table("club").offend()
+    assert table.view == table.rule("call").view != PlayersView()
+
+
+@pytest.mark.parametrize("manner", ["tournament", "club"])
+@pytest.mark.parametrize(("action", "fields"), [("time-penalty", {"player": "white"}), ("message", {"note": "Wait"})])
+def test_a_later_ruling_leaves_the_position_to_restore(manner, action, fields):
+    table = Table(manner).offend()
+    table.rule("uphold", finding=table.alert.id, show_players=True)
+    view = table.rule(action, show_players=True, **fields).view
+    assert (view.ruling.action, view.target, view.obligation.square) == (action, chess.STARTING_BOARD_FEN, "h2")
+
+
+def test_a_child_is_told_what_happened_and_what_to_do():
+    table = Table("club").finger("g1", "N")
+    assert coaching(table.view, "en") == "You touched your knight, so it must move."
+    assert coaching(table.view, "es") == "Has tocado tu caballo, así que tienes que mover esa pieza."
+    table.move("e2e4", "P")
+    assert coaching(table.view, "en") == "Take your last move back. You touched your knight, so it must move."
+    table = Table("club").move("e2e3", "P").move("e3e4", "P")
+    assert coaching(table.view, "en").endswith("You let go of your pawn on e3, so that is your move.")
+    table = Table("club", "4k3/8/8/3p4/4P3/8/8/4K3 w - - 0 1").finger("d5", "p")
+    assert coaching(table.view, "en") == "You touched your opponent's pawn, so you must take it."
+
+
 def test_a_refused_ruling_is_not_shown():
     assert Table("tournament").rule("uphold", finding="1.g1.f9", show_players=True).view == PlayersView()
 
@@ -116,7 +148,7 @@ def test_a_piece_that_cannot_move_binds_nothing():
 
 @pytest.mark.parametrize(
     ("text", "folded"),
-    [("¿Árbitro, señor?", "Arbitro, senor?"), ("½–½", "1/2-1/2"), ("a\r\nb\x08þX~", "a b??X-"), ("王", "?")],
+    [("¿Árbitro, señor?", "Arbitro, senor?"), ("½–½", "1/2-1/2"), ("a\r\nb\x08þX~", "a b?thX-"), ("Иванов", "Ivanov")],
 )
 def test_text_is_folded_to_what_an_lcd_has(text, folded):
     assert phrases.fold(text) == folded
@@ -125,6 +157,7 @@ def test_text_is_folded_to_what_an_lcd_has(text, folded):
 def test_the_catalogue_is_complete():
     sources = [
         "firmware_bridge/displays/phrases.py",
+        "firmware_bridge/displays/coaching.py",
         "firmware_bridge/displays/lcd",
         "firmware_bridge/cli/services/displays.py",
     ]

@@ -1,5 +1,6 @@
 // One board: its game as it stands, and everything that an arbiter can do there.
 
+import { invite } from "./access.js";
 import { request } from "./api.js";
 import { _ } from "./device.js";
 import { diagram, ends } from "./diagram.js";
@@ -7,8 +8,9 @@ import { h } from "./dom.js";
 import { acceptPosition, checkDraw, correctMoves, enterResult, sendMessage } from "./entries.js";
 import { downloadButton, entryList, findingList, href, joined, linkChip, pageHead, phaseChip } from "./parts.js";
 import { playerLine, reportButtons, restoringCard, waiting } from "./parts.js";
+import { setPosition } from "./position.js";
 import { muteDialog } from "./sections.js";
-import { invite } from "./settings.js";
+import { tableView } from "./table.js";
 import { Remote, rule, store } from "./store.js";
 import { banner, button, card, chip, icon, telling, toast } from "./widgets.js";
 import { COLORS, dateText, placeName, score } from "./words.js";
@@ -46,6 +48,7 @@ export function boardPage({ board, game }) {
             card(_("Findings"), illegalMoves(record), findingList([...record.findings].reverse())),
           moveList(record),
           card(_("At this board"), h(".buttons", {}, actions(record, summary))),
+          record.current && tableView(board),
           entryList(record),
           record.fen && card(_("Files"), h(".buttons", {}, files(record))),
           record.current && equipment(record.state),
@@ -147,6 +150,7 @@ function actions(record, summary) {
     result,
     record.fen && button(_("Correct the moves"), () => correctMoves(record)),
     button(_("Accept the position"), () => acceptPosition(record)),
+    button(_("Start from a position"), () => setPosition(record)),
     button(_("Message to the players"), () => sendMessage(record)),
     button(
       _("Mute alerts"),

@@ -90,8 +90,7 @@ function outside() {
     h("h1", {}, _("Join the console")),
     refusal && banner("warn", "notice", refusal),
     h("p", {}, _("Scan the QR code on the arbiter's computer, or ask a colleague to show one from Settings.")),
-    h("p.quiet", {}, _("On that computer, this command prints a new code:")),
-    h("code", {}, "firmware-bridge access join --data DIR"),
+    h("p.quiet", {}, _("On that computer, the window that runs Firmware Bridge always shows a link that works.")),
   );
 }
 

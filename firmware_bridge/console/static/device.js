@@ -17,16 +17,26 @@ export function remember(name, value, storage = "localStorage") {
   }
 }
 
+const RELOAD_RETRY_MS = 1000;
+
 export const LANGUAGES = [
   ["en", "English"],
   ["es", "Español"],
 ];
 const wishes = [recall("language"), ...navigator.languages.map((tag) => tag.slice(0, 2))];
-export const language = wishes.find((wish) => LANGUAGES.some(([code]) => code === wish)) ?? "en";
+export let language = wishes.find((wish) => LANGUAGES.some(([code]) => code === wish)) ?? "en";
 document.documentElement.lang = language;
 
-export function setLanguage(code) {
+/** Loading the page again changes every word. That waits until it cannot fail; meanwhile `_` alone has changed. */
+export async function setLanguage(code) {
   remember("language", code);
+  document.documentElement.lang = language = code;
+  const reachable = () =>
+    fetch(location.pathname, { method: "HEAD", cache: "no-store" }).then(
+      (answer) => answer.ok,
+      () => false,
+    );
+  while (!(await reachable())) await new Promise((resolve) => setTimeout(resolve, RELOAD_RETRY_MS));
   location.reload();
 }
 
@@ -44,13 +54,15 @@ function applyTheme() {
 prefersDark.addEventListener("change", applyTheme);
 applyTheme();
 
-const catalogue = await fetch(`/locale/${language}.json`).then(
-  (response) => response.json().catch(() => ({})),
-  () => ({}),
-);
+const catalogues = {};
+for (const [code] of LANGUAGES) {
+  catalogues[code] = await fetch(`/locale/${code}.json`)
+    .then((response) => response.json())
+    .catch(() => ({}));
+}
 
 export function _(message, values = {}) {
-  return (catalogue[message] ?? message).replace(/\{(\w+)\}/g, (whole, name) => values[name] ?? whole);
+  return (catalogues[language][message] ?? message).replace(/\{(\w+)\}/g, (whole, name) => values[name] ?? whole);
 }
 
 /** `crypto.randomUUID` exists only on HTTPS, and many halls have none. */

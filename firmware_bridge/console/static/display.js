@@ -2,13 +2,12 @@
 
 import { insist, request, stayConnected } from "./api.js";
 import { _, language, randomId, recall, remember, screenKeeper, setLanguage, takeJoinToken } from "./device.js";
-import { diagram, pieceIcon } from "./diagram.js";
 import { eachFrame, h, render } from "./dom.js";
+import { advise, soundChoice, soundHindrance } from "./sound.js";
+import { callText, colorName, stage } from "./stage.js";
 import { banner, button, icon } from "./widgets.js";
-import { articleName, clocksText, clockText, COLORS, DONE, PIECES, score } from "./words.js";
 
-const FEEDBACK_MS = 5000;
-const CALL_STATES = { waiting: _("The arbiter has been called."), taken: _("The arbiter is on the way.") };
+const FEEDBACK_MS = 8000;
 
 // The tab's own copy comes first, so that one computer can show several boards on several monitors.
 const token = takeJoinToken() ?? recall("display", "sessionStorage") ?? recall("display");
@@ -19,7 +18,7 @@ const redraw = eachFrame(() => render(document.getElementById("app"), connection
 function screen() {
   const other = language === "en" ? ["es", "Español"] : ["en", "English"];
   const place = shown && (shown.table ? _("Table {table}", shown) : _("Board {board}", shown));
-  const status = feedback ?? CALL_STATES[shown?.call];
+  const [status, club] = [feedback ?? (shown && callText(shown)), shown?.manner === "club"];
   return h(
     "main.display",
     {},
@@ -27,70 +26,32 @@ function screen() {
       "header",
       {},
       h("h1", {}, place),
-      button(other[1], () => setLanguage(other[0]), { class: "small", lang: other[0] }),
+      club && soundChoice(redraw),
+      button(other[1], () => redraw(setLanguage(other[0])), { class: "small", lang: other[0] }),
     ),
     h("section.stage", { "aria-live": "polite" }, shown && stage(shown)),
     h(
-      "div",
+      ".stack",
       { role: "status" },
+      club && soundHindrance(),
       connection === "lost" && banner("lost", "plug", _("No connection. Raise your hand for the arbiter.")),
       connection === "live" && status && banner("warn", "bell", status),
     ),
     h(
       "footer",
       {},
-      button(_("I adjust"), adjust, { disabled: connection !== "live" }),
-      button([icon("bell"), _("Call the arbiter")], call, { class: "primary", disabled: connection !== "live" }),
+      h(
+        "div",
+        {},
+        button(_("I adjust"), adjust, { disabled: connection !== "live" }),
+        h("p.quiet", {}, _("Only for the player whose move it is.")),
+      ),
+      h(
+        "div",
+        {},
+        button([icon("bell"), _("Call the arbiter")], call, { class: "primary", disabled: connection !== "live" }),
+      ),
     ),
-  );
-}
-
-function stage({ ruling, alert, obligation, white, black }) {
-  if (ruling)
-    return [
-      ruling.target && diagram(ruling.target, { label: _("The position to restore") }),
-      h(".words", {}, rulingWords(ruling), duty(obligation)),
-    ];
-  if (alert) return h(".words", {}, heading(alert, alert.title), duty(obligation), h("p.detail", {}, alert.message));
-  if (obligation) return h(".words", {}, h("p.kicker", {}, COLORS[obligation.player]), duty(obligation));
-  const player = (color, name) =>
-    h(
-      "p.seat",
-      {},
-      h("span.side", { class: color, role: "img", "aria-label": COLORS[color] }),
-      h("span", {}, name ?? COLORS[color]),
-    );
-  return h(".words.idle", {}, player("white", white), player("black", black));
-}
-
-function heading({ player, article }, title, kicker) {
-  const parts = [kicker, COLORS[player], article && articleName(article)].filter(Boolean);
-  return [h("p.kicker", {}, parts.join(" · ")), h("h2", { class: title.length > 60 && "long" }, title)];
-}
-
-function rulingWords(ruling) {
-  if (ruling.action === "message") return heading({}, ruling.text, _("From the arbiter"));
-  const title = ruling.result ? score(ruling.result) : [ruling.title, DONE[ruling.action]].filter(Boolean).join(" · ");
-
-  return [
-    heading(ruling, title, _("The arbiter's ruling")),
-    ruling.seconds && h("p.detail", {}, _("The opponent gains {time}.", { time: clockText(ruling.seconds) })),
-    ruling.target && h("p.detail", {}, _("Put the pieces back as shown.")),
-    h("p.detail", {}, clocksText(ruling)),
-  ];
-}
-
-function duty(obligation) {
-  if (!obligation) return null;
-  const values = { piece: PIECES[obligation.piece], square: obligation.square };
-  const text = obligation.capture
-    ? _("Must capture: {piece}, {square}", values)
-    : _("Must move: {piece}, {square}", values);
-  return h(
-    ".obligation",
-    {},
-    pieceIcon(obligation.piece),
-    h("div", {}, h("strong", {}, text), h("p", {}, obligation.moves)),
   );
 }
 
@@ -116,9 +77,15 @@ const failed = () => say(_("That did not go through. Raise your hand for the arb
 
 /** Never sent again: an announcement that arrived late would excuse the wrong lift. */
 function adjust() {
-  request("POST", "display/adjust", { token, timeoutMs: 3000 }).then(
-    () => say(_("“I adjust” is noted. Say it aloud too.")),
-    failed,
+  request("POST", "display/adjust", { token, timeoutMs: 3000 }).then((noted) => say(adjustText(noted)), failed);
+}
+
+function adjustText({ player, first_s, next_s }) {
+  if (!player) return _("No game is in play, so the pieces may be handled.");
+  const who = shown[player] ? `${shown[player]} (${colorName(player)})` : colorName(player);
+  return _(
+    "“I adjust” is noted for {who}. Say it aloud too, and begin within {first} seconds. It ends when the pieces have been left alone for {next} seconds.",
+    { who, first: first_s.toLocaleString(language), next: next_s.toLocaleString(language) },
   );
 }
 
@@ -138,6 +105,7 @@ if (token) {
     check: "display/state",
     onMessage(message) {
       shown = message;
+      advise(shown.coaching);
       become("live");
     },
     onLost: () => become("lost"),
@@ -146,4 +114,5 @@ if (token) {
   screenKeeper(() => true)();
 }
 addEventListener("hashchange", () => location.reload());
+addEventListener("click", redraw); // a first tap allows sound
 redraw();

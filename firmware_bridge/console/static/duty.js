@@ -1,13 +1,14 @@
 // On duty: the screen stays awake and the device vibrates. Off duty, the console is silent.
 
-import { _, recall, screenKeeper } from "./device.js";
+import { _, recall, remember, screenKeeper } from "./device.js";
 import { changed, inMySections, myAlerts, on, store } from "./store.js";
 import { toast } from "./widgets.js";
 import { placeName } from "./words.js";
 
 const PATTERNS_MS = { 1: [300, 120, 300, 120, 300], 2: [250, 150, 250], 3: [120], lost: [700] };
 
-export const duty = { on: false, awake: false };
+/** It outlives a reload, such as a change of language brings. */
+export const duty = { on: recall("duty", "sessionStorage") === "on", awake: true };
 
 const keepScreen = screenKeeper(
   () => duty.on,
@@ -22,12 +23,15 @@ export async function toggleDuty() {
   const starting = !duty.on;
   duty.awake = starting; // until the browser says otherwise, so that no warning flashes by
   duty.on = starting;
+  remember("duty", starting ? "on" : "off", "sessionStorage");
   await keepScreen();
 }
 
 /** What this device cannot do, in plain words. */
 export function shortcomings() {
   const words = [];
+  if (duty.on && navigator.userActivation?.hasBeenActive === false)
+    words.push(_("Tap anywhere on this page. Until you do, the browser lets it neither vibrate nor sound."));
   if (!navigator.wakeLock && !isSecureContext) {
     words.push(_("Without HTTPS this page cannot keep the screen awake. Turn off auto-lock in the device's settings."));
   } else if (!navigator.wakeLock || (duty.on && !duty.awake)) {
@@ -88,5 +92,7 @@ function announce(alert) {
   if (!inSight && alert.urgency < 3) toast(`${placeName(alert)}: ${alert.title}`, "warn");
 }
 
+keepScreen();
+addEventListener("click", () => duty.on && prepareSound());
 on("alerts", noticeAlerts);
 on("lost", () => duty.on && signal(PATTERNS_MS.lost));

@@ -1,16 +1,14 @@
 // The arbiter's own settings, this device's, and who else has access.
 
-import { request } from "./api.js";
+import { accessCard } from "./access.js";
 import { _, language, LANGUAGES, recall, remember, setLanguage, setTheme } from "./device.js";
 import { h } from "./dom.js";
 import { duty, prepareSound, shortcomings, testAlert, toggleDuty } from "./duty.js";
-import { joined } from "./parts.js";
 import { changed, Remote, saveProfile, store } from "./store.js";
-import { banner, button, card, checkbox, dialog, field, select, telling, toast } from "./widgets.js";
-import { dateText, natural } from "./words.js";
+import { banner, button, card, checkbox, field, select, telling, toast } from "./widgets.js";
+import { natural } from "./words.js";
 
 const POLL_MS = 3000;
-const ROLES = { link: _("Join link"), arbiter: _("Arbiter"), display: _("Board display") };
 const THEMES = [
   ["", _("As the device")],
   ["light", _("Light")],
@@ -22,7 +20,7 @@ export function settingsPage() {
 
   function view() {
     const sections = event.get({}, store.eventRevision)?.sections.map((each) => each.name) ?? [];
-    const credentials = access.get({}, Math.floor(performance.now() / POLL_MS))?.credentials ?? [];
+    const listed = access.get({}, Math.floor(performance.now() / POLL_MS));
     return h(
       ".pair",
       {},
@@ -31,7 +29,7 @@ export function settingsPage() {
       h(
         ".stack",
         {},
-        accessCard(credentials),
+        listed && accessCard(listed),
         h(
           "p.quiet",
           {},
@@ -53,9 +51,13 @@ function profileCard(sections) {
     toast(_("Saved."));
   });
   const toggle = (name) =>
-    telling((event) =>
-      saveProfile({ sections: event.target.checked ? [...mine, name] : mine.filter((each) => each !== name) }),
-    );
+    telling(async ({ target }) => {
+      try {
+        await saveProfile({ sections: target.checked ? [...mine, name] : mine.filter((each) => each !== name) });
+      } finally {
+        target.checked = store.me.sections.includes(name);
+      }
+    });
   const known = [...new Set([...sections, ...mine])].sort(natural);
   return card(
     _("You"),
@@ -114,7 +116,7 @@ function appearanceCard() {
       {},
       field(
         _("Language"),
-        select(LANGUAGES, { value: language, onchange: (event) => setLanguage(event.target.value) }),
+        select(LANGUAGES, { value: language, onchange: (event) => changed(setLanguage(event.target.value)) }),
       ),
       field(
         _("Theme"),
@@ -122,87 +124,4 @@ function appearanceCard() {
       ),
     ),
   );
-}
-
-function accessCard(credentials) {
-  const row = (each) =>
-    h(
-      "li.row",
-      { key: each.id },
-      h(
-        "div",
-        {},
-        h("strong", {}, title(each)),
-        h(
-          "p.quiet",
-          {},
-          joined(
-            each.id,
-            each.id === store.me.id && _("this device"),
-            each.expires ? _("until {date}", { date: dateText(1000 * each.expires) }) : dateText(1000 * each.created),
-          ),
-        ),
-      ),
-      button(_("Revoke"), () => revoke(each, credentials), { class: "small" }),
-    );
-  const byRole = [...credentials].sort(
-    (a, b) => Object.keys(ROLES).indexOf(a.role) - Object.keys(ROLES).indexOf(b.role),
-  );
-  return card(
-    _("Access"),
-    h(
-      ".buttons",
-      {},
-      button(_("Invite an arbiter"), () => invite({ role: "link" }), { class: "primary" }),
-    ),
-    h("p.quiet", {}, _("A display for the players is added from its board's page.")),
-    h("ul.rows.scrolling", {}, byRole.map(row)),
-  );
-}
-
-const title = ({ role, name, board }) => joined(ROLES[role], name, board !== null && _("Board {board}", { board }));
-
-function revoke(credential, credentials) {
-  const count = credentials.filter((each) => each.link === credential.id).length;
-  const mine = [store.me.id, store.me.link].includes(credential.id);
-  dialog({
-    title: _("Revoke access"),
-    content: () => [
-      h("strong", {}, title(credential)),
-      count > 0 &&
-        banner("warn", "notice", _("Devices that joined by this link lose their access too: {count}", { count })),
-      mine && banner("bad", "urgent", _("This device will be shut out.")),
-    ],
-    verb: _("Revoke"),
-    submit: () => request("DELETE", "credentials", { body: { id: credential.id } }),
-  });
-}
-
-/** Make a credential, `{role: "link"}` or `{role: "display", board}`, and show its QR code. */
-export function invite(body) {
-  let made = null;
-  const forDisplay = body.role === "display";
-  const local = () => ["127.0.0.1", "localhost", "[::1]"].includes(new URL(made.link).hostname);
-  const act = dialog({
-    title: forDisplay ? _("Add a display") : _("Invite an arbiter"),
-    content: () =>
-      made && [
-        h(
-          "p",
-          {},
-          forDisplay
-            ? _("Open this on the tablet at the table. It can show only this board.")
-            : _("Whoever scans this in the next 24 hours can see every game and rule on it. Keep it from players."),
-        ),
-        h("img.qr", { src: made.qr, alt: _("QR code") }),
-        h("a.link", { href: made.link, target: "_blank", rel: "noopener" }, made.link),
-        local() &&
-          banner(
-            "warn",
-            "notice",
-            _("The console serves this computer only. For other devices, start it with --console 0.0.0.0:PORT."),
-          ),
-      ],
-  });
-  act(async () => (made = await request("POST", "credentials", { body })));
 }

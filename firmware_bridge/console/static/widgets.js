@@ -58,12 +58,17 @@ export function choice(name, options, chosen) {
   );
 }
 
+const toastBox = document.getElementById("toasts");
 let toasts = [];
 
+/** An open dialog covers everything outside it. */
+const raiseToasts = () => ([...document.querySelectorAll("dialog[open]")].at(-1) ?? document.body).append(toastBox);
+
 export function toast(text, tone = "") {
-  const show = (list) => render(document.getElementById("toasts"), (toasts = list.slice(-3)));
+  const show = (list) => render(toastBox, (toasts = list.slice(-3)));
   const remove = () => show(toasts.filter((each) => each !== node));
   const node = h("p.toast", { key: text, class: tone, onclick: remove }, text);
+  raiseToasts();
   show([...toasts.filter((each) => each.props.key !== text), node]);
   setTimeout(remove, tone ? 2 * TOAST_MS : TOAST_MS);
 }
@@ -85,18 +90,20 @@ export function telling(action) {
  */
 export function dialog({ title, content, verb, submit, wide }) {
   const node = document.body.appendChild(document.createElement("dialog"));
+  const sheet = node.appendChild(document.createElement("div"));
   let [error, busy] = [null, false];
 
   async function act(work) {
     [error, busy] = [null, true];
     draw();
     try {
-      await work(new FormData(node.firstChild));
+      await work(new FormData(sheet.firstChild));
     } catch (failure) {
       error = failure.message;
     }
     busy = false;
     draw();
+    if (error) node.querySelector(".problem").scrollIntoView({ block: "center" });
   }
 
   function onsubmit(event) {
@@ -109,13 +116,16 @@ export function dialog({ title, content, verb, submit, wide }) {
       button(submit ? _("Cancel") : _("Close"), () => node.close()),
       submit && h("button.primary", { type: "submit", "aria-disabled": busy && "true" }, verb),
     ];
-    const problem = error && h("div", { role: "alert" }, banner("bad", "urgent", error));
-    render(node, h("form.stack", { onsubmit }, h("h2", {}, title), content(act), problem, h(".actions", {}, actions)));
+    const problem = error && h(".problem", { role: "alert" }, banner("bad", "urgent", error));
+    render(sheet, h("form.stack", { onsubmit }, h("h2", {}, title), content(act), problem, h(".actions", {}, actions)));
   }
 
   node.className = wide ? "wide" : "";
   node.setAttribute("aria-label", title);
-  node.onclose = () => node.remove();
+  node.onclose = () => {
+    node.remove();
+    raiseToasts();
+  };
   draw();
   node.showModal();
   return act;

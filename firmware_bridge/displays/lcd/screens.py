@@ -33,11 +33,24 @@ class TableScreen(_Screen):
     def __init__(self, hall: Hall, panel: Panel, size: Size, language: Language, board: str) -> None:
         super().__init__(hall, panel, size, language)
         self._board = board
+        self._table: tuple[str, str] | None = None
         self._draw()
 
     def refresh(self, changed: Collection[str]) -> None:
+        """When its board is freed and another takes that table's pairing, it stays with the table."""
+        if table := self._table_of(self._board):
+            self._table = table
+        elif self._table:
+            suspects = self._hall.boards if self._board in changed else changed
+            if successor := next((name for name in suspects if self._table_of(name) == self._table), None):
+                self._board, changed = successor, [successor]
         if self._board in changed:
             self._draw()
+
+    def _table_of(self, name: str) -> tuple[str, str] | None:
+        board = self._hall.boards.get(name)
+        pairing = board.paired.pairing if board and board.paired else None
+        return (pairing.section, pairing.table) if pairing else None
 
     def _draw(self) -> None:
         _ = translations(phrases.DOMAIN, self._language).gettext

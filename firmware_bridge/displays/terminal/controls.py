@@ -81,7 +81,7 @@ class Controls:
             case "a" | "enter" | " ":
                 self._rule("acknowledge", self._("Acknowledged."))
             case "d":
-                self._rule("dismiss", self._("Dismissed."))
+                self._rule("dismiss", self._("The alert is closed."))
             case "i" | "j":
                 self._send(board, Adjust(0), self._("“I adjust” is noted."))
             case "w" | "b":

@@ -24,8 +24,8 @@ class TerminalAlert:
 
     @property
     def urgency(self) -> tuple[bool, bool, float]:
-        """Lowest first. Link trouble never buries an offence, and who has waited longest comes first."""
-        return self.taken, self.finding.kind in _LINK_KINDS, self.since
+        """Lowest first. Link trouble never buries an offence, and the newest comes first: its claim is still open."""
+        return self.taken, self.finding.kind in _LINK_KINDS, -self.since
 
 
 @dataclass(frozen=True, slots=True)
