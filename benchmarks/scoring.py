@@ -1,17 +1,26 @@
 """What a referee concluded about a performance, held against what really happened."""
 
-from collections import Counter
-from collections.abc import Iterable
+import os
+import subprocess
+import sys
+import tempfile
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from itertools import zip_longest
+from pathlib import Path
 
 import chess
+import msgspec
 
 from firmware_bridge.model.records import Finding, Move, Record, Result, Retract
 from firmware_bridge.model.settings import Settings
-from firmware_bridge.referee import Referee
 from firmware_bridge.simulation import Offence, Performance
-from firmware_bridge.traces.replay import RUN_OUT_MS
+from firmware_bridge.simulation.truth import ExpectedAlert
+from firmware_bridge.traces import replay_file
+
+ALWAYS_ALLOWED = ("sensor-fault", "link")
+"""The alert table allows these, and the model's squares do flicker."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,100 +38,212 @@ class Alert:
 @dataclass(slots=True)
 class Conclusions:
     moves: list[str] = field(default_factory=list)
+    """Of the first game that has any."""
     alerts: list[Alert] = field(default_factory=list)
     result: str | None = None
+    last_moves: list[str] = field(default_factory=list)
+    """Of the last game."""
+    marked_plies: set[int] = field(default_factory=set)
+    """Those recorded as inferred."""
+    asked_ms: list[int] = field(default_factory=list)
+    """When the arbiter was asked about the record, by a question or by a `mismatch` alert."""
 
 
 @dataclass(slots=True)
 class Score:
     counts: Counter[str] = field(default_factory=Counter)
     faults: list[str] = field(default_factory=list)
-    """Each shortcoming in words."""
+    """Each shortcoming in words: its sort, a colon, and the details."""
+    plies: list[int] = field(default_factory=list)
+    """The ply during which each arose."""
+
+    def add(self, ply: int, fault: str) -> None:
+        self.faults.append(fault)
+        self.plies.append(ply)
+
+    def errors(self) -> list[tuple[int, str]]:
+        """All but lateness, which a centred or unsensed piece can fairly cause."""
+        return [
+            (ply, fault) for ply, fault in zip(self.plies, self.faults, strict=True) if not fault.startswith("late")
+        ]
+
+
+def write_trace(path: Path, performance: Performance, faults: Iterable[str] = ()) -> None:
+    allowed = f"#= may {'|'.join(ALWAYS_ALLOWED)}|forced-draw * *"
+    lines = [*(f"# {fault}" for fault in faults), *performance.trace_lines(), allowed]
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text("\n".join(lines) + "\n", encoding="utf-8")
 
 
 def referee_conclusions(performance: Performance, settings: Settings) -> Conclusions:
-    referee = Referee("1", settings, fen=performance.fen)
-    records = [record for reading in performance.readings for record in referee.feed(reading)]
-    last_ms = performance.readings[-1].t_ms if performance.readings else 0
-    return conclusions_of([*records, *referee.advance(last_ms + RUN_OUT_MS)])
+    """By way of a trace, so that a saved failure is exactly what was judged."""
+    with tempfile.TemporaryDirectory() as folder:
+        write_trace(path := Path(folder, "game.trace"), performance)
+        return conclusions_of(replay_file(path, settings))
+
+
+def release_conclusions(performances: Sequence[Performance], checkout: Path) -> list[Conclusions]:
+    """What another version's `replay` makes of them, with its default settings."""
+    root = checkout.resolve()
+    with tempfile.TemporaryDirectory() as folder:
+        names = [f"{number}.trace" for number in range(len(performances))]
+        for name, performance in zip(names, performances, strict=True):
+            write_trace(Path(folder, name), performance)
+        command = [sys.executable, "-P", "-m", "firmware_bridge", "replay", "--json", *names]
+        environment = os.environ | {"PYTHONPATH": os.pathsep.join([str(root), str(root / "drivers")])}
+        output = subprocess.run(command, cwd=folder, env=environment, stdout=subprocess.PIPE, check=True).stdout
+    boards = defaultdict(list)
+    for record in msgspec.json.Decoder(Record).decode_lines(output):
+        boards[record.board].append(record)
+    return [conclusions_of(boards[name]) for name in names]
 
 
 def conclusions_of(records: Iterable[Record]) -> Conclusions:
-    """Of the first game only: a second one on the same board would itself be a misreading."""
-    seen, alerted, first_game = Conclusions(), set(), None
+    seen, alerted = Conclusions(), set()
+    games: dict[str, list[Move]] = defaultdict(list)
     for record in records:
-        first_game = first_game or record.game
+        moves = games[record.game]
         match record:
-            case Move() if record.game == first_game:
-                seen.moves[record.ply - 1 :] = [record.uci + ("" if record.legal else "!")]
-            case Retract() if record.game == first_game:
-                del seen.moves[record.ply - 1 :]
-            case Finding(alert=True) if record.id not in alerted:
-                alerted.add(record.id)
+            case Move():
+                moves[record.ply - 1 :] = [record]
+            case Retract():
+                del moves[record.ply - 1 :]
+            case Finding():
                 t_ms, permitted = round(record.t * 1000), tuple(sorted(record.permitted))
-                seen.alerts.append(Alert(t_ms, record.ply, record.kind, record.player, permitted, record.message))
+                if record.question or (record.alert and record.kind == "mismatch"):
+                    seen.asked_ms.append(t_ms)
+                if record.alert and record.id not in alerted:
+                    alerted.add(record.id)
+                    seen.alerts.append(Alert(t_ms, record.ply, record.kind, record.player, permitted, record.message))
             case Result():
                 seen.result = record.result
+    played = [moves for moves in games.values() if moves] or [[]]
+    seen.moves, seen.last_moves = ([move.uci + ("" if move.legal else "!") for move in played[at]] for at in (0, -1))
+    seen.marked_plies = {move.ply for move in played[0] if move.inferred}
     return seen
+
+
+def ply_of(note: str) -> int:
+    return int(note.split()[1])
+
+
+def _ply_at(performance: Performance, t_ms: int) -> int:
+    cues = zip(performance.readings, performance.notes, strict=True)
+    return max((ply_of(note) for reading, note in cues if reading.t_ms <= t_ms), default=0)
 
 
 def score(performance: Performance, seen: Conclusions) -> Score:
     tally = Score()
     _score_record(performance, seen, tally)
+    _score_ending(performance, seen, tally)
     unexplained = list(seen.alerts)
     for offence in performance.offences:
-        alert = next((each for each in unexplained if _reports(each, offence)), None)
-        _score_offence(offence, alert, tally)
-        if alert is not None:
-            unexplained.remove(alert)
+        _score_offence(offence, _take([each for each in unexplained if _reports(each, offence)], unexplained), tally)
+    for expected in performance.alerts:
+        if expected.required:
+            alert = _take([each for each in unexplained if _fits(each, expected)], unexplained)
+            tally.counts.update({"calls": 1, "calls made": alert is not None})
+            if alert is None:
+                tally.add(expected.ply, f"missed {expected.kinds}: ply {expected.ply}, from {expected.from_ms / 1000}")
+    tally.counts["unseen offences"] += len(performance.unseen_offences)
     for alert in unexplained:
-        if alert.kind == "sensor-fault":  # the alert table allows these, and the model's squares do flicker
+        if alert.kind in ALWAYS_ALLOWED:
             tally.counts["sensor alerts"] += 1
+        elif any(_reports(alert, each) for each in performance.unseen_offences):
+            tally.counts["unseen offences alerted"] += 1
+        elif any(_fits(alert, each) for each in performance.alerts if not each.required):
+            tally.counts["allowed alerts"] += 1
         elif alert.kind != "forced-draw" or not _is_forced_draw(performance, alert.ply):
             tally.counts["false alerts"] += 1
-            tally.faults.append(f"false alert: ply {alert.ply} at {alert.t_ms / 1000} {alert.kind}: {alert.message}")
+            details = f"{alert.kind}, ply {alert.ply} at {alert.t_ms / 1000}: {alert.message}"
+            tally.add(_ply_at(performance, alert.t_ms), f"false alert: {details}")
     return tally
+
+
+def _take(fitting: list[Alert], alerts: list[Alert]) -> Alert | None:
+    if fitting:
+        alerts.remove(fitting[0])
+    return next(iter(fitting), None)
 
 
 def _score_record(performance: Performance, seen: Conclusions, tally: Score) -> None:
     played = performance.moves
+    pairs = enumerate(zip_longest(played, seen.moves), 1)
+    wrong = [ply for ply, (ours, theirs) in pairs if ours != theirs and ply not in performance.open_plies]
     tally.counts["plies"] += len(played)
-    tally.counts["recorded"] += sum(ours == theirs for ours, theirs in zip(played, seen.moves, strict=False))
-    tally.counts["invented"] += max(0, len(seen.moves) - len(played))
-    if seen.moves != played:
-        agreed = [ours == theirs for ours, theirs in zip_longest(played, seen.moves)].index(False)
-        ours, theirs = played[agreed : agreed + 1], seen.moves[agreed : agreed + 2]
-        tally.faults.append(f"wrong record: ply {agreed + 1} was {ours}, recorded {theirs}")
+    tally.counts["recorded"] += len(played) - sum(ply <= len(played) for ply in wrong)
+    tally.counts["invented"] += sum(ply > len(played) for ply in wrong)
+    tally.counts.update({"games": 1, "wrong records": bool(wrong)})
+    if not wrong:
+        return
+    ply = wrong[0]
+    marked = all(each in seen.marked_plies for each in wrong if each <= len(seen.moves))
+    if not performance.identity and marked and any(_ply_at(performance, t_ms) >= ply for t_ms in seen.asked_ms):
+        tally.counts["records asked about"] += 1
+    else:
+        tally.add(ply, f"wrong record: ply {ply} was {played[ply - 1 : ply]}, recorded {seen.moves[ply - 1 : ply + 1]}")
+
+
+def _score_ending(performance: Performance, seen: Conclusions, tally: Score) -> None:
+    after = len(performance.moves) + 1
+    if performance.rematch and seen.last_moves != performance.rematch:
+        tally.add(after, f"wrong rematch: it was {performance.rematch}, recorded {seen.last_moves[-6:]}")
     if performance.result:
-        tally.counts["signals"] += 1
-        tally.counts["signals read"] += seen.result == performance.result
-        if seen.result != performance.result:
-            tally.faults.append(f"wrong result: ply {len(played)} signalled {performance.result}, read {seen.result}")
+        right = (seen.result or "*") == performance.result
+        tally.counts.update({"signals": 1, "signals read": right})
+        if not right:
+            tally.add(after, f"wrong result: it was {performance.result}, read {seen.result}")
 
 
 def _reports(alert: Alert, offence: Offence) -> bool:
     return (alert.ply, alert.player) == (offence.ply, offence.player) and alert.kind in ("touch-move", "released-piece")
 
 
+def _fits(alert: Alert, expected: ExpectedAlert) -> bool:
+    return (
+        (expected.kinds == "*" or alert.kind in expected.kinds.split("|"))
+        and expected.player in (None, alert.player)
+        and expected.from_ms <= alert.t_ms <= expected.until_ms
+        and (alert.ply == expected.ply or not expected.of_the_move)
+    )
+
+
 def _score_offence(offence: Offence, alert: Alert | None, tally: Score) -> None:
     tally.counts["offences"] += 1
-    which = f"ply {offence.ply} {offence.name}"
+    ply, which = offence.ply, f"{offence.name}, ply {offence.ply}"
     if alert is None:
-        tally.faults.append(f"missed: {which}")
+        tally.add(ply, f"missed: {which}")
         return
     tally.counts["alerted"] += 1
     if (alert.kind, alert.permitted) == (offence.kind, offence.permitted):
         tally.counts["exact"] += 1
     else:
-        tally.faults.append(f"inexact: {which} permits {offence.permitted}, not {alert.kind} {alert.permitted}")
+        tally.add(ply, f"inexact: {which} permits {offence.permitted}, not {alert.kind} {alert.permitted}")
     if alert.t_ms > offence.due_ms:
         tally.counts["late"] += 1
-        tally.faults.append(f"late: {which} was due at {offence.due_ms / 1000}, came at {alert.t_ms / 1000}")
+        tally.add(ply, f"late: {which} was due at {offence.due_ms / 1000}, came at {alert.t_ms / 1000}")
 
 
 def _is_forced_draw(performance: Performance, ply: int) -> bool:
     """Real games do run on past a fivefold repetition or 75 moves, and an alert for that is no false one."""
-    board = chess.Board(performance.fen, chess960=performance.chess960)
-    for uci in performance.moves[:ply]:
-        board.push_uci(uci)
+    board = board_after(performance, ply)
     return board.is_fivefold_repetition() or board.is_seventyfive_moves()
+
+
+def board_after(performance: Performance, plies: int) -> chess.Board:
+    board = chess.Board(performance.fen, chess960=performance.chess960)
+    for uci in performance.moves[:plies]:
+        board.push(chess.Move.from_uci(uci.rstrip("!")))
+    return board
+
+
+def examine(performance: Performance, settings: Settings) -> Score:
+    try:
+        return score(performance, referee_conclusions(performance, settings))
+    except Exception as error:  # the game counts as lost, and its trace is the one most worth saving
+        return Score(score(performance, Conclusions()).counts, [f"crashed: {error!r}"], [len(performance.moves)])
+
+
+def share(part: int, whole: int) -> str:
+    """Rounded down, so that 100% means all."""
+    return f"{part * 10_000 // whole / 100:.2f}%" if whole else "-"

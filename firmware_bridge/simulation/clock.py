@@ -4,7 +4,7 @@ import chess
 
 from firmware_bridge.simulation.stage import Stage
 from firmware_bridge.simulation.style import Style
-from firmware_bridge_drivers.readings import ClockPressed, ClockStarted, ClockStopped, Side, Times
+from firmware_bridge_drivers.readings import ClockPressed, ClockStarted, ClockStopped, FlagFell, Side, Times
 
 _START_MS = 90 * 60_000
 _INCREMENT_MS = 30_000
@@ -15,23 +15,26 @@ class SimulatedClock:
     def __init__(self, stage: Stage, style: Style, running: chess.Color, start_ms: int | None) -> None:
         self.present = style.clock != "none"
         self.running = running
+        self.started = False
+        self.unheeded = False
+        """Nobody presses it: it is paused, or both players have forgotten it."""
         self.pressed_at_ms = dict.fromkeys(chess.COLORS, 0)
         self._stage = stage
         self._wired = style.clock == "times"
         self._left_ms = dict.fromkeys(chess.COLORS, start_ms or _START_MS)
         self._since_ms = 0
 
-    def begin(self, t_ms: int) -> None:
+    def begin(self, t_ms: int, by_button: bool = False) -> None:
         """The player who does not move first starts his opponent's clock."""
-        self._since_ms = t_ms
-        if self._wired:
+        self._since_ms, self.started = t_ms, True
+        if self._wired or by_button:
             self._stage.add(ClockStarted(t_ms, self._side(self.running), self._times()), "clock started")
         else:
             self._stage.add(ClockPressed(t_ms, self._side(not self.running)), "clock started")
 
     def can_press(self, player: chess.Color) -> bool:
         """After the opponent has forgotten to press, the player's side of the lever is down already."""
-        return self.present and self.running == player
+        return self.present and not self.unheeded and self.running == player
 
     def press(self, t_ms: int, habit: str = "", left_ms: int | None = None) -> int:
         """Press the running side, no sooner than the last press, and say when. `left_ms` is its time afterwards."""
@@ -49,6 +52,9 @@ class SimulatedClock:
     def restart(self, t_ms: int) -> None:
         self._since_ms = t_ms
         self._stage.add(ClockStarted(t_ms, self._side(self.running) if self._wired else None, self._times()))
+
+    def fall(self, t_ms: int) -> None:
+        self._stage.add(FlagFell(t_ms, self._side(self.running)), "flag")
 
     def _run_to(self, t_ms: int) -> int:
         # Thinking here takes its own time and not the real game's, so it must not bring a flag down.

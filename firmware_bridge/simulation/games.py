@@ -12,13 +12,22 @@ def random_game(seed: int, plies: int, chess960: bool = False) -> chess.pgn.Game
     """A legal game of `plies` plies that looks a little like chess, and does not end or repeat if it can help it."""
     dice = random.Random(seed)
     board = chess.Board.from_chess960_pos(dice.randrange(960)) if chess960 else chess.Board()
+    for move in random_moves(board, dice, plies):
+        board.push(move)
+    return chess.pgn.Game.from_board(board)
+
+
+def random_moves(board: chess.Board, dice: random.Random, plies: int) -> list[chess.Move]:
+    """Such play from any position. The board is left as it was."""
+    board, line = board.copy(), []
     for _ in range(plies):
         moves = sorted(board.legal_moves, key=lambda move: dice.expovariate(_appeal(board, move)))
         move = next((each for each in moves if _goes_on(board, each)), None)
         if move is None:
             break
         board.push(move)
-    return chess.pgn.Game.from_board(board)
+        line.append(move)
+    return line
 
 
 def _appeal(board: chess.Board, move: chess.Move) -> float:

@@ -48,6 +48,12 @@ class Hand:
         """The piece in the hand is read on a square that it does not stay on."""
         self.t_ms = self.unsettled_until_ms = self.stage.show(self.t_ms, square, piece, for_ms, habit)
 
+    def shift(self, origin: int, target: int, habit: str = "") -> None:
+        """Take a piece straight from one square to another."""
+        piece = self.lift(origin, habit)
+        self.step()
+        self.put(target, piece, habit)
+
     def play(self, move: chess.Move, origin: int | None = None) -> None:
         """Make the move. `origin` is where the piece stands, if it has been set down elsewhere already."""
         origin = move.from_square if origin is None else origin

@@ -62,7 +62,7 @@ class Idling:
             hand.wait(dice.up_to(edge_ms, (200, 1500)))
             hand.touch(square, dice.up_to(8000, (300, 2500)), habit)
             edge_ms = style.ADJUST_NEXT_LIFT_MS
-        self._excuse(max(excused_until_ms, hand.t_ms + style.ADJUST_NEXT_LIFT_MS) + 100)
+        self.excuse(max(excused_until_ms, hand.t_ms + style.ADJUST_NEXT_LIFT_MS) + 100)
         hand.wait(dice.randint(200, 6000))
 
     def _fiddle_out_of_turn(self, hand: Hand) -> None:
@@ -94,7 +94,7 @@ class Idling:
             _topple(hand, [dice.choice(immobile)])
         elif len(nearest) >= 4:
             _topple(hand, nearest[: dice.randint(4, 6)])
-        self._excuse(hand.t_ms + _RECOVERY_MS)
+        self.excuse(hand.t_ms + _RECOVERY_MS)
         hand.wait(dice.randint(500, 4000))
 
     def _flicker(self, hand: Hand, move: chess.Move) -> None:
@@ -105,10 +105,10 @@ class Idling:
         for _ in range(dice.randint(2, 12)):
             t_ms = hand.stage.away(t_ms, square, dice.up_to(style.NEVER_AWAY_MS, (40, 250)), "flicker")
             t_ms += dice.up_to(700, (40, 250))
-        self._excuse(t_ms + _RECOVERY_MS)
+        self.excuse(t_ms + _RECOVERY_MS)
         hand.wait(dice.randint(0, 2000))
 
-    def _excuse(self, until_ms: int) -> None:
+    def excuse(self, until_ms: int) -> None:
         self.excused_until_ms = max(self.excused_until_ms, until_ms)
 
 

@@ -30,6 +30,7 @@ OffenceName = Literal[
 ]
 OFFENCES: tuple[OffenceName, ...] = get_args(OffenceName)
 TOUCH_OFFENCES = OFFENCES[:4]
+TOUCHED = "OFFENCE: touched"
 
 _PAUSE_MS = (600, 4000)
 """Between touches. Any less, and one square could change four times in two seconds, which is a sensor fault."""
@@ -85,7 +86,7 @@ def _touch_others(hand: Hand, move: chess.Move, own: bool, enemy: bool) -> Permi
         permitted = permitted_moves(board, [*squares, *handled(board, move)])
         if move not in permitted:
             for square in squares:
-                hand.touch(square, dice.at_least(style.ALWAYS_AWAY_MS), "OFFENCE: touched")
+                hand.touch(square, dice.at_least(style.ALWAYS_AWAY_MS), TOUCHED)
                 _pause(hand)
             hand.play(move)
             return permitted
@@ -114,7 +115,7 @@ def _castle_rook_first(hand: Hand, move: chess.Move) -> Permitted:
     return permitted_moves(board, [rook_from, move.from_square])
 
 
-def _releases(board: chess.Board, move: chess.Move, same_piece: bool) -> list[chess.Move]:
+def other_moves(board: chess.Board, move: chess.Move, same_piece: bool) -> list[chess.Move]:
     """Other moves that take nothing and promote nothing, and after which the game would go on."""
     return [
         each
@@ -122,33 +123,27 @@ def _releases(board: chess.Board, move: chess.Move, same_piece: bool) -> list[ch
         if (each.from_square == move.from_square or not same_piece)
         and each != move
         and not (each.promotion or board.is_capture(each) or (board.chess960 and board.is_castling(each)))
-        and not _ends_game(board, each)
+        and not ends_game(board, each)
     ]
 
 
-def _ends_game(board: chess.Board, move: chess.Move) -> bool:
+def ends_game(board: chess.Board, move: chess.Move) -> bool:
     board.push(move)
     ended = not any(board.generate_legal_moves()) or board.is_seventyfive_moves()
     board.pop()
     return ended
 
 
-def _release(hand: Hand, release: chess.Move) -> None:
-    piece = hand.lift(release.from_square, "OFFENCE: released")
-    hand.step()
-    hand.put(release.to_square, piece, "OFFENCE: released")
-
-
 def _move_on(hand: Hand, move: chess.Move, clock: SimulatedClock | None = None) -> Permitted:
     """The piece is left on one square, perhaps with the clock pressed, and then goes to another."""
     board, dice = hand.board, hand.dice
-    releases = _releases(board, move, same_piece=True)
+    releases = other_moves(board, move, same_piece=True)
     if clock is not None:  # a press on half a castling would be an illegal move, which is another offence
         releases = [each for each in releases if clock.can_press(board.turn) and not board.is_castling(each)]
     if move.promotion or not releases:
         return None
     release = dice.choice(releases)
-    _release(hand, release)
+    hand.shift(release.from_square, release.to_square, "OFFENCE: released")
     if clock is None:
         hand.wait(dice.at_least(style.ALWAYS_RELEASED_MS))
     else:
@@ -160,15 +155,13 @@ def _move_on(hand: Hand, move: chess.Move, clock: SimulatedClock | None = None) 
 
 
 def _take_home(hand: Hand, move: chess.Move) -> Permitted:
-    releases = _releases(hand.board, move, same_piece=False)
+    releases = other_moves(hand.board, move, same_piece=False)
     if not releases:
         return None
     release = hand.dice.choice(releases)
-    _release(hand, release)
+    hand.shift(release.from_square, release.to_square, "OFFENCE: released")
     hand.wait(hand.dice.at_least(style.ALWAYS_RELEASED_MS))
-    piece = hand.lift(release.to_square, "OFFENCE: taken home")
-    hand.step()
-    hand.put(release.from_square, piece, "OFFENCE: taken home")
+    hand.shift(release.to_square, release.from_square, "OFFENCE: taken home")
     _pause(hand)
     hand.unsettled_until_ms = hand.t_ms
     hand.play(move)
@@ -181,7 +174,7 @@ def _change_promotion(hand: Hand, move: chess.Move) -> Permitted:
         return None
     kinds = [chess.QUEEN, chess.ROOK, chess.BISHOP, chess.KNIGHT]
     others = {kind: chess.Move(move.from_square, move.to_square, kind) for kind in kinds if kind != move.promotion}
-    kinds = [kind for kind, other in others.items() if not _ends_game(board, other)]
+    kinds = [kind for kind, other in others.items() if not ends_game(board, other)]
     if not kinds:
         return None
     first = hand.dice.choice(kinds)

@@ -1,227 +1,212 @@
-"""A game, played out turn by turn by two players whose hands may be on the board together."""
+"""A whole game as a board would report it, with what should be concluded from it."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 
 import chess
 import chess.pgn
 
-from firmware_bridge.simulation import ending, style
-from firmware_bridge.simulation.clock import SimulatedClock
-from firmware_bridge.simulation.duty import castling_squares
-from firmware_bridge.simulation.hand import Hand
-from firmware_bridge.simulation.idling import Idling
-from firmware_bridge.simulation.offences import OFFENCES, Offence, OffenceName, plant
-from firmware_bridge.simulation.stage import CENTRE, Stage
-from firmware_bridge.simulation.style import TIDY, Dice, Style
+from firmware_bridge.simulation import ending
+from firmware_bridge.simulation.alert_table import Hindsight
+from firmware_bridge.simulation.episodes import HABITS, Habit, Moment
+from firmware_bridge.simulation.offences import Offence, OffenceName
+from firmware_bridge.simulation.sitting import Sitting
+from firmware_bridge.simulation.style import KINGS_SIGNAL_MS, TIDY, Dice, Style
+from firmware_bridge.simulation.truth import ARTICLE_4, FOR_EVER_MS, Episode, ExpectedAlert
 from firmware_bridge.traces import format_input
-from firmware_bridge_drivers.readings import Reading
+from firmware_bridge_drivers.placement import OCCUPIED
+from firmware_bridge_drivers.readings import Position, Reading, SquareChanged
 
-_CLOCK_STARTS_MS = 500
-_REACH_MS = 250
-"""From the last thing that a hand did to the first lift of its next move."""
-_RARE_CHANCE = 8
-"""Castlings and promotions are few, so an offence is planted this much more often at one."""
+_EDGE_CHANCE = 10
+"""A game has one beginning and one end, so an episode is this much more likely at each than at a ply."""
+_SHORTEST_GAME = 6
+"""Before this many plies, pieces that go home are a take-back."""
+_NAMELESS = str.maketrans(dict.fromkeys("PNBRQKpnbrqk", OCCUPIED))
 
 
 @dataclass(frozen=True, slots=True)
 class Performance:
     readings: list[Reading]
-    """In order of time. At time 0 the pieces stand at `fen`; no reading says so."""
+    """In order of time. At time 0 the pieces stand at `fen`, if `start_known`; no reading says so."""
     moves: list[str]
-    """UCI. The record should be exactly this, offences included."""
+    """UCI, with `!` after an illegal move. The record should be exactly this, offences included."""
     offences: list[Offence]
+    """Those that a board can see, each of which must call an arbiter."""
     fen: str
     chess960: bool
     notes: list[str]
     """For each reading, its ply and the habit behind it."""
     result: str | None
-    """What the kings signalled."""
+    """What the kings signalled or the position decided. `*` if there must be none, and None if any will do."""
+    episodes: list[Episode] = field(default_factory=list)
+    alerts: list[ExpectedAlert] = field(default_factory=list)
+    """What else must or may call an arbiter."""
+    unseen_offences: list[Offence] = field(default_factory=list)
+    """Those that the alert table excuses or leaves open, such as a touch in the middle of a run."""
+    open_plies: frozenset[int] = frozenset()
+    """Where more than one record fits all that was sensed."""
+    rematch: list[str] = field(default_factory=list)
+    """The moves of a second game on the same board."""
+    start_known: bool = True
+    identity: bool = True
+    """False if the pieces have no names."""
+
+    def without_names(self) -> "Performance":
+        """As a board that senses only occupancy reports it: one piece that replaces another makes no reading."""
+        occupied = set(chess.Board(self.fen, chess960=self.chess960).piece_map()) if self.start_known else set()
+        cues: list[tuple[Reading, str]] = []
+        for reading, note in zip(self.readings, self.notes, strict=True):
+            if isinstance(reading, Position):
+                occupied = set(chess.BaseBoard(reading.placement).piece_map())
+                cues.append((Position(reading.t_ms, reading.placement.translate(_NAMELESS)), note))
+            elif not isinstance(reading, SquareChanged):
+                cues.append((reading, note))
+            elif bool(reading.piece) != (reading.square in occupied):
+                occupied ^= {reading.square}
+                cues.append((SquareChanged(reading.t_ms, reading.square, reading.piece and OCCUPIED), note))
+        # Changing the new piece looks just like exchanging the pawn for it.
+        unseen = [each for each in self.offences if each.name == "promotion changed"]
+        allowed = [ExpectedAlert(ARTICLE_4, each.ply, 0, FOR_EVER_MS, False, each.player, True) for each in unseen]
+        return replace(
+            self,
+            readings=[reading for reading, _ in cues],
+            notes=[note for _, note in cues],
+            offences=[each for each in self.offences if each not in unseen],
+            unseen_offences=self.unseen_offences + unseen,
+            alerts=self.alerts + allowed,
+            identity=False,
+        )
 
     def trace_lines(self) -> Iterator[str]:
         """The performance as a trace, with what should be concluded in `#=` comments."""
-        yield " ".join(["#= moves", *self.moves])
-        for each in self.offences:
-            yield f"#= alert {each.kind} * {each.player} ply {each.ply} permitted {' '.join(each.permitted)}"
-        if self.result:
-            yield f"#= result {self.result}"
+        yield from self._expectations()
         if self.chess960:
             yield "variant chess960"
-        yield f"fen {self.fen}"
+        if not self.identity:
+            yield "sensing occupancy"
+        yield f"fen {self.fen}" if self.start_known else "start unknown"
         for reading, note in zip(self.readings, self.notes, strict=True):
             yield f"{format_input(reading)}  # {note}"
 
+    def _expectations(self) -> Iterator[str]:
+        if self.open_plies:
+            yield " ".join([f"# Played, though ply {min(self.open_plies)} could be read otherwise:", *self.moves])
+        else:
+            yield " ".join(["#= played" if self.episodes and self.moves else "#= moves", *self.moves])
+        if self.rematch:
+            yield " ".join(["#= moves", *self.rematch])
+        for each in self.offences:
+            yield f"#= alert {each.kind} * {each.player} ply {each.ply} permitted {' '.join(each.permitted)}"
+        for alert in sorted(self.alerts, key=lambda each: not each.required):
+            ply = f" ply {alert.ply}" if alert.of_the_move else ""
+            by = f" by {alert.until_ms / 1000}" if alert.until_ms < FOR_EVER_MS else ""
+            yield f"#= {'alert' if alert.required else 'may'} {alert.kinds} * {alert.player or '*'}{ply}{by}"
+        if self.result:
+            yield f"#= result {'none' if self.result == '*' else self.result}"
+
 
 def perform(
-    game: chess.pgn.Game, seed: int, style: Style = TIDY, offences: Mapping[int, OffenceName] | None = None
+    game: chess.pgn.Game,
+    seed: int,
+    style: Style = TIDY,
+    offences: Mapping[int, OffenceName] | None = None,
+    episodes: Mapping[int, str] | None = None,
 ) -> Performance:
     """Play the game's main line. The same arguments give the same performance.
 
-    `offences` are planted at those plies, or at the first ply after that allows them, besides those of the style.
+    `offences`, and `episodes` of the `HABITS`, are set at those plies, or at the first moment after that allows them,
+    besides those of the style. An episode may lead the game away from its main line. Chess960 games get none.
     """
-    return _Table(game, Dice(seed, style), offences or {}).play()
+    if unknown := set((episodes or {}).values()) - set(HABITS):
+        raise ValueError(f"unknown habit {min(unknown)!r}; choose from {', '.join(HABITS)}")
+    sitting = Sitting(game, Dice(seed, style), offences or {})
+    fen = sitting.board.fen()
+    _Director(sitting, episodes or {}).play(game.headers.get("Result", "*"))
+    truth, script = sitting.truth, sitting.stage.script()
+    hindsight = Hindsight(sitting.stage, truth)
+    visible = list(filter(hindsight.is_visible, truth.offences))
+    return Performance(
+        readings=[reading for reading, _ in script],
+        moves=truth.moves,
+        offences=visible,
+        fen=fen,
+        chess960=sitting.board.chess960,
+        notes=[note for _, note in script],
+        result=truth.result,
+        episodes=truth.episodes,
+        alerts=truth.alerts + hindsight.allowances(),
+        unseen_offences=[each for each in truth.offences if each not in visible],
+        open_plies=frozenset(truth.open_plies),
+        rematch=truth.rematch,
+        start_known=truth.start_known,
+    )
 
 
-class _Table:
-    def __init__(self, game: chess.pgn.Game, dice: Dice, wanted: Mapping[int, OffenceName]) -> None:
-        self._game = game
-        self._dice = dice
+def can_happen(habit: Habit, board: chess.Board, coming: list[chess.Move]) -> bool:
+    """Whether the position allows the habit, with these moves to come."""
+    if board.chess960:
+        return False
+    if habit.moment == "before":
+        return not board.move_stack and board.fen() == chess.STARTING_FEN
+    if habit.moment == "after":
+        goes_on = len(board.move_stack) >= _SHORTEST_GAME and not board.is_game_over()
+        return not coming and goes_on and habit.fits(board, coming)
+    return bool(coming) and habit.fits(board, coming)
+
+
+class _Director:
+    """Chooses the episodes of one game."""
+
+    def __init__(self, sitting: Sitting, wanted: Mapping[int, str]) -> None:
+        self._sitting = sitting
         self._wanted = sorted(wanted.items())
-        self._board = game.board()
-        self._stage = Stage(self._board)
-        first = game.next()
-        self._clock = SimulatedClock(self._stage, dice.style, self._board.turn, _left_ms(first) if first else None)
-        self._idling = Idling(self._clock)
-        self._offences: list[Offence] = []
-        # The last move: when it began, when it was made, and when the opponent would ordinarily start to think.
-        self._began_ms = self._made_ms = self._calm_ms = _CLOCK_STARTS_MS
-        self._centred_ms = 0
-        self._hand_free_ms = dict.fromkeys(chess.COLORS, 0)
-        self._pressed_last = dict.fromkeys(chess.COLORS, True)
-        self._recapture_at_once = False
+        self._style = sitting.dice.style
+        sitting.while_thinking = self._think
 
-    def play(self) -> Performance:
-        fen, moves = self._board.fen(), []
-        if self._dice.style.clock == "times" or (self._clock.present and self._dice.chance(0.5)):
-            self._clock.begin(_CLOCK_STARTS_MS)
-        for node in self._game.mainline():
-            if not node.move:
-                break  # a null move, which no hand can play
-            self._stage.ply += 1
-            self._turn(node)
-            moves.append(self._board.uci(node.move))
-            self._board.push(node.move)
-        result = self._end()
-        script = self._stage.script()
-        readings, notes = [cue[0] for cue in script], [cue[1] for cue in script]
-        return Performance(readings, moves, self._offences, fen, self._board.chess960, notes, result)
+    def play(self, result: str) -> None:
+        sitting, rate = self._sitting, self._style.episode_rate
+        self._stage("before", rate * _EDGE_CHANCE)
+        sitting.begin()
+        while sitting.coming:
+            if sitting.hurried or not self._stage("move", rate / 2):
+                sitting.turn()
+        if self._stage("after", rate * _EDGE_CHANCE) or sitting.closed:
+            return
+        if self._style.signal and result in ending.SIGNALS and not sitting.board.is_game_over():
+            # Any sooner, and a last king's move to the centre would be part of the signal.
+            ending.signal(sitting.bystander(KINGS_SIGNAL_MS + sitting.dice.randint(1000, 30_000)), result)
+            sitting.truth.result = result
 
-    def _turn(self, node: chess.pgn.ChildNode) -> None:
-        dice, move, player = self._dice, node.move, self._board.turn
-        last_press_ms = self._clock.pressed_at_ms[player]
-        hand = Hand(self._stage, dice, self._board, self._calm_ms + dice.within(dice.style.pace.think_ms))
-        hand.t_ms = max(hand.t_ms, self._hand_free_ms[player] + _REACH_MS)
-        if self._recapture_at_once:
-            hand.t_ms, hand.at_once, hand.note = self._made_ms, True, "recapture at once"
-            self._recapture_at_once = False
-            began_ms = hand.t_ms
-            hand.play(move)
-        elif names := self._temptations(move):
-            began_ms = self._offend(hand, move, names)
-        else:
-            began_ms = self._play_fairly(hand, node)
-        whole_ms = hand.nudge(move, began_ms) if not hand.at_once and dice.habit("nudge") else hand.t_ms
-        earliest_press_ms = max(self._made_ms, hand.unsettled_until_ms + 10, whole_ms - style.NEVER_EARLY_PRESS_MS)
-        self._began_ms, self._made_ms = began_ms, hand.t_ms
-        self._finish(hand, node, earliest_press_ms)
-        self._hand_free_ms[player] = max(hand.t_ms, whole_ms)
-        self._pressed_last[player] = self._clock.pressed_at_ms[player] > last_press_ms
+    def _think(self) -> None:
+        self._stage("thinking", self._style.episode_rate / 2)
+        if self._style.spoken_rate and self._sitting.dice.chance(self._style.spoken_rate):
+            self._act("spoken-adjustment")
 
-    def _play_fairly(self, hand: Hand, node: chess.pgn.ChildNode) -> int:
-        """Says when the move itself began."""
-        dice, player = self._dice, self._board.turn
-        if self._stage.ply > 1 and dice.habit("overlap"):
-            lift_ms = self._made_ms - dice.up_to(1500, (20, 500))
-            hand.t_ms = max(lift_ms, self._began_ms + 20, self._hand_free_ms[player] + _REACH_MS)
-            hand.held_back_until_ms = max(self._made_ms, self._centred_ms) + 30
-            hand.note = "overlap"
-        else:
-            self._idling.before_any_move(hand)
-            self._idling.before_fair_move(hand, node.move)
-            hand.unsettled_until_ms = max(hand.unsettled_until_ms, hand.t_ms - 200)
-            if self._is_exchange(node) and hand.t_ms > self._stage.latest_ms and dice.habit("recapture at once"):
-                self._recapture_at_once = hand.at_once = True
-                hand.note = "recapture at once"
-        began_ms = hand.t_ms
-        hand.play(node.move)
-        return began_ms
+    def _stage(self, moment: Moment, chance: float) -> bool:
+        """Play the episode that is wanted now, or by chance any that can happen. Says whether there was one."""
+        sitting, dice = self._sitting, self._sitting.dice
+        for ply, name in self._wanted:
+            if ply <= sitting.ply and self._allows(HABITS[name], moment):
+                self._wanted.remove((ply, name))
+                self._act(name)
+                return True
+        if chance and dice.chance(chance):
+            for name in dice.sample(list(HABITS), len(HABITS)):
+                if self._allows(HABITS[name], moment):
+                    self._act(name)
+                    return True
+        return False
 
-    def _is_exchange(self, node: chess.pgn.ChildNode) -> bool:
-        reply = node.next()
-        return reply is not None and reply.move.to_square == node.move.to_square and self._board.is_capture(node.move)
+    def _allows(self, habit: Habit, moment: Moment) -> bool:
+        sitting = self._sitting
+        if habit.moment != moment or sitting.closed or habit.clock not in (None, sitting.clock.present):
+            return False
+        if moment == "move" and sitting.clock.present and not sitting.lever_in_step:
+            return False
+        return can_happen(habit, sitting.board, sitting.coming)
 
-    def _temptations(self, move: chess.Move) -> list[OffenceName]:
-        """The offences to try at this ply, in order."""
-        if self._wanted and self._wanted[0][0] <= self._stage.ply:
-            return [self._wanted[0][1]]
-        rate = self._dice.style.offence_rate
-        if move.promotion and self._dice.chance(rate * _RARE_CHANCE):
-            return ["promotion changed"]
-        if self._board.is_castling(move) and self._dice.chance(rate * _RARE_CHANCE):
-            return ["rook first"]
-        return self._dice.sample(OFFENCES, len(OFFENCES)) if self._dice.chance(rate) else []
-
-    def _offend(self, hand: Hand, move: chess.Move, names: list[OffenceName]) -> int:
-        """Plant the first of the offences that the position allows, or else just play. Says when the move began."""
-        player = self._board.turn
-        self._idling.before_any_move(hand)
-        hand.t_ms = max(hand.t_ms, self._idling.excused_until_ms, self._stage.latest_ms + 600)
-        for name in names:
-            # After a move with no press, the next press could be that move's, and so would fix nothing.
-            if name == "changed after the press" and not self._pressed_last[player]:
-                continue
-            if permitted := plant(name, hand, move, self._clock):
-                self._offences.append(self._offence(name, move, permitted, hand.t_ms))
-                if self._wanted and self._wanted[0][0] <= self._stage.ply:
-                    del self._wanted[0]
-                break
-        else:
-            hand.play(move)
-        return hand.t_ms
-
-    def _offence(self, name: OffenceName, move: chess.Move, permitted: list[chess.Move], made_ms: int) -> Offence:
-        board = self._board
-        maybe_signal = move.from_square == board.king(board.turn) and move.to_square in CENTRE
-        due_ms = made_ms + style.ALERT_DUE_MS + (style.KINGS_SIGNAL_MS if maybe_signal else 0)
-        ucis = tuple(sorted(board.uci(each) for each in permitted))
-        return Offence(name, self._stage.ply, "white" if board.turn else "black", ucis, due_ms)
-
-    def _finish(self, hand: Hand, node: chess.pgn.ChildNode, earliest_press_ms: int) -> None:
-        """The press, and the centring of the piece before or after it."""
-        dice, player = self._dice, self._board.turn
-        centring = not hand.at_once and dice.habit("centred")
-        if centring and dice.chance(0.4):
-            self._centre(hand, node.move)
-            centring, earliest_press_ms = False, hand.t_ms + 50
-        self._calm_ms = hand.t_ms
-        if self._clock.can_press(player) and not dice.habit("forgotten press"):
-            self._press(hand, earliest_press_ms, _left_ms(node))
-        if centring:
-            self._centre(hand, node.move)
-            self._calm_ms = hand.t_ms
-
-    def _press(self, hand: Hand, earliest_ms: int, left_ms: int | None) -> None:
-        dice, habit = self._dice, ""
-        t_ms = hand.t_ms + dice.within(dice.style.pace.press_ms)
-        if not hand.at_once and dice.habit("early press"):
-            t_ms, habit = hand.t_ms - dice.up_to(style.NEVER_EARLY_PRESS_MS), "early press"
-        elif not hand.at_once and dice.habit("late press"):
-            t_ms, habit = hand.t_ms + dice.up_to(40_000, (1200, 6000)), "late press"
-        hand.t_ms = max(hand.t_ms, self._clock.press(max(t_ms, earliest_ms), habit, left_ms))
-        if not dice.style.noise or dice.chance(0.6):  # otherwise the opponent does not wait for it
-            self._calm_ms = hand.t_ms
-
-    def _centre(self, hand: Hand, move: chess.Move) -> None:
-        board, dice = self._board, self._dice
-        square = castling_squares(board, move)[dice.choice((0, 2))] if board.is_castling(move) else move.to_square
-        # The window opens with the landing or the press, which an early press or a second piece may have preceded.
-        opened_ms = max(self._stage.changed_at_ms[square], self._clock.pressed_at_ms[board.turn])
-        lift_ms = opened_ms + dice.up_to(style.CENTRING_WINDOW_MS, (100, 900))
-        if lift_ms >= hand.t_ms + 50:
-            hand.t_ms = lift_ms
-            hand.touch(square, dice.up_to(style.NEVER_CENTRING_MS, (100, 600)), "centred")
-            self._centred_ms = hand.t_ms
-
-    def _end(self) -> str | None:
-        result = self._game.headers.get("Result", "*")
-        if not self._dice.style.signal or result not in ending.SIGNALS or self._board.is_game_over():
-            return None
-        # Any sooner, and a last king's move to the centre would be part of the signal.
-        t_ms = self._stage.latest_ms + style.KINGS_SIGNAL_MS + self._dice.randint(1000, 30_000)
-        ending.signal(Hand(self._stage, self._dice, self._board, t_ms), result)
-        return result
-
-
-def _left_ms(node: chess.pgn.ChildNode) -> int | None:
-    seconds = node.clock()
-    return None if seconds is None else round(seconds * 1000)
+    def _act(self, name: str) -> None:
+        sitting = self._sitting
+        first_ply = sitting.ply
+        HABITS[name].act(sitting)
+        sitting.truth.episodes.append(Episode(name, first_ply, max(first_ply, sitting.ply - 1)))

@@ -1,5 +1,6 @@
 """How a game is played: how untidily, how fast, and with what clock. All durations are as the board senses them."""
 
+import math
 import random
 from dataclasses import dataclass
 from typing import Literal
@@ -15,16 +16,21 @@ NEVER_ON_THE_WAY_MS = 1250
 NEVER_ELSEWHERE_MS = 500
 NEVER_EARLY_PRESS_MS = 500
 NEVER_MISPLACED_MS = 2999
+NEVER_MISSING_MS = 60_000
 NEVER_IN_HAND_MS = 55_000  # the table's 60 s, less the rest of the move
 NEVER_OUT_OF_TURN_TIMES = 2
 ALWAYS_AWAY_MS = 1500
 ALWAYS_RELEASED_MS = 3000
 ALWAYS_ROOK_FIRST_MS = 500
+ALWAYS_MISPLACED_MS = 10_000
+ALWAYS_PRESSED_ON_MS = 1000
 ADJUST_FIRST_LIFT_MS = 5000
 ADJUST_NEXT_LIFT_MS = 2999
 WITHIN_SCAN_MS = 249
 ALERT_DUE_MS = 2000
 KINGS_SIGNAL_MS = 5000
+LONGEST_MS = 600_000
+"""Where a long tail is cut off."""
 
 RATES = {
     # Measured in 254 plies from real boards. Each is the chance where the habit is possible at all.
@@ -83,6 +89,10 @@ class Style:
     """Whether "I adjust" can be announced. No board's wire carries it."""
     signal: bool = False
     """Whether the kings are set in the centre at the end, if the game has a result and did not end on the board."""
+    episode_rate: float = 0.0
+    """The chance at each ply that an episode begins. One before the game, or after it, is ten times as likely."""
+    spoken_rate: float = 0.0
+    """The chance at each ply that the player says "I adjust", presses nothing, and centres one piece."""
 
 
 TIDY = Style(noise=0, pace=STEADY)
@@ -106,6 +116,10 @@ class Dice(random.Random):
 
     def step(self) -> int:
         return self.within(self.style.pace.step_ms)
+
+    def tail(self, median_ms: float, spread: float = 0.8) -> int:
+        """A log-normal duration, which knows nothing of the table. At 0.8, one in twelve is over thrice the median."""
+        return min(LONGEST_MS, max(20, round(self.lognormvariate(math.log(median_ms), spread))))
 
     def up_to(self, edge_ms: int, usual: Span = (40, 400)) -> int:
         """An innocent duration: mostly the usual, often anything up to the edge, and sometimes the very edge."""

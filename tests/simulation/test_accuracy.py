@@ -1,3 +1,4 @@
+import re
 import subprocess
 import sys
 
@@ -74,8 +75,8 @@ def test_the_benchmark_plays_up_to_an_illegal_ending_and_saves_what_fails(tmp_pa
 
     done = benchmark()
     assert (done.returncode, done.stderr) == (0, "")
-    assert "all ours 4 100.00% 4 100.00% 100.00% 0 0 0.00 100.00%" in " ".join(done.stdout.split())
+    assert "all ours 4 100.00% 4 100.00% 100.00% 0 0 0 0.00 100.00%" in " ".join(done.stdout.split())
     assert not (tmp_path / "failed").exists()
     assert benchmark("--settings", tmp_path / "deaf.toml").returncode == 1
     (trace,) = (tmp_path / "failed").iterdir()
-    assert trace.read_text().startswith("# missed: ply 1 ")
+    assert re.search("^# missed: .*, ply 1$", trace.read_text(), re.MULTILINE)
