@@ -52,7 +52,6 @@ def _excerpt(whole: Performance, first: int, last: int) -> Performance | None:
         fen=board_after(whole, shift).fen(),
         start_known=whole.start_known or shift > 0,
         offences=[replace(each, ply=each.ply - shift) for each in whole.offences if within(each.ply)],
-        unseen_offences=[replace(each, ply=each.ply - shift) for each in whole.unseen_offences if within(each.ply)],
         alerts=[replace(each, ply=each.ply - shift) for each in whole.alerts if within(each.ply)],
         open_plies=frozenset(ply - shift for ply in whole.open_plies if within(ply)),
         episodes=inside,

@@ -137,7 +137,8 @@ def score(performance: Performance, seen: Conclusions) -> Score:
     _score_record(performance, seen, tally)
     _score_ending(performance, seen, tally)
     unexplained = list(seen.alerts)
-    for offence in performance.offences:
+    unseen = [each for each in performance.offences if not each.visible]
+    for offence in (each for each in performance.offences if each.visible):
         _score_offence(offence, _take([each for each in unexplained if _reports(each, offence)], unexplained), tally)
     for expected in performance.alerts:
         if expected.required:
@@ -145,11 +146,11 @@ def score(performance: Performance, seen: Conclusions) -> Score:
             tally.counts.update({"calls": 1, "calls made": alert is not None})
             if alert is None:
                 tally.add(expected.ply, f"missed {expected.kinds}: ply {expected.ply}, from {expected.from_ms / 1000}")
-    tally.counts["unseen offences"] += len(performance.unseen_offences)
+    tally.counts["unseen offences"] += len(unseen)
     for alert in unexplained:
         if alert.kind in ALWAYS_ALLOWED:
             tally.counts["sensor alerts"] += 1
-        elif any(_reports(alert, each) for each in performance.unseen_offences):
+        elif any(_reports(alert, each) for each in unseen):
             tally.counts["unseen offences alerted"] += 1
         elif any(_fits(alert, each) for each in performance.alerts if not each.required):
             tally.counts["allowed alerts"] += 1

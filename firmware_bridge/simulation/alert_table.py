@@ -55,8 +55,7 @@ class Hindsight:
                 allowed.append(ExpectedAlert("mismatch", ply, lift.left_ms, lift.back_ms + style.ALERT_DUE_MS))
             if self._times_out_of_turn(lift.left_ms) > style.NEVER_OUT_OF_TURN_TIMES:
                 allowed.append(ExpectedAlert("out-of-turn", ply, lift.left_ms, FOR_EVER_MS))
-        unseen = [each for each in self._truth.offences if not self.is_visible(each)]
-        return allowed + [_at_fault(ARTICLE_4, self._truth.turns[each.ply - 1]) for each in unseen]
+        return allowed
 
     def _claims(self) -> list[ExpectedAlert]:
         """A clock that is stopped for any reason reads as a claim, if the move before it gave cause for one."""

@@ -45,6 +45,8 @@ class Offence:
     """UCI, sorted."""
     due_ms: int
     """The latest time for the alert."""
+    visible: bool = True
+    """False if the alert table excuses it or leaves it open, as it does a touch in the middle of a run."""
 
     @property
     def kind(self) -> str:

@@ -31,7 +31,6 @@ class Performance:
     moves: list[str]
     """UCI, with `!` after an illegal move. The record should be exactly this, offences included."""
     offences: list[Offence]
-    """Those that a board can see, each of which must call an arbiter."""
     fen: str
     chess960: bool
     notes: list[str]
@@ -41,8 +40,6 @@ class Performance:
     episodes: list[Episode] = field(default_factory=list)
     alerts: list[ExpectedAlert] = field(default_factory=list)
     """What else must or may call an arbiter."""
-    unseen_offences: list[Offence] = field(default_factory=list)
-    """Those that the alert table excuses or leaves open, such as a touch in the middle of a run."""
     open_plies: frozenset[int] = frozenset()
     """Where more than one record fits all that was sensed."""
     rematch: list[str] = field(default_factory=list)
@@ -65,15 +62,14 @@ class Performance:
                 occupied ^= {reading.square}
                 cues.append((SquareChanged(reading.t_ms, reading.square, reading.piece and OCCUPIED), note))
         # Changing the new piece looks just like exchanging the pawn for it.
-        unseen = [each for each in self.offences if each.name == "promotion changed"]
-        allowed = [ExpectedAlert(ARTICLE_4, each.ply, 0, FOR_EVER_MS, False, each.player, True) for each in unseen]
+        offences = [
+            replace(each, visible=False) if each.name == "promotion changed" else each for each in self.offences
+        ]
         return replace(
             self,
             readings=[reading for reading, _ in cues],
             notes=[note for _, note in cues],
-            offences=[each for each in self.offences if each not in unseen],
-            unseen_offences=self.unseen_offences + unseen,
-            alerts=self.alerts + allowed,
+            offences=offences,
             identity=False,
         )
 
@@ -96,11 +92,15 @@ class Performance:
         if self.rematch:
             yield " ".join(["#= moves", *self.rematch])
         for each in self.offences:
-            yield f"#= alert {each.kind} * {each.player} ply {each.ply} permitted {' '.join(each.permitted)}"
+            if each.visible:
+                yield f"#= alert {each.kind} * {each.player} ply {each.ply} permitted {' '.join(each.permitted)}"
         for alert in sorted(self.alerts, key=lambda each: not each.required):
             ply = f" ply {alert.ply}" if alert.of_the_move else ""
             by = f" by {alert.until_ms / 1000}" if alert.until_ms < FOR_EVER_MS else ""
             yield f"#= {'alert' if alert.required else 'may'} {alert.kinds} * {alert.player or '*'}{ply}{by}"
+        for each in self.offences:
+            if not each.visible:
+                yield f"#= may {ARTICLE_4} * {each.player} ply {each.ply}"
         if self.result:
             yield f"#= result {'none' if self.result == '*' else self.result}"
 
@@ -124,18 +124,16 @@ def perform(
     _Director(sitting, episodes or {}).play(game.headers.get("Result", "*"))
     truth, script = sitting.truth, sitting.stage.script()
     hindsight = Hindsight(sitting.stage, truth)
-    visible = list(filter(hindsight.is_visible, truth.offences))
     return Performance(
         readings=[reading for reading, _ in script],
         moves=truth.moves,
-        offences=visible,
+        offences=[replace(each, visible=hindsight.is_visible(each)) for each in truth.offences],
         fen=fen,
         chess960=sitting.board.chess960,
         notes=[note for _, note in script],
         result=truth.result,
         episodes=truth.episodes,
         alerts=truth.alerts + hindsight.allowances(),
-        unseen_offences=[each for each in truth.offences if each not in visible],
         open_plies=frozenset(truth.open_plies),
         rematch=truth.rematch,
         start_known=truth.start_known,

@@ -68,7 +68,6 @@ class GroundTruth:
     result: str | None = None
     start_known: bool = True
     offences: list[Offence] = field(default_factory=list)
-    """All that were planted, whether a board could see them or not."""
     alerts: list[ExpectedAlert] = field(default_factory=list)
     episodes: list[Episode] = field(default_factory=list)
     unexplained: list[tuple[int, int]] = field(default_factory=list)
