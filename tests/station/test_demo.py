@@ -17,6 +17,8 @@ def test_the_demo_shows_several_makes_and_kinds_of_offence(tmp_path, cables):
     assert {line["kind"] for line in alerts} == {"touch-move", "illegal-move", "released-piece"}
     drivers = {line["driver"] for line in lines if line["type"] == "state"}
     assert drivers >= {"dgt", "dgt-bus", "millennium", "chessnut", "certabo"}
+    paired = [line for line in lines if line["type"] == "pairing" and line["status"] == "playing"]
+    assert {(line["pairing"]["round"], line["pairing"]["table"]) for line in paired} == {("1", n) for n in "12345678"}
     assert firmware_bridge("verify", "--data", tmp_path).returncode == 0
 
     again = firmware_bridge("demo", "--data", tmp_path)

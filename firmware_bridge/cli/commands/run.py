@@ -3,7 +3,7 @@
 import asyncio
 import os
 import sys
-from collections.abc import AsyncIterator, Mapping, Sequence
+from collections.abc import AsyncIterator, Awaitable, Callable, Mapping, Sequence
 from contextlib import AsyncExitStack, asynccontextmanager
 from functools import partial
 from pathlib import Path
@@ -72,8 +72,13 @@ async def _run(options: Mapping[str, Any]) -> None:
 
 
 @asynccontextmanager
-async def refereeing(options: Mapping[str, Any], screen: Screen, stop: asyncio.Event) -> AsyncIterator[Station]:
-    """A station with its services and its output."""
+async def refereeing(
+    options: Mapping[str, Any],
+    screen: Screen,
+    stop: asyncio.Event,
+    prepare: Callable[[Station], Awaitable[None]] | None = None,
+) -> AsyncIterator[Station]:
+    """A station with its services and its output. `prepare` runs before the services start."""
     specs = parse_boards(options["boards"])
     settings, language = _settings(options), options["lang"]
     tuning.prepare_process()
@@ -100,6 +105,8 @@ async def refereeing(options: Mapping[str, Any], screen: Screen, stop: asyncio.E
         screen.follow(station, partial(station.notices.happened, screen))
         if capture is not None:
             capture.follow(station)
+        if prepare is not None:
+            await prepare(station)
         await stack.enter_async_context(running_services(wiring))
         await stack.enter_async_context(screen.display(station, stop))
         station.listen()

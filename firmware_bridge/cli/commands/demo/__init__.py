@@ -5,6 +5,7 @@ import sys
 import tempfile
 from collections.abc import Callable, Mapping
 from contextlib import ExitStack, suppress
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -42,6 +43,7 @@ def command(**options: Any) -> None:
 
 
 async def _demo(options: Mapping[str, Any]) -> None:
+    from firmware_bridge.cli.commands.demo.event import open_tournament
     from firmware_bridge.cli.commands.demo.tables import set_up_tables
 
     with stop_signals() as stop, ExitStack() as stack:
@@ -50,8 +52,11 @@ async def _demo(options: Mapping[str, Any]) -> None:
         tables = set_up_tables(_cables(options["sockets"], stack))
         boards = list(dict.fromkeys(f"{table.driver}:{table.port.path}" for table in tables))
         seconds = options["seconds"] or (None if screen.interactive else UNATTENDED_S)
+        # A club has no sections, a hub keeps its own, and without a console nobody could start the second round.
+        paired = not (options["club"] or options["hub"] or (options["console"] or "").strip().lower() == "off")
+        prepare = partial(open_tournament, [table.name for table in tables]) if paired else None
         async with (
-            refereeing({**options, "boards": boards, "data": data}, screen, stop) as hall,
+            refereeing({**options, "boards": boards, "data": data}, screen, stop, prepare) as hall,
             asyncio.TaskGroup() as group,
         ):
             players = [group.create_task(table.play(hall)) for table in tables]

@@ -48,37 +48,40 @@ class ScriptedOpening:
 
 class DemoTable:
     def __init__(
-        self, driver: str, port: ServedEmulator, opening: ScriptedOpening, seed: int, device: str = SOLE
+        self, name: str, driver: str, port: ServedEmulator, opening: ScriptedOpening, device: str = SOLE
     ) -> None:
+        self.name = name
+        """The name that `run` will give its board."""
         self.driver = driver
         self.port = port
         self._opening = opening
         self._device = device
-        self._dice = random.Random(seed)
+        self._dice = random.Random(name)
         self._board = chess.Board()
 
     async def play(self, hall: Hall) -> None:
-        """Game after game, until cancelled."""
+        """Game after game, until cancelled. At a paired table, one game a round."""
         ledger = await self._sit_down(hall)
         opening = self._opening
         while True:
             self._board.reset()
             self._act(ClockStarted(0, "white", (_TIME_CONTROL_MS, _TIME_CONTROL_MS)))
             await self._play_game(opening, ledger)
+            played_for = _pairing_id(ledger)
             self._act(ClockStopped(0))
             await asyncio.sleep(_BETWEEN_GAMES_S)
             self._act(Position(0, "8/8/8/8/8/8/8/8"))
             await asyncio.sleep(2)
             self._act(Position(0, START))
+            while played_for is not None and played_for == _pairing_id(ledger):
+                await asyncio.sleep(10 * _GLANCE_S)
             await asyncio.sleep(5)
             opening = ScriptedOpening(self._dice.choice(GAMES))
 
     async def _sit_down(self, hall: Hall) -> BoardLedger:
-        while True:
-            for name, ledger in hall.boards.items():
-                if hall.chain(name) == self.port.path and self._device in (SOLE, name) and ledger.game.start:
-                    return ledger
+        while not (self.name in hall.boards and hall.boards[self.name].game.start):
             await asyncio.sleep(_GLANCE_S)
+        return hall.boards[self.name]
 
     async def _play_game(self, opening: ScriptedOpening, ledger: BoardLedger) -> None:
         board, book = self._board, played(opening.game).move_stack
@@ -92,7 +95,7 @@ class DemoTable:
             elif misplaced:
                 self._act(Position(0, board.board_fen()))
                 await asyncio.sleep(2)
-            if board.is_game_over():
+            if board.is_game_over() or (ledger.state is not None and ledger.state.phase == "finished"):
                 return
             duty = ledger.game.duty
             left -= board.ply() >= len(book)
@@ -152,3 +155,7 @@ class DemoTable:
 
     def _act(self, action: Reading) -> None:
         self.port.act(action, self._device)
+
+
+def _pairing_id(ledger: BoardLedger) -> str | None:
+    return ledger.paired.pairing.id if ledger.paired and ledger.paired.pairing else None

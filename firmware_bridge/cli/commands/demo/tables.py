@@ -40,9 +40,8 @@ def set_up_tables(serve: Callable[..., ServedEmulator]) -> list[DemoTable]:
         ("certabo", registry.find("certabo").emulator(), ScriptedOpening(repertoire.IMMORTAL_1851)),
     ]
     tables = [
-        DemoTable(driver, serve(emulator), opening, seed) for seed, (driver, emulator, opening) in enumerate(singles)
+        DemoTable(str(number), driver, serve(emulator), opening)
+        for number, (driver, emulator, opening) in enumerate(singles, 1)
     ]
     bus = serve(BusEmulator(_BUS), baud=9600)
-    return tables + [
-        DemoTable("dgt-bus", bus, ScriptedOpening(game), int(serial), serial) for serial, game in _BUS.items()
-    ]
+    return tables + [DemoTable(serial, "dgt-bus", bus, ScriptedOpening(game), serial) for serial, game in _BUS.items()]
