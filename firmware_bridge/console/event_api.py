@@ -1,17 +1,22 @@
-"""Routes for sections, rounds, tables and mutes. The organiser holds the logic."""
+"""Routes for sections, rounds, results, tables and mutes. The organiser holds the logic."""
 
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
 from typing import Annotated, Literal, get_args
 
 import msgspec
 from aiohttp import web
+from msgspec.structs import replace
 
 from firmware_bridge import wording
 from firmware_bridge.console.guard import CREDENTIAL
 from firmware_bridge.console.hall_api import known_board
+from firmware_bridge.console.keyring import Keyring
 from firmware_bridge.console.replies import body, in_slices, invalid, language_of, query, reply
+from firmware_bridge.console.round_view import round_view
 from firmware_bridge.hall import Hall
 from firmware_bridge.model.settings import Kind
-from firmware_bridge.tournament import Mutes, Organiser, Terms
+from firmware_bridge.tournament import Mutes, Organiser, StaleError, TableRequest, Terms
 
 _Name = Annotated[str, msgspec.Meta(max_length=200)]
 _DONE = {"status": "recorded"}
@@ -23,22 +28,23 @@ class _InSection(msgspec.Struct, forbid_unknown_fields=True):
 
 class _Section(_InSection):
     terms: Terms | None = None
+    new: bool = False
+    name: _Name | None = None
 
 
 class _Tables(_InSection):
     tables: dict[_Name, str | None] | Literal["in-order"]
+    borrow: bool = False
+
+
+class _InRound(msgspec.Struct):
+    section: _Name
+    round: _Name
 
 
 class _Start(_InSection):
     round: _Name
     adopt: bool = False
-
-
-class _Repair(_InSection):
-    action: Literal["swap-tables", "swap-colors", "adopt-game", "move-game"]
-    table: _Name
-    to: str = ""
-    """The other table, or the spare board."""
 
 
 class _Muting(msgspec.Struct, forbid_unknown_fields=True):
@@ -52,9 +58,14 @@ class _Scope(msgspec.Struct):
     round: _Name | None = None
 
 
+def _arbiter(request: web.Request) -> str:
+    credential = request[CREDENTIAL]
+    return str(credential.name or credential.id)
+
+
 class EventApi:
-    def __init__(self, hall: Hall, organiser: Organiser) -> None:
-        self._hall, self._organiser = hall, organiser
+    def __init__(self, hall: Hall, organiser: Organiser, keyring: Keyring | None = None) -> None:
+        self._hall, self._organiser, self._keyring = hall, organiser, keyring
 
     def routes(self) -> list[web.RouteDef]:
         return [
@@ -64,7 +75,10 @@ class EventApi:
             web.delete("/sections", self._remove_section),
             web.put("/tables", self._assign),
             web.post("/rounds", self._start_round),
-            web.post("/repairs", self._repair),
+            web.delete("/rounds", self._remove_round),
+            web.get("/round", self._round),
+            web.post("/results", self._enter),
+            web.post("/repairs", self._enter),
             web.put("/mutes", self._mute),
         ]
 
@@ -96,7 +110,7 @@ class EventApi:
 
     async def _save_section(self, request: web.Request) -> web.Response:
         asked = await body(request, _Section)
-        section = await self._organiser.save_section(asked.section, asked.terms)
+        section = await self._organiser.save_section(asked.section, asked.terms, asked.new, asked.name)
         return reply(_DONE | {"section": section.name})
 
     async def _remove_section(self, request: web.Request) -> web.Response:
@@ -108,7 +122,8 @@ class EventApi:
         if asked.tables == "in-order":
             await self._organiser.assign_in_order(asked.section)
         else:
-            await self._organiser.assign(asked.section, asked.tables)
+            async with self._moving_displays(asked.section):
+                await self._organiser.assign(asked.section, asked.tables, asked.borrow, _arbiter(request))
         return reply(_DONE)
 
     async def _start_round(self, request: web.Request) -> web.Response:
@@ -116,19 +131,38 @@ class EventApi:
         await self._organiser.start_round(asked.section, asked.round, asked.adopt)
         return reply(_DONE)
 
-    async def _repair(self, request: web.Request) -> web.Response:
-        asked, credential = await body(request, _Repair), request[CREDENTIAL]
-        match asked.action:
-            case "swap-tables":
-                await self._organiser.swap_tables(asked.section, asked.table, asked.to)
-            case "swap-colors":
-                await self._organiser.swap_colors(asked.section, asked.table)
-            case "adopt-game":
-                await self._organiser.adopt_game(asked.section, asked.table)
-            case "move-game":
-                spare = known_board(self._hall, asked.to).name
-                await self._organiser.move_game(asked.section, asked.table, spare, credential.name or credential.id)
+    async def _remove_round(self, request: web.Request) -> web.Response:
+        asked = await body(request, _InRound)
+        await self._organiser.remove_round(asked.section, asked.round)
         return reply(_DONE)
+
+    async def _round(self, request: web.Request) -> web.Response:
+        asked = query(request, _InRound)
+        return reply(await round_view(self._hall, self._organiser, asked.section, asked.round))
+
+    async def _enter(self, request: web.Request) -> web.Response:
+        asked = await body(request, TableRequest)
+        if asked.action == "move-game":
+            known_board(self._hall, asked.to)
+        try:
+            async with self._moving_displays(asked.section):
+                await self._organiser.enter(replace(asked, arbiter=asked.arbiter.strip() or _arbiter(request)))
+        except StaleError as error:
+            return reply({"error": "stale", "message": error.text(language_of(request))}, 409)
+        return reply(_DONE)
+
+    @asynccontextmanager
+    async def _moving_displays(self, section: str) -> AsyncIterator[None]:
+        """A table's displays go over to the board that replaces its own."""
+        plan = self._organiser.plan
+        before = plan.section(section).tables
+        try:
+            yield
+        finally:
+            after = plan.sections[section].tables if section in plan.sections else {}
+            for table, board in before.items() if after is not before else ():
+                if self._keyring and table in after and board not in plan.places:
+                    await self._keyring.move_displays(board, after[table])
 
     async def _mute(self, request: web.Request) -> web.Response:
         asked = await body(request, _Muting)

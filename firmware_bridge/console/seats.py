@@ -5,11 +5,12 @@ from collections import deque
 from collections.abc import Sequence
 from pathlib import Path
 
-from firmware_bridge.exports.fixtures import Fixtures
 from firmware_bridge.hall import Shown
 from firmware_bridge.journal import Reader
 from firmware_bridge.model.inputs import Color, Player
 from firmware_bridge.model.records import Paired
+from firmware_bridge.tournament.fixtures import Fixtures
+from firmware_bridge.tournament.plan import Plan
 
 
 class Seats:
@@ -17,7 +18,7 @@ class Seats:
 
     def __init__(self, data: Path) -> None:
         self._data = data
-        self._fixtures = Fixtures()
+        self._fixtures = Fixtures(Plan())
         self._began: dict[str, float] = {}
         self._news: deque[Paired] | None = None
         self._loaded = False

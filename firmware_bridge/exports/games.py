@@ -1,21 +1,21 @@
 """PGN of recorded games, with a word on whatever had to be left out, and findings on request."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-import chess
-
 from firmware_bridge.exports import pgn
-from firmware_bridge.exports.fixtures import Fixture
 from firmware_bridge.exports.notation import move_label
+from firmware_bridge.exports.official import read_fixtures, read_record
 from firmware_bridge.exports.phrases import Phrases
 from firmware_bridge.exports.scoresheet import Scorekeeper, Scoresheet, combine
-from firmware_bridge.exports.selection import played_on, read_fixtures, read_game, select
-from firmware_bridge.journal import Reader, split_game_id
+from firmware_bridge.exports.selection import played_on, read_game, select
+from firmware_bridge.journal import Reader
 from firmware_bridge.journal.outages import behind_warning
 from firmware_bridge.model.ledger import GameLedger
 from firmware_bridge.model.records import Claim, Clock, Finding, Game, Move, Paired, Result, Retract, Ruled, State
+from firmware_bridge.tournament.fixtures import Fixture
+from firmware_bridge.tournament.official import Official, fold
 from firmware_bridge.wording.language import Language
 
 _TYPES = (Game, Move, Retract, Clock, State, Result, Paired, Finding, Claim, Ruled)
@@ -42,30 +42,37 @@ def round_pgn(
 
 
 def fixture_of(reader: Reader, game: str) -> Fixture:
-    """Other boards' pairings are read only if the game may have begun on one of them."""
-    ledger = GameLedger.of(game, read_game(reader, game, [Game, Move, Retract]))
-    entered = any(move.inferred for move in ledger.moves[:1])
-    continues = entered or (ledger.start is not None and ledger.start.fen != chess.STARTING_FEN)
-    return read_fixtures(reader, None if continues else split_game_id(game)[0]).of_game(game)
+    """The game's pairing. Its official record, unless another game counts for it."""
+    read_game(reader, game, [Game])
+    fixture = read_fixtures(reader).of_game(game)
+    counts = read_record(reader, fixture).game
+    if fixture.pairing is None:
+        return fixture
+    return fixture._replace(listed=True) if counts is None or counts.id == game else fixture.ending_with(game)
 
 
 def export(reader: Reader, fixtures: Iterable[Fixture], findings: bool, language: Language) -> Iterator[Exported]:
     phrases, behind = Phrases(language), behind_warning(reader.folder, language)
     for fixture in fixtures:
-        keepers = [Scorekeeper.of(game, reader.game_records(game, _TYPES)) for game in fixture.games]
-        sheet = combine(keeper.sheet() for keeper in keepers)
-        if not fixture.is_listed(sheet):
+        scored = {game: Scorekeeper.of(game, reader.game_records(game, _TYPES)) for game in fixture.games}
+        record, sheet = _scored(fixture, scored)
+        if not record.is_listed:
             continue
         comments: dict[int, list[str]] = {}
         omission = ""
         if sheet is not None:
-            comments = _findings([keeper.ledger for keeper in keepers], sheet, phrases) if findings else {}
+            comments = _findings(record.counted, sheet, phrases) if findings else {}
             if omission := _omission(sheet, phrases):
                 comments.setdefault(len(sheet.legal_prefix()), []).append(omission)
         if behind:
             comments.setdefault(len(sheet.legal_prefix()) if sheet else 0, []).append(behind)
-        text = pgn.game_text(fixture, sheet, played_on(reader, sheet), comments)
-        yield Exported(fixture.games[-1] if fixture.games else "", text, omission)
+        text = pgn.game_text(record, sheet, played_on(reader, sheet), comments)
+        yield Exported(record.game.id if record.game else "", text, omission)
+
+
+def _scored(fixture: Fixture, keepers: Mapping[str, Scorekeeper]) -> tuple[Official, Scoresheet | None]:
+    record = fold(fixture, lambda game: keepers[game].ledger)
+    return record, combine(keepers[game.id].sheet() for game in record.counted)
 
 
 def _omission(sheet: Scoresheet, phrases: Phrases) -> str:

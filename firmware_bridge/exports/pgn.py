@@ -8,40 +8,50 @@ import re
 import textwrap
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from datetime import date
+from typing import get_args
 
 import chess
 
-from firmware_bridge.exports.fixtures import Fixture
 from firmware_bridge.exports.notation import clock_text, one_line
 from firmware_bridge.exports.scoresheet import Ply, Scoresheet
-from firmware_bridge.model.inputs import Pairing, Player
+from firmware_bridge.model.inputs import Pairing, Player, Score
+from firmware_bridge.model.outcome import Outcome
 from firmware_bridge.model.records import Game
+from firmware_bridge.tournament.fixtures import Fixture
+from firmware_bridge.tournament.official import Official
 
 COLUMNS = 79
 MAX_TAG_CHARACTERS = 200  # the standard allows a string 255, and escapes need room
 UNFINISHED = "*"
+GUESSED = "inferred, not seen"
+"""The comment on a move that was worked out after a gap, until an arbiter confirms it."""
 
 _BRACKETS = str.maketrans("{}[]", "()()")  # a brace would end the comment, and `[%clk ...]` would be obeyed
 _DATE = re.compile(r"([\d?]{4})[./-]([\d?]{2})[./-]([\d?]{2})")
 
 
 def game_text(
-    fixture: Fixture, sheet: Scoresheet | None, played_on: date | None, comments: Mapping[int, Sequence[str]]
+    record: Official, sheet: Scoresheet | None, played_on: date | None, comments: Mapping[int, Sequence[str]]
 ) -> str:
-    """The legal moves and the result. `comments` are by the number of plies that they follow."""
-    start = None if sheet is None else sheet.start
-    result = UNFINISHED if sheet is None or sheet.result is None else sheet.result.result
-    tokens = map(_comment, comments.get(0, ())) if sheet is None else _numbered(sheet, comments)
-    return _tags(fixture, start, result, played_on) + _fill([*tokens, result])
+    """The legal moves and the result. `comments` are by the number of plies that they follow.
+
+    A score such as 0-0 is in the tag alone, where Lichess reads it. After the moves it would be read as castling.
+    """
+    outcome = record.outcome
+    ending = outcome.score if outcome is not None and outcome.score in get_args(Score) else UNFINISHED
+    tokens = () if sheet is None else _numbered(sheet, comments)
+    return _tags(record.fixture, sheet.start if sheet else None, outcome, played_on) + _fill([*tokens, ending])
 
 
-def _tags(fixture: Fixture, start: Game | None, result: str, played_on: date | None) -> str:
+def _tags(fixture: Fixture, start: Game | None, outcome: Outcome | None, played_on: date | None) -> str:
     """The tag section, with its blank line. `GameId` is the pairing's id, so that it outlives a change of board."""
     values = dict.fromkeys(("Event", "Site", "Date", "Round", "White", "Black"), "")
     values["Date"] = "????.??.??" if played_on is None else f"{played_on:%Y.%m.%d}"
-    values["Result"] = result
+    values["Result"] = UNFINISHED if outcome is None else outcome.score
     roster = set(values)
     values |= {"GameId": fixture.games[-1]} if fixture.pairing is None else _pairing_tags(fixture.pairing)
+    if outcome is not None and outcome.termination is not None:
+        values["Termination"] = outcome.termination.replace("-", " ")
     if start is not None and start.chess960:
         values["Variant"] = "Chess960"
     if start is not None and (start.chess960 or start.fen != chess.STARTING_FEN):
@@ -83,7 +93,7 @@ def _tag_value(text: str) -> str:
 
 def _token(ply: Ply) -> str:
     """The move with its times, which stay on one line: some readers miss a command that is broken over two."""
-    commands = []
+    commands = [GUESSED] if ply.move.inferred and not ply.move.entered else []
     if ply.left_s is not None:
         commands.append(f"[%clk {clock_text(ply.left_s)}]")
     if ply.spent_s is not None:

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from firmware_bridge.model.inputs import Color
 from firmware_bridge.model.ledger import GameLedger
-from firmware_bridge.model.records import Clock, Game, Move, Record, Result, Retract, State
+from firmware_bridge.model.records import Clock, Game, Move, Record, Result, Retract, Ruled, State
 from firmware_bridge.model.timeline import pressed_at
 
 
@@ -83,6 +83,8 @@ class Scorekeeper:
         if isinstance(record, Move | Retract | Clock) and record.ply is not None:
             del self._plies[record.ply - 1 :]
         match record:
+            case Ruled(late=True):
+                self._plies.clear()
             case Move():
                 self._broken = record.ply > len(self.ledger.moves) + 1
                 if self._broken:

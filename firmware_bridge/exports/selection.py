@@ -1,23 +1,21 @@
 """Finds the games that a user means, and lists the candidates when that is not clear."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from datetime import date
 
 from firmware_bridge.errors import InputError
-from firmware_bridge.exports.fixtures import Fixture, Fixtures, RoundKey
 from firmware_bridge.exports.notation import one_line
+from firmware_bridge.exports.official import read_fixtures
 from firmware_bridge.exports.scoresheet import Scoresheet
 from firmware_bridge.journal import Reader, split_game_id
 from firmware_bridge.model.ids import game_id
+from firmware_bridge.model.inputs import Pairing
 from firmware_bridge.model.ledger import GameLedger
-from firmware_bridge.model.records import Finding, Game, Move, Paired, Record, Result, Retract, State
-from firmware_bridge.tournament.model import natural
+from firmware_bridge.model.records import Finding, Game, Move, Paired, Record, Result, Retract, Ruled, State
+from firmware_bridge.tournament.fixtures import Fixture
+from firmware_bridge.tournament.model import RoundKey, natural
 
 MAX_LISTED = 20
-
-
-def read_fixtures(reader: Reader, board: str | None = None) -> Fixtures:
-    return Fixtures(each for each in reader.records(board, [Paired]) if isinstance(each, Paired))
 
 
 def read_game(reader: Reader, game: str, types: Iterable[type] | None = None) -> list[Record]:
@@ -75,7 +73,7 @@ def _latest_played(reader: Reader, board: str) -> str | None:
     analysis = None
     for game in reversed(reader.game_ids(board)):
         ledger = _outline(reader, game)
-        if ledger.moves or ledger.result is not None or any(each.player for each in ledger.findings.values()):
+        if not ledger.is_blank or any(each.player for each in ledger.findings.values()):
             if not ledger.analysis:
                 return game
             analysis = analysis or game
@@ -89,24 +87,29 @@ def _require_board(reader: Reader, board: str) -> None:
 
 
 def _outline(reader: Reader, game: str) -> GameLedger:
-    return GameLedger.of(game, reader.game_records(game, [Game, Move, Retract, Finding, Result, State, Paired]))
+    return GameLedger.of(game, reader.game_records(game, [Game, Move, Retract, Finding, Result, Ruled, State, Paired]))
 
 
-def describe(reader: Reader, game: str) -> str:
-    """One line by which an arbiter knows the game."""
+def describe(reader: Reader, games: Iterable[str]) -> Iterator[str]:
+    """For each game, one line by which an arbiter knows it."""
+    fixtures = read_fixtures(reader)
+    return (_description(reader, game, fixtures.pairing_of(game)) for game in games)
+
+
+def _description(reader: Reader, game: str, pairing: Pairing | None) -> str:
     ledger = _outline(reader, game)
     first = ledger.moves[0] if ledger.moves else ledger.start
     parts = [game, "before the first game" if first is None else f"{reader.utc(first.t):%Y-%m-%d %H:%M} UTC"]
-    if (pairing := ledger.pairing) is not None:
+    if pairing is not None:
         parts += [f"round {pairing.round}, table {pairing.table}", f"{pairing.white.name} - {pairing.black.name}"]
-    parts += ["analysis"] * ledger.analysis
+    parts += ["analysis"] * (ledger.analysis and pairing is None)
     parts += [f"plies: {len(ledger.moves)}", f"alerts: {len(ledger.alerted)}"]
-    parts += [] if ledger.result is None else [ledger.result.result]
+    parts += [] if ledger.outcome is None else [ledger.outcome.score]
     return one_line("  ".join(parts))
 
 
 def _listing(reader: Reader, games: Sequence[str]) -> str:
-    lines = [f"  {describe(reader, game)}" for game in games[-MAX_LISTED:]]
+    lines = [f"  {each}" for each in describe(reader, games[-MAX_LISTED:])]
     if len(games) > MAX_LISTED:
         lines.append(f"  and {len(games) - MAX_LISTED} more, which `firmware-bridge export games` lists")
     return "\n".join(lines)
@@ -129,10 +132,11 @@ def select(reader: Reader, round: str | None, section: str | None, board: str | 
     fixtures = read_fixtures(reader)
     rounds = fixtures.rounds()
     keys = sorted(rounds, key=lambda key: (natural(key.section), natural(key.round)))
+    section = section and fixtures.plan.current_name(section)
     fitting = [key for key in keys if round in (None, key.round) and section in (None, key.section)]
     chosen = [fixture for key in fitting for fixture in rounds[key]]
     if round is None and section is None:
-        chosen += [Fixture(None, (game,), False) for game in all_games(reader, None) if fixtures.is_unpaired(game)]
+        chosen += [Fixture.unpaired(game) for game in all_games(reader, None) if fixtures.is_unpaired(game)]
     elif not fitting:
         raise InputError(_no_such_round(keys))
     if board is None:

@@ -1,6 +1,6 @@
 """A round's alerts and what arbiters made of them, from which an organiser learns the true false-alert rate."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Literal
 
@@ -11,14 +11,16 @@ from firmware_bridge.exports.notation import one_line
 from firmware_bridge.exports.selection import select
 from firmware_bridge.journal import Reader, split_game_id
 from firmware_bridge.model.ledger import GameLedger
-from firmware_bridge.model.records import Finding, Move, Result, Retract, Ruled, State
+from firmware_bridge.model.records import Finding
 from firmware_bridge.model.settings import Kind
 from firmware_bridge.tournament.model import natural
+from firmware_bridge.tournament.official import RECORD_TYPES, fold
 from firmware_bridge.wording.language import Language, translations
 
 NO_ACCUSATION = frozenset({"link", "sensor-fault", "call"})
 """Alerts that accuse nobody. They are counted, but dismissing one does not show the referee to be wrong."""
 
+_TYPES = (*RECORD_TYPES, Finding)
 _Outcome = Literal["upheld", "dismissed", "not_ruled", "quiet"]
 
 
@@ -56,17 +58,17 @@ def round_summary(data: Path, round: str | None = None, section: str | None = No
     summary = Summary(round, section)
     with Reader(data) as reader:
         for fixture in select(reader, round, section):
-            types = (Move, Retract, Finding, Ruled, Result, State)
-            _count(summary, [GameLedger.of(game, reader.game_records(game, types)) for game in fixture.games])
+            record = fold(fixture, lambda game: GameLedger.of(game, reader.game_records(game, _TYPES)))
+            _count(summary, record.counted)
     summary.by_kind = dict(sorted(summary.by_kind.items(), key=lambda item: (-item[1].alerts, item[0])))
     summary.by_board = dict(sorted(summary.by_board.items(), key=lambda item: natural(item[0])))
     _rate(summary, [tally for kind, tally in summary.by_kind.items() if kind not in NO_ACCUSATION])
     return summary
 
 
-def _count(summary: Summary, games: list[GameLedger]) -> None:
+def _count(summary: Summary, games: Sequence[GameLedger]) -> None:
     """The games are one pairing's. Moves entered again on a spare board count once."""
-    summary.games += any(game.moves or game.result for game in games)
+    summary.games += any(not game.is_blank for game in games)
     for index, game in enumerate(games):
         summary.plies += sum(index == 0 or not move.inferred for move in game.moves)
         for finding in game.findings.values():

@@ -9,7 +9,6 @@ from itertools import count
 from msgspec.structs import replace
 
 from firmware_bridge.exports import pgn
-from firmware_bridge.exports.fixtures import Fixture, Fixtures, RoundKey
 from firmware_bridge.exports.notation import file_name
 from firmware_bridge.exports.scoresheet import Scorekeeper, Scoresheet, combine
 from firmware_bridge.exports.selection import played_on
@@ -18,7 +17,10 @@ from firmware_bridge.feeds.tail import Tail
 from firmware_bridge.journal import Reader, split_game_id
 from firmware_bridge.model.ledger import BoardLedger
 from firmware_bridge.model.records import Game, Record, Touch
-from firmware_bridge.tournament.model import natural
+from firmware_bridge.tournament.fixtures import Fixture, Fixtures
+from firmware_bridge.tournament.model import RoundKey, natural
+from firmware_bridge.tournament.official import fold
+from firmware_bridge.tournament.plan import Plan
 
 CASUAL = "casual"
 """The folder for games that have no pairing."""
@@ -63,7 +65,9 @@ class Broadcast:
         self._reader = reader
         self._clock = clock
         self._tail = Tail(reader, delay_s, clock)
-        self._fixtures = Fixtures()
+        self._fixtures = Fixtures(Plan())
+        self._entries_due: list[float] = []
+        """The times of results and withdrawals that the delay still holds back."""
         self._sections: dict[str, str] = {}
         self._folders: dict[RoundKey, str] = {}
         self._rounds: dict[str, _Round] = {}
@@ -99,6 +103,13 @@ class Broadcast:
 
     def _read(self) -> set[str]:
         self._tail.look()
+        if changes := self._tail.plan_changes():
+            self._fixtures.plan.apply(*changes)
+            self._entries_due += (entry.t for each in changes for entry in each.entries)
+            self._arranged = False
+        if self._entries_due and min(self._entries_due) <= self._tail.horizon:
+            self._entries_due = [t for t in self._entries_due if t > self._tail.horizon]
+            self._arranged = False
         for paired in self._tail.pairings():
             self._fixtures.apply(paired)
             self._arranged = False
@@ -127,7 +138,9 @@ class Broadcast:
         return {each.keeper.ledger.id for board, each in watched.items() if board not in self._settling}
 
     def _arrange(self) -> set[str]:
-        listed = {self._folder_of(key): fixtures for key, fixtures in self._fixtures.rounds().items()}
+        listed: dict[str, list[Fixture]] = {folder: [] for folder in self._folders.values()}
+        for key, fixtures in self._fixtures.rounds().items():
+            listed[self._folder_of(key)] = [each.as_of(self._tail.horizon) for each in fixtures]
         if (casual := self._casual()) or not listed or CASUAL in self._rounds:
             listed = {CASUAL: casual} | listed
         changed = set()
@@ -147,11 +160,11 @@ class Broadcast:
         latest = {split_game_id(game)[0]: game for game in games}
         recent = [game for game in games[-CASUAL_GAMES:] if self._begun[games[-1]] - self._begun[game] <= CASUAL_AGE]
         self._begun = {game: self._begun[game] for game in {*latest.values(), *recent}}
-        return [
-            Fixture(None, (game,), False) for game in sorted(self._begun, key=lambda g: (self._begun[g], natural(g)))
-        ]
+        return [Fixture.unpaired(game) for game in sorted(self._begun, key=lambda g: (self._begun[g], natural(g)))]
 
     def _folder_of(self, key: RoundKey) -> str:
+        """A section that is renamed keeps its folders, since other programs are watching them."""
+        key = key._replace(section=self._fixtures.plan.first_name(key.section))
         if key.section not in self._sections:
             self._sections[key.section] = _unused(
                 file_name(key.section) or "section", {CASUAL, *self._sections.values()}
@@ -171,10 +184,12 @@ class Broadcast:
         return round.content
 
     def _text(self, fixture: Fixture) -> str:
-        sheet = combine(map(self._sheet, fixture.games))
-        return pgn.game_text(fixture, sheet, played_on(self._reader, sheet), {}) if fixture.is_listed(sheet) else ""
+        followers = {game: self._follower(game) for game in fixture.games}
+        record = fold(fixture, lambda game: followers[game].keeper.ledger)
+        sheet = combine(followers[game.id].sheet(self._tail.horizon) for game in record.counted)
+        return pgn.game_text(record, sheet, played_on(self._reader, sheet), {}) if record.is_listed else ""
 
-    def _sheet(self, game: str) -> Scoresheet | None:
+    def _follower(self, game: str) -> _Follower:
         board, number = split_game_id(game)
         follower = self._followers.get(board)
         followed = -1 if follower is None else split_game_id(follower.keeper.ledger.id)[1]
@@ -184,7 +199,7 @@ class Broadcast:
                 self._followers[board] = follower
                 if follower.finality.is_settling(self._tail.horizon):
                     self._settling.add(board)
-        return follower.sheet(self._tail.horizon)
+        return follower
 
 
 def _unused(name: str, taken: set[str]) -> str:

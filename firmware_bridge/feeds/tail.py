@@ -4,10 +4,14 @@ import math
 from collections.abc import Callable, Iterable, Iterator
 from itertools import takewhile
 
+import msgspec
+
 from firmware_bridge.journal import Entry, Reader, split_game_id
-from firmware_bridge.journal.entries import RECORD_KINDS
+from firmware_bridge.journal.entries import NOTE, RECORD_KINDS
 from firmware_bridge.journal.reader import decode_record
 from firmware_bridge.model.records import Duty, Paired, Record
+from firmware_bridge.tournament.model import PlanChange
+from firmware_bridge.tournament.plan import TOPIC
 
 _PAGE_ENTRIES = 500
 _PAIRING = RECORD_KINDS[Paired]
@@ -26,7 +30,7 @@ class Tail:
         self._clock = clock
         self._end = 0
         self._offset_s = -math.inf
-        self._paired_up_to = 0
+        self._paired_up_to = self._planned_up_to = 0
         self.horizon = -math.inf
         """The folder time, in seconds, up to which play may be published."""
         self.look()
@@ -40,6 +44,13 @@ class Tail:
         for newest in self._reader.entries_after(self._end - 1, 1):
             self._offset_s = max(self._offset_s, newest.t_ms / 1000 - self._clock())
         self.horizon = self._clock() + self._offset_s - self._delay_s
+
+    def plan_changes(self) -> list[PlanChange]:
+        """New notes of the organiser's. The results in them must still wait for the horizon."""
+        since, self._planned_up_to = self._planned_up_to, self._end
+        entries = self._reader.select("id > ? AND id <= ? AND kind = ? ORDER BY id", since, self._end, NOTE + TOPIC)
+        with self._reader.reading():
+            return [msgspec.json.decode(entry.body, type=PlanChange) for entry in entries]
 
     def pairings(self) -> list[Paired]:
         """New `pairing` records. Who plays whom is public from the start, so these do not wait."""

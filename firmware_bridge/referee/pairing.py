@@ -1,36 +1,64 @@
-"""Which game on a board is the pairing's. Games after that one are analysis."""
+"""Which game on a board is alerted under a pairing's names. Games after that one are analysis.
 
-from msgspec.structs import replace
+The board only says what it saw. The pairing's official record is folded elsewhere, and lets no game replace another
+unless the record here says `instead`.
+"""
+
+from functools import partial
 
 from firmware_bridge.model.inputs import Pair
-from firmware_bridge.model.ledger import GameLedger
+from firmware_bridge.model.ledger import BoardLedger, GameLedger
 from firmware_bridge.model.records import Paired
 from firmware_bridge.referee.clerk import Clerk
 
 
 def pair(clerk: Clerk, order: Pair) -> None:
-    game, known = clerk.ledger.game, clerk.ledger.paired
-    same = bool(known and known.pairing and order.pairing and known.pairing.id == order.pairing.id)
-    if order.pairing is None:
-        clerk.write(Paired(*clerk.head(), None, "free"))
-    elif game.start is not None and (order.adopt or (not same and not game.moves and game.result is None)):
-        clerk.write(Paired(*clerk.head(), order.pairing, "playing"))
-    elif known is not None and same:  # a name has been mended
-        mended = Paired(*clerk.head(), order.pairing, known.status, known.played_in)
-        if known.played_in is not None:
-            clerk.write(replace(mended, game=known.played_in, status="playing", played_in=None))
-        clerk.write(mended)
-    else:
-        clerk.write(Paired(*clerk.head(), order.pairing, "next"))
+    for record in on_pair(clerk.ledger, order, clerk.now_ms / 1000):
+        clerk.write(record)
 
 
 def hand_on(clerk: Clerk, previous: GameLedger, continued: bool) -> None:
-    """A new game has begun. The pairing is still to be played if the last never began, or was void (Article 7.2.1)."""
-    known = clerk.ledger.paired
+    for record in on_new_game(clerk.ledger, previous, continued, clerk.now_ms / 1000):
+        clerk.write(record)
+
+
+def on_pair(board: BoardLedger, order: Pair, t: float) -> list[Paired]:
+    game, known, pairing = board.game, board.paired, order.pairing
+    paired = partial(Paired, board.name, t, game.id, pairing)
+    if pairing is None:
+        return [paired("free", counts="no-claim" if game.is_blank else "instead")]
+    if game.start is not None and order.adopt:
+        return [paired("playing", counts=order.counts)]
+    its_own = game.pairing is not None and game.pairing.id == pairing.id
+    if order.played_in == game.id or (its_own and order.played_in is None):
+        return [paired("playing", counts="no-claim")]
+    mended = known and known.pairing and known.pairing.id == pairing.id and known.status == "analysis"
+    played_in = order.played_in or (known.played_in if known and mended else None)
+    if played_in is None:
+        return [paired("playing", counts="if-first") if game.start is not None and game.is_blank else paired("next")]
+    if not (game.is_blank or game.analysis or its_own):
+        return [paired("next", played_in)]
+    if known and known.pairing != pairing and mended and played_in.startswith(f"{board.name}.g"):
+        # The played game's own records get the mended names, for its evidence file.
+        return [Paired(board.name, t, played_in, pairing, "playing", counts="no-claim"), paired("analysis", played_in)]
+    return [paired("analysis", played_in)]
+
+
+def on_new_game(board: BoardLedger, previous: GameLedger, continued: bool, t: float) -> list[Paired]:
+    """The pairing is still to be played if the last game never began, or was void (Article 7.2.1)."""
+    known = board.paired
     if known is None or known.status == "free":
-        return
-    void = not previous.moves or any(each.kind == "wrong-setup" for each in previous.findings.values())
-    if known.status == "next" or (known.status == "playing" and (continued or (void and previous.result is None))):
-        clerk.write(Paired(*clerk.head(), known.pairing, "playing"))
-    else:
-        clerk.write(Paired(*clerk.head(), known.pairing, "analysis", known.played_in or previous.id))
+        return []
+    paired = partial(Paired, board.name, t, board.game.id, known.pairing)
+    if known.status == "playing":
+        if continued or (previous.outcome is None and _was_set_up_wrongly(previous)):
+            return [paired("playing")]
+        return [paired("playing", counts="if-first") if previous.is_blank else paired("analysis", previous.id)]
+    if known.played_in is not None:
+        return [paired("analysis", known.played_in)]
+    return [paired("playing", counts="if-first")]
+
+
+def _was_set_up_wrongly(game: GameLedger) -> bool:
+    verdicts = [game.verdict(each.id) for each in game.findings.values() if each.kind == "wrong-setup"]
+    return any(each is None or each.action == "uphold" for each in verdicts)

@@ -1,5 +1,6 @@
 """Sections, rounds and pairings, kept as notes in a hall's journal and carried to its referees as inputs."""
 
+from firmware_bridge.tournament.entering import StaleError, TableRequest
 from firmware_bridge.tournament.errors import EventError
 from firmware_bridge.tournament.importing import MAX_FILE_BYTES, read_pairings
 from firmware_bridge.tournament.merging import Preview, PreviewRow
@@ -19,6 +20,8 @@ __all__ = [
     "Remark",
     "Round",
     "Section",
+    "StaleError",
+    "TableRequest",
     "Terms",
     "read_pairings",
 ]

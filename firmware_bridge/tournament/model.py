@@ -1,12 +1,12 @@
 """What an event is made of. These structs are stored in the journal's notes, so a new field needs a default."""
 
 import re
-from typing import Literal, get_args
+from typing import Literal, NamedTuple, get_args
 
 import msgspec
 
-from firmware_bridge.model.inputs import Pairing
-from firmware_bridge.model.settings import Kind, Manner, Play, Rules
+from firmware_bridge.model.inputs import AnyScore, Pairing, Termination
+from firmware_bridge.model.settings import Confidence, Kind, Manner, Play, Rules
 
 ALL_KINDS: tuple[Kind, ...] = get_args(Kind)
 
@@ -27,6 +27,8 @@ class Terms(msgspec.Struct, frozen=True):
     play: Play | None = None
     manner: Manner | None = None
     chess960: bool | None = None
+    alerts: Confidence | None = None
+    """The least confidence at which a finding calls an arbiter."""
 
 
 class Transfer(msgspec.Struct, frozen=True):
@@ -92,6 +94,46 @@ class Round(msgspec.Struct, frozen=True):
     source: Source | None = None
 
 
+class RoundKey(NamedTuple):
+    section: str
+    round: str
+
+    @classmethod
+    def of(cls, pairing: Pairing) -> "RoundKey":
+        return cls(pairing.section, pairing.round)
+
+
+TableAction = Literal[
+    "result", "swap-colors", "swap-tables", "edit-name", "adopt-game", "move-game", "add-game", "withdraw"
+]
+
+
+class TableEntry(msgspec.Struct, frozen=True, omit_defaults=True):
+    """An arbiter's entry on a pairing. It needs no board, and outlives a new import of the round."""
+
+    id: str
+    action: TableAction
+    pairing: str
+    t: float
+    arbiter: str = ""
+    note: str = ""
+    corrects: str | None = None
+    """The entry that `withdraw` takes back: one of these, or a result that was entered on a board."""
+    score: AnyScore | None = None
+    termination: Termination | None = None
+    game: str | None = None
+    """The game to which a result or its withdrawal was passed on."""
+    gives: tuple[tuple[str, str], ...] = ()
+    """Games, each with the pairing that it goes to."""
+    other: str | None = None
+    """The pairing that `swap-tables` changes places with, or that `add-game` makes."""
+    reverse: bool = False
+    """For `add-game`: the players change colours."""
+    was: str = ""
+    name: str = ""
+    """For `edit-name`, the name as imported and as it should be. For `move-game`, the two boards."""
+
+
 class PlanChange(msgspec.Struct, frozen=True, omit_defaults=True):
     """One note in the journal. Each part replaces what had its name, and all of them take effect or none."""
 
@@ -100,6 +142,12 @@ class PlanChange(msgspec.Struct, frozen=True, omit_defaults=True):
     mutes: dict[str, Mutes] = {}
     removed: tuple[str, ...] = ()
     """Sections, with their rounds."""
+    removed_rounds: tuple[RoundKey, ...] = ()
+    renamed: dict[str, str] = {}
+    """Sections, from their old names to their new."""
+    holders: dict[str, str] = {}
+    """By board, the section that has it now, where it stands on tables of several."""
+    entries: tuple[TableEntry, ...] = ()
 
 
 def natural(name: str) -> list[tuple[int, str]]:

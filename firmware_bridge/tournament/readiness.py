@@ -1,6 +1,6 @@
 """Whether each board could begin a round now."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Literal
 
 import msgspec
@@ -11,12 +11,13 @@ from firmware_bridge.model.ledger import BoardLedger
 from firmware_bridge.tournament.errors import DOMAIN
 from firmware_bridge.tournament.model import ALL_KINDS, Round, Section, natural
 from firmware_bridge.tournament.plan import Plan
-from firmware_bridge.tournament.seating import under_way
+from firmware_bridge.tournament.seating import is_working, under_way
 from firmware_bridge.wording.language import N_, Language, translations
 from firmware_bridge_drivers.placement import START
 
 Code = Literal[
     "no-board",
+    "lent",
     "never-seen",
     "out-of-reach",
     "no-link",
@@ -31,6 +32,7 @@ Code = Literal[
 ]
 _TEXTS: dict[Code, str] = {
     "no-board": N_("No board is assigned to this table."),
+    "lent": N_("Another section has this board on loan."),
     "never-seen": N_("This board has never been connected."),
     "out-of-reach": N_("Its station is out of reach."),
     "no-link": N_("The board does not answer."),
@@ -66,22 +68,24 @@ class Readiness(msgspec.Struct, frozen=True):
 def of_section(
     hall: Hall, plan: Plan, section: Section, round: Round | None, language: Language
 ) -> Iterator[Readiness]:
-    pairings = {pairing.table: pairing for pairing in round.pairings} if round else {}
+    pairings = {each.table: each for each in plan.standing(section.name, round.name)} if round else {}
     live = round is not None and section.live is not None and section.live.round == round.name
     board_of = section.board_of if live else section.tables.get
     for table in sorted(pairings.keys() | section.tables.keys(), key=natural):
         board = board_of(table)
-        yield Readiness(section.name, table, board, pairings.get(table), *_judge(hall, plan, board, language))
+        lent = board in plan.places and plan.places[board or ""][0].name != section.name
+        codes: Iterable[Code] = ["lent"] if lent else _codes(hall, plan, board)
+        yield Readiness(section.name, table, board, pairings.get(table), *_judge(codes, language))
 
 
 def of_spares(hall: Hall, plan: Plan, language: Language) -> Iterator[Readiness]:
     for board in sorted(hall.boards.keys() - plan.places.keys(), key=natural):
-        yield Readiness(None, None, board, None, *_judge(hall, plan, board, language))
+        yield Readiness(None, None, board, None, *_judge(_codes(hall, plan, board), language))
 
 
-def _judge(hall: Hall, plan: Plan, board: str | None, language: Language) -> tuple[bool, tuple[Remark, ...]]:
+def _judge(codes: Iterable[Code], language: Language) -> tuple[bool, tuple[Remark, ...]]:
     translate = translations(DOMAIN, language).gettext
-    remarks = tuple(Remark(code, translate(_TEXTS[code]), code not in _HARMLESS) for code in _codes(hall, plan, board))
+    remarks = tuple(Remark(code, translate(_TEXTS[code]), code not in _HARMLESS) for code in codes)
     return not any(remark.blocking for remark in remarks), remarks
 
 
@@ -94,7 +98,7 @@ def _codes(hall: Hall, plan: Plan, name: str | None) -> Iterator[Code]:
         yield "never-seen"
     elif not hall.reachable(name):
         yield "out-of-reach"
-    elif board.state is None or not board.state.linked:
+    elif not is_working(board):
         yield "no-link"
     else:
         yield from _on_the_board(board)

@@ -244,7 +244,7 @@ def test_only_changed_games_are_rendered_again(room, table, watch, mocker):
     viewer.games()
     table.play("e4")
     viewer.games()
-    assert [call.args[0].games for call in rendered.call_args_list] == [("1.g1",)]
+    assert [call.args[0].fixture.games for call in rendered.call_args_list] == [("1.g1",)]
 
 
 def test_a_file_that_cannot_be_written_is_told_once_and_tried_again(room, table, watch, tmp_path):

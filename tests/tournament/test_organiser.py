@@ -9,7 +9,7 @@ from firmware_bridge.hall import BacklogError, PendingError
 from firmware_bridge.journal import Reader
 from firmware_bridge.model.inputs import Pair, Regulate, Ruling
 from firmware_bridge.model.ledger import GameLedger
-from firmware_bridge.tournament import EventError, Mutes, Organiser, Terms
+from firmware_bridge.tournament import EventError, Mutes, Organiser, TableRequest, Terms
 from tests.support import until
 from tests.tournament.tables import moves_of
 
@@ -153,7 +153,7 @@ async def test_a_round_started_late_takes_the_games_under_way_only_when_told(run
         await asyncio.gather(play(hall, tables[0], "1", "e4"), play(hall, tables[1], "2", "d4"))
         await start(organiser)
         assert white_on(hall.boards["1"]) is None
-        await organiser.adopt_game("Open", "1")
+        await organiser.enter(TableRequest("Open", "1", "adopt-game"))
         assert (white_on(hall.boards["1"]), white_on(hall.boards["2"])) == ("Player A", None)
         await organiser.start_round("Open", "1", adopt=True)
         assert (white_on(hall.boards["2"]), moves_of(hall.boards["2"])) == ("Player C", "d4")
@@ -167,16 +167,16 @@ async def test_swaps_and_imports_in_mid_round_lose_no_move(running, tables):
 
         await start(organiser)
         await asyncio.gather(play(hall, tables[0], "1", "e4"), play(hall, tables[1], "2", "d4"))
-        await organiser.swap_tables("Open", "1", "2")
+        await organiser.enter(TableRequest("Open", "1", "swap-tables", "2"))
         assert seen() == [("Player C", "e4"), ("Player A", "d4")]
-        await organiser.swap_colors("Open", "1")
+        await organiser.enter(TableRequest("Open", "1", "swap-colors"))
         assert seen() == [("Player C", "e4"), ("Player B", "d4")]
         preview = await organiser.import_pairings("Open", b"round,table,white,black\n1,1,Player Z,Player B\n")
         assert [row.effect for row in preview.rows] == ["changed", "kept"]
-        assert seen() == [("Player C", "e4"), ("Player Z", "d4")]
+        assert seen() == [("Player C", "e4"), ("Player B", "d4")]
         renumbered = b"round,table,white,black\n1,1,Player C,Player D\n1,2,Player Z,Player B\n"
         await organiser.import_pairings("Open", renumbered)
-        assert seen() == [("Player C", "e4"), ("Player Z", "d4")]
+        assert seen() == [("Player C", "e4"), ("Player B", "d4")]
         assert hall.boards["1"].game.pairing.table == "1"
 
 
@@ -187,9 +187,9 @@ async def test_a_game_moves_to_a_spare_board_and_goes_on(running, tables):
         id = hall.boards["1"].game.pairing.id
         tables[0].port.unplug()
         with pytest.raises(EventError, match="Board 2 is in use at table 2"):
-            await organiser.move_game("Open", "1", "2")
-        await organiser.move_game("Open", "1", "3", "Arbiter")
-        await organiser.move_game("Open", "1", "3", "Arbiter")
+            await organiser.enter(TableRequest("Open", "1", "move-game", "2"))
+        await organiser.enter(TableRequest("Open", "1", "move-game", "3"))
+        await organiser.enter(TableRequest("Open", "1", "move-game", "3"))
         spare = hall.boards["3"]
         await tables[2].set_up(tables[0].position)
         await until(lambda: spare.state.phase == "playing" and spare.placement == tables[0].position.board_fen())
@@ -216,7 +216,7 @@ async def test_a_moved_game_that_met_a_backlog_is_sent_again(running, tables, mo
 
         refusing = mocker.patch.object(hall, "submit", full)
         with pytest.raises(PendingError):
-            await organiser.move_game("Open", "1", "3", "Arbiter")
+            await organiser.enter(TableRequest("Open", "1", "move-game", "3"))
         assert moves_of(hall.boards["3"]) == ""
         mocker.stop(refusing)
         await play(hall, tables[1], "2", "d4")

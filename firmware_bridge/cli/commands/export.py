@@ -158,6 +158,6 @@ def summary(
 def list_games(data: Path, board: str | None) -> None:
     """List the recorded games with their ids."""
     with Reader(data) as reader:
-        for game in selection.all_games(reader, board):
-            if not game.endswith(".g0"):
-                click.echo(selection.describe(reader, game))
+        played = (game for game in selection.all_games(reader, board) if not game.endswith(".g0"))
+        for line in selection.describe(reader, played):
+            click.echo(line)

@@ -54,7 +54,7 @@ def command(
     with Reader(data) as reader:
         game = one_game(reader, board, game)
         ply = ply if move is None else _ply_of(reader, game, move)
-        description = describe(reader, game)
+        description = next(describe(reader, [game]))
     into_folder = output.is_dir() or not output.suffix
     if not into_folder and output.suffix.lower() not in (".html", ".htm"):
         raise InputError(f"{output}: a report is an .html file. For a PDF, open it in a browser and print it.")
