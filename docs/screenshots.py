@@ -1,9 +1,13 @@
 """Makes the pictures in docs/images from a station on emulated boards: `python -m docs.screenshots`."""
 
+import sys
 import tempfile
 from pathlib import Path
 
-from tests.console.venue import LAPTOP, PHONE, Venue, chromium, open_venue
+from playwright.sync_api import Browser
+
+from firmware_bridge.model.settings import Settings
+from tests.console.venue import LAPTOP, PHONE, Venue, chromium, open_venue, press, sign
 
 IMAGES = Path(__file__).parent / "images"
 OPENINGS = [
@@ -30,18 +34,12 @@ def stage(venue: Venue) -> None:
     venue.hands["6"].play("Ne5")
 
 
-def main() -> None:
-    with (
-        tempfile.TemporaryDirectory() as folder,
-        open_venue(Path(folder), len(OPENINGS)) as venue,
-        chromium() as browser,
-    ):
+def console(folder: Path, browser: Browser) -> None:
+    with open_venue(folder, len(OPENINGS)) as venue:
         stage(venue)
         page = browser.new_page(**LAPTOP)
         page.goto(venue.link)
-        page.get_by_placeholder("Your name").fill("Arbiter A")
-        page.keyboard.press("Enter")
-        page.get_by_placeholder("Your name").wait_for(state="detached")
+        sign(page, "Arbiter A")
         page.set_viewport_size({"width": 1200, "height": 700})
         page.locator(".tile canvas").first.wait_for()
         page.screenshot(path=IMAGES / "hall.png")
@@ -51,6 +49,35 @@ def main() -> None:
         page.get_by_role("link", name="Table 3").click()
         page.locator(".timeline").wait_for()
         page.screenshot(path=IMAGES / "incident.png")
+
+
+def club(folder: Path, browser: Browser) -> None:
+    with open_venue(folder, 2, Settings(manner="club", alerts="possible")) as venue:
+        display = browser.new_page(viewport={"width": 800, "height": 500})
+        display.goto(venue.api("POST", "credentials", {"role": "display", "board": "1"})["link"])
+        venue.hands["1"].play("e4 e5")
+        venue.hands["1"].touch("g1")
+        venue.floor.wait(2)
+        display.locator(".advice").wait_for()
+        display.screenshot(path=IMAGES / "club-display.png")
+
+        page = browser.new_page(**LAPTOP)
+        page.goto(venue.link)
+        sign(page, "Coach")
+        page.locator(".tile").last.click()
+        for name in ("Start from a position", "Empty board", "e1", "black king", "e5", "white rook", "a1"):
+            press(page, name)
+        page.get_by_role("button", name="a1 white rook").wait_for()
+        page.get_by_role("dialog").screenshot(path=IMAGES / "club-position.png")
+
+
+def main() -> None:
+    """Arguments name the sets of pictures to make. With none it makes them all."""
+    with chromium() as browser:
+        for pictures in (console, club):
+            if pictures.__name__ in sys.argv[1:] or not sys.argv[1:]:
+                with tempfile.TemporaryDirectory() as folder:
+                    pictures(Path(folder), browser)
 
 
 if __name__ == "__main__":
