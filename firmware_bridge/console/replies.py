@@ -7,6 +7,7 @@ from typing import TypeVar
 import msgspec
 from aiohttp import web
 
+from firmware_bridge.errors import InputError
 from firmware_bridge.wording.language import LANGUAGES, N_, Language, translations
 
 T = TypeVar("T")
@@ -18,19 +19,28 @@ _BODY_TIMEOUT_S = 30
 class ApiError(Exception):
     """Becomes `{"error": code, "message": ...}`. `message` is in the catalogue, and `values` fill it in."""
 
+    advice: str | None = None
+    """What a page says in place of a message that quotes a programmer's English."""
+
     def __init__(self, status: int, code: str, message: str, **values: object) -> None:
         self.status, self.code, self.message, self.values = status, code, message, values
 
     def reply(self, language: Language) -> web.Response:
-        message = gettext_for(language)(self.message).format(**self.values)
-        response = reply({"error": self.code, "message": message}, self.status)
+        _ = gettext_for(language)
+        content = {"error": self.code, "message": _(self.message).format(**self.values)}
+        response = reply(content | {"advice": _(self.advice)} if self.advice else content, self.status)
         if self.status == 429:
             response.headers["Retry-After"] = "1"
         return response
 
 
 def invalid(cause: object) -> ApiError:
-    return ApiError(400, "invalid", N_("That cannot be done: {cause}"), cause=cause)
+    error = ApiError(400, "invalid", N_("That cannot be done: {cause}"), cause=cause)
+    if isinstance(cause, InputError):
+        error.advice = N_("That could not be prepared. Perhaps the game or the round has not begun yet.")
+    else:
+        error.advice = N_("Something that was entered is missing, too long or out of range. Check it and try again.")
+    return error
 
 
 def gettext_for(language: Language) -> Callable[[str], str]:

@@ -137,6 +137,15 @@ def test_settings_tell_who_made_and_used_each_link_and_a_revoked_arbiter_stays_o
     expect(leaver.locator("main")).to_contain_text("That link has lapsed or was revoked.")
 
 
+def test_a_refusal_in_a_programmers_english_is_put_in_an_arbiters_spanish(venue, visit):
+    page = visit(venue.link, language="es")
+    page.get_by_role("link", name="Ajustes").click()
+    name = page.get_by_label("Su nombre")
+    name.evaluate("(input) => (input.value = 'x'.repeat(81), input.form.noValidate = true)")
+    name.press("Enter")
+    expect(page.locator("#toasts")).to_have_text(re.compile("^Falta algún dato"))
+
+
 def test_a_failed_save_is_told_where_it_can_be_seen(venue, visit):
     page = visit(venue.link)
     page.set_viewport_size({"width": 360, "height": 400})

@@ -10,7 +10,7 @@ const REVOKED = 4401;
 export class Failure extends Error {
   /** `status` is 0 if no answer came, in which case the request may or may not have been carried out. */
   constructor(status, answer) {
-    super(answer.message);
+    super(answer.advice ?? answer.message);
     this.status = status;
     this.answer = answer;
   }
