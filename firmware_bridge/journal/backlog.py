@@ -1,11 +1,15 @@
 """Entries that wait for their commit, in bounded memory."""
 
+from bisect import bisect_right
 from collections import deque
+from operator import itemgetter
 
 from firmware_bridge.journal.entries import INPUT, LOST, RAW, Loss, UnchainedEntry, encode
 
 _DRAFT_OVERHEAD_BYTES = 220
 """What Python spends on a waiting entry beyond its body."""
+_SHED_DOWN_TO = 0.9
+"""Of the limit. Shedding goes through the whole queue, so it makes room for a while."""
 
 # The order of shedding. A restart needs nothing from the first two tiers. The last tier is everything else: games,
 # findings, rulings and notes, which keep ids unique and alerts from repeating.
@@ -14,6 +18,8 @@ _LAST_TIER = 4
 
 _GROUP_ENTRIES = 2000
 """A long queue is committed in groups of about this size."""
+
+_serial, _kind, _body = itemgetter(0), itemgetter(5), itemgetter(6)
 
 
 class Backlog:
@@ -26,7 +32,7 @@ class Backlog:
         self.shed_through = 0
         """The serial of the latest entry to be shed, raw bytes apart."""
         self._limit_bytes = limit_bytes
-        self._tiers: list[deque[UnchainedEntry]] = [deque() for _ in range(_LAST_TIER + 1)]
+        self._waiting: list[UnchainedEntry] = []
         self._cuts: deque[int] = deque()
         self._last_cut = 0
         self._losses: dict[tuple[str, int], tuple[int, Loss]] = {}
@@ -38,12 +44,10 @@ class Backlog:
 
     def put(self, board: str, t_ms: int, game: int, about: int | None, kind: str, body: bytes) -> None:
         self.last_serial += 1
-        self._tiers[_TIERS.get(kind, _LAST_TIER)].append(
-            UnchainedEntry(self.last_serial, board, t_ms, game, about, kind, body)
-        )
+        self._waiting.append((self.last_serial, board, t_ms, game, about, kind, body))
         self.size_bytes += len(body) + _DRAFT_OVERHEAD_BYTES
-        while self.size_bytes > self._limit_bytes:
-            self._shed(self._pop(next(filter(None, self._tiers))))
+        if self.size_bytes > self._limit_bytes:
+            self._make_room()
 
     def end_batch(self) -> int:
         """Say that a commit may end here, as it may nowhere else. Returns the last serial."""
@@ -56,33 +60,37 @@ class Backlog:
         """The oldest group in order, with a mark for each loss; and the serial up to which nothing is left."""
         through = self._cuts.popleft() if self._cuts else self.last_serial
         self._last_cut = max(self._last_cut, through)
-        drafts = []
-        for tier in self._tiers:
-            while tier and tier[0].serial <= through:
-                drafts.append(self._pop(tier))
+        count = bisect_right(self._waiting, through, key=_serial)
+        drafts = self._waiting[:count]
+        del self._waiting[:count]
+        self.size_bytes -= sum(map(len, map(_body, drafts))) + count * _DRAFT_OVERHEAD_BYTES
         for (board, game), (serial, loss) in list(self._losses.items()):
             if serial <= through:
-                drafts.append(UnchainedEntry(serial, board, loss.from_ms, game, None, LOST, encode(loss)))
+                drafts.append((serial, board, loss.from_ms, game, None, LOST, encode(loss)))
                 del self._losses[board, game]
-        drafts.sort()
-        return drafts, through
+        return sorted(drafts, key=_serial) if len(drafts) > count else drafts, through
 
-    def _pop(self, tier: deque[UnchainedEntry]) -> UnchainedEntry:
-        draft = tier.popleft()
-        self.size_bytes -= len(draft.body) + _DRAFT_OVERHEAD_BYTES
-        return draft
+    def _make_room(self) -> None:
+        shed = set()
+        for draft in sorted(self._waiting, key=lambda each: _TIERS.get(_kind(each), _LAST_TIER)):
+            if self.size_bytes <= self._limit_bytes * _SHED_DOWN_TO:
+                break
+            self._shed(draft)
+            shed.add(_serial(draft))
+        self._waiting = [each for each in self._waiting if _serial(each) not in shed]
 
     def _shed(self, draft: UnchainedEntry) -> None:
-        key = (draft.board, draft.game)
-        serial, loss = self._losses.get(key) or (draft.serial, Loss(draft.t_ms, draft.t_ms))
-        self._losses[key] = (min(serial, draft.serial), loss)
-        loss.from_ms, loss.to_ms = min(loss.from_ms, draft.t_ms), max(loss.to_ms, draft.t_ms)
+        serial, board, t_ms, game, _, kind, body = draft
+        first, loss = self._losses.get((board, game)) or (serial, Loss(t_ms, t_ms))
+        self._losses[board, game] = (min(first, serial), loss)
+        loss.from_ms, loss.to_ms = min(loss.from_ms, t_ms), max(loss.to_ms, t_ms)
+        self.size_bytes -= len(body) + _DRAFT_OVERHEAD_BYTES
         self.shed += 1
-        if draft.kind == RAW:
+        if kind == RAW:
             loss.raw += 1
             return
-        self.shed_through = max(self.shed_through, draft.serial)
-        if draft.kind == INPUT:
+        self.shed_through = max(self.shed_through, serial)
+        if kind == INPUT:
             loss.inputs += 1
         else:
             loss.records += 1

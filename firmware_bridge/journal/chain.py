@@ -63,18 +63,17 @@ class Unsigned:
         """The first entry that a writer does not commit unsigned."""
 
     def add(self, entry: Entry) -> None:
-        self.marks += entry.hash[:MARK_BYTES]
-        self.heads[entry.board, entry.game] = entry.hash
-        if entry.about is not None:
-            self.heads[entry.id] = entry.hash
-        if entry.kind == CHECKPOINT:
+        id, board, _, t_ms, game, about, kind, _, hash = entry
+        self.marks += hash[:MARK_BYTES]
+        self.heads[board, game] = hash
+        if about is not None:
+            self.heads[id] = hash
+        if kind == CHECKPOINT:
             return
         if self.since_ms is None:
-            self.since_ms = entry.t_ms
+            self.since_ms = t_ms
         if self.overdue is None and (
-            entry.kind in SIGNED_AT_ONCE
-            or entry.t_ms - self.since_ms >= SIGN_EVERY_MS
-            or entry.id - self.first >= SIGN_EVERY_ENTRIES
+            kind in SIGNED_AT_ONCE or t_ms - self.since_ms >= SIGN_EVERY_MS or id - self.first >= SIGN_EVERY_ENTRIES
         ):
             self.overdue = entry
 
@@ -123,7 +122,7 @@ class Chain:
         _, board, t_ms, game, about, kind, body = draft
         seq, previous = self.heads.get(board, _NO_HEAD)
         header = (self.last_id + 1, board, seq + 1, t_ms, game, about, kind)
-        entry = Entry(*header, body, link(previous, header, body))
+        entry = Entry._make((*header, body, link(previous, header, body)))
         self._take(entry)
         return entry
 
@@ -136,7 +135,7 @@ class Chain:
         )
         self.unsigned = Unsigned(self.signed.id)
         body = encode(Checkpoint(self.signed, key.sign(self.signed.message()), marks))
-        return self.add(UnchainedEntry(0, HALL, t_ms, 0, None, CHECKPOINT, body))
+        return self.add((0, HALL, t_ms, 0, None, CHECKPOINT, body))
 
     def check(self, entry: Entry) -> None:
         """Take the next entry of a journal that was written elsewhere, or earlier. Raises BadEntryError."""

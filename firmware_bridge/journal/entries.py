@@ -65,16 +65,9 @@ class Loss(msgspec.Struct):
         return bool(self.inputs or self.records or self.unreadable)
 
 
-class UnchainedEntry(NamedTuple):
-    """An entry that has no place in the chain yet. `serial` gives its order."""
-
-    serial: int
-    board: str
-    t_ms: int
-    game: int
-    about: int | None
-    kind: str
-    body: bytes
+UnchainedEntry = tuple[int, str, int, int, int | None, str, bytes]
+"""An entry that has no place in the chain yet: a serial that gives its order, and `board`, `t_ms`, `game`, `about`,
+`kind` and `body` as below. A plain tuple, because a hall makes thousands a second."""
 
 
 class Entry(NamedTuple):

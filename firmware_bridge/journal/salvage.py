@@ -30,7 +30,6 @@ from firmware_bridge.journal.entries import (
     STOP,
     Entry,
     Loss,
-    UnchainedEntry,
     encode,
 )
 from firmware_bridge.journal.folder import JOURNAL, explained, require_empty, require_journal, take_lock
@@ -184,14 +183,14 @@ class _Rebuilder:
                 self._add(HALL, entry.t_ms, 0, START, Anchor(self._old.t_ms, self._old.utc_ms, 0, "", ""))
                 self._anchor_lost = False
         elif entry.kind not in (KEY, STOP):
-            draft = UnchainedEntry(0, entry.board, entry.t_ms, entry.game, entry.about, entry.kind, entry.body)
+            draft = (0, entry.board, entry.t_ms, entry.game, entry.about, entry.kind, entry.body)
             self._group.append(self._chain.add(draft))
         self._chain.latest_ms = max(self._chain.latest_ms, entry.t_ms)
         if len(self._group) >= _GROUP_ENTRIES:
             self._commit()
 
     def _add(self, board: str, t_ms: int, game: int, kind: str, content: object) -> None:
-        self._group.append(self._chain.add(UnchainedEntry(0, board, t_ms, game, None, kind, encode(content))))
+        self._group.append(self._chain.add((0, board, t_ms, game, None, kind, encode(content))))
 
     def _commit(self) -> None:
         self._group.append(self._chain.sign(self._key, self._chain.latest_ms, SystemClocks().utc_ms()))

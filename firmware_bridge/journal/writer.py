@@ -5,6 +5,7 @@ import threading
 import time
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
+from functools import lru_cache
 from pathlib import Path
 from typing import Any, Self
 
@@ -31,7 +32,6 @@ from firmware_bridge.journal.entries import (
     Entry,
     Loss,
     Raw,
-    UnchainedEntry,
     encode,
 )
 from firmware_bridge.journal.folder import BEHIND_FILE, DamagedError, is_damage
@@ -51,9 +51,9 @@ Item = Raw | Input | Record | Loss
 BACKLOG_BYTES = 64 << 20
 _IDLE_S = 0.1
 """How long inputs and raw bytes wait for a record to share a commit with, and how often the clocks are compared."""
-_GATHER_S = 0.005
-"""The pause after a commit, unless something is urgent. In a busy hall it saves most of the commits."""
-_URGENT = (Finding, Ruled)
+_GATHER_S = 0.04
+"""The pause after a commit, unless an alert or a ruling comes. In a busy hall it saves most of the commits. A longer
+one would leave more for an alert to wait behind."""
 _RETRY_S = 0.5
 
 
@@ -136,9 +136,10 @@ class Writer:
         return self.note(topic, {"key": key, "value": value})
 
     def hurry(self) -> None:
-        """Commit what waits now. Findings, rulings and notes do so by themselves, and other records within 5 ms."""
-        self._urgent.set()
-        self._wanted.set()
+        """Commit what waits now. Alerts, rulings and notes do so by themselves, and other records within 40 ms."""
+        for event in (self._urgent, self._wanted):
+            if not event.is_set():
+                event.set()
 
     def is_recorded(self, ticket: int) -> bool:
         """Whether the ticket's entries are safe on disk. False for good if they, or later ones, had to be shed."""
@@ -194,12 +195,12 @@ class Writer:
         put, game = self._backlog.put, self._games.get(board, 0)
         for item in items:
             if isinstance(item, Line):
-                number = split_game_id(item.game)[1]
+                number = _game_number(item.game)
                 if number > game:
                     game = self._games[board] = number
                 about = number if number < game else None
                 put(board, round(item.t * 1000), game, about, RECORD_KINDS[type(item)], encode(item))
-                if isinstance(item, _URGENT):
+                if type(item) is Ruled or (type(item) is Finding and item.alert):
                     self.hurry()
                 elif not self._wanted.is_set():
                     self._wanted.set()
@@ -253,7 +254,7 @@ class Writer:
         while working and self.committed < self._backlog.last_serial:
             working = self._commit(*self._next_group())
         if working:
-            stop = self._chain.add(UnchainedEntry(0, HALL, self.clock.now_ms(), 0, None, STOP, b"{}"))
+            stop = self._chain.add((0, HALL, self.clock.now_ms(), 0, None, STOP, b"{}"))
             self._commit([stop, self._sign()], self.committed)
 
     def _next_group(self) -> tuple[list[Entry], int]:
@@ -359,6 +360,11 @@ class Writer:
         """With `shed` None, nobody knows how many entries were lost."""
         span = {"from_ms": outage.since_ms, "to_ms": self.clock.now_ms()}
         self._behind_until = self._note(OUTAGE, {**span, "cause": outage.cause, "shed": shed})
+
+
+@lru_cache(4096)
+def _game_number(game: str) -> int:
+    return split_game_id(game)[1]
 
 
 def _breaks_replay(mark: Entry) -> bool:

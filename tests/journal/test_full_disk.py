@@ -94,13 +94,15 @@ def test_closing_on_a_full_disk_says_so_and_leaves_a_sound_journal(tmp_path):
 def test_the_queue_is_bounded_and_sheds_in_order_of_need():
     backlog = Backlog(10_000)
     kinds = ["finding", "move", "clock", "input", "raw"]
-    survivors = []
+    survivors, shed = [], 0
     for index, kind in enumerate(kinds * 2000):
         backlog.put("1", index, 1, None, kind, b"{}")
         assert backlog.size_bytes <= 10_000
-        if index in (51, 74, 104, 199, 9999):
-            survivors.append({draft.kind for tier in backlog._tiers for draft in tier})
-    assert survivors == [set(kinds[:count]) for count in (5, 3, 3, 2, 1)]
+        if backlog.shed > shed:
+            shed = backlog.shed
+            survivors.append({kind for *_, kind, _ in backlog._waiting})
+    assert all(each == set(kinds[: len(each)]) for each in survivors)
+    assert sorted({len(each) for each in survivors}) == [1, 2, 3, 4, 5]
 
 
 def test_a_writer_that_meets_damage_stops_and_says_so(tmp_path):

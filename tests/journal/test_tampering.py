@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 from firmware_bridge.journal import Raw, Reader, Writer, verify_journal
 from firmware_bridge.journal.chain import Chain
-from firmware_bridge.journal.entries import CHECKPOINT, UnchainedEntry
+from firmware_bridge.journal.entries import CHECKPOINT
 from firmware_bridge.journal.folder import KEY_FILE
 from firmware_bridge.journal.signing import load_or_make_key, merkle_path, merkle_root, root_from
 from tests.journal.support import entries, find, rewrite, unguarded, write_story
@@ -136,7 +136,7 @@ def signed_again(rows, key):
     return [
         chain.sign(key, row.t_ms, 0)
         if row.kind == CHECKPOINT
-        else chain.add(UnchainedEntry(0, row.board, row.t_ms, row.game, row.about, row.kind, row.body))
+        else chain.add((0, row.board, row.t_ms, row.game, row.about, row.kind, row.body))
         for row in rows
     ]
 
