@@ -4,6 +4,9 @@ All that bears a time happens inside a beat and bears that beat's time, so time 
 the ports are, so bytes are never dated earlier than they came; and if the previous beat is long past, we know that
 they waited for an unknown time. Referees work in short slices between beats, so a busy hall delays its alerts a little
 but does not falsify its times.
+
+A quiet hall beats whenever a port has something. A busy one beats at a fixed pace, because waking up costs more than
+reading a port does.
 """
 
 import asyncio
@@ -23,6 +26,9 @@ STALL_MS = 250 + HEARTBEAT_MS
 LONG_STALL_MS = 1000
 """A stopped process or a suspended machine. Even a board that seems to have been quiet may have lost something."""
 SLICE_S = 0.005
+BUSY_BEAT_MS = 4
+_BUSY_READS_A_SECOND = 500
+_WEIGH_EVERY_MS = 250
 _THREAD_GRACE_MS = 50
 """Reader threads stall with us, and hand over what queued a moment after we wake."""
 
@@ -60,19 +66,22 @@ class Scheduler:
         self._work = work
         self._loop = asyncio.get_running_loop()
         self._selector: selectors.BaseSelector | None = None
-        self._flagged: dict[Source, None] = {}
+        self._flagged: deque[Source] = deque()
         self._alarms: list[tuple[int, int, Source]] = []
         self._alarm_ms: dict[Source, int] = {}
         self._order = itertools.count()
         self._chores: deque[Callable[[int], None]] = deque()
         self._stopped = False
+        self._busy = False
+        self._reads = 0
+        self._weighed_ms = self.now_ms
         self._timer_ms = self.now_ms
         self._timer = self._loop.call_later(0, self._on_timer)
 
     def watch(self, descriptor: int, source: Source) -> None:
         if self._selector is None:
-            self._selector = selector = selectors.DefaultSelector()
-            self._loop.add_reader(selector, self.beat)  # epoll has a descriptor of its own
+            self._selector = selectors.DefaultSelector()
+            self._wake_on_reads()
         self._selector.register(descriptor, selectors.EVENT_READ, source)
 
     def ignore(self, descriptor: int) -> None:
@@ -82,8 +91,10 @@ class Scheduler:
 
     def flag(self, source: Source) -> None:
         """Say, from any thread, that the source has something to fetch."""
-        with contextlib.suppress(RuntimeError):  # the loop has closed
-            self._loop.call_soon_threadsafe(self._take_flag, source)
+        self._flagged.append(source)
+        if not self._busy:
+            with contextlib.suppress(RuntimeError):  # the loop has closed
+                self._loop.call_soon_threadsafe(self._beat_at, 0)
 
     def alarm(self, source: Source, due_ms: int) -> None:
         """Step the source at that time, unless it has an earlier alarm. After each it must ask again."""
@@ -112,11 +123,9 @@ class Scheduler:
             source.step(now_ms)
         if self._chores:
             self._do_chores(now_ms)
-        due_ms = self._work(now_ms)
-        next_ms = now_ms if self._chores else now_ms + HEARTBEAT_MS
-        if self._alarms:
-            next_ms = min(next_ms, self._alarms[0][0])
-        self._beat_at(next_ms if due_ms is None else min(next_ms, due_ms))
+        if now_ms - self._weighed_ms >= _WEIGH_EVERY_MS:
+            self._weigh(now_ms)
+        self._beat_at(self._next_ms(self._work(now_ms), now_ms))
 
     def stop(self) -> None:
         self._stopped = True
@@ -127,13 +136,36 @@ class Scheduler:
             self._selector = None
 
     def _fetch(self) -> dict[Source, None]:
-        ready, self._flagged = self._flagged, {}
+        ready = {self._flagged.popleft(): None for _ in range(len(self._flagged))}
         if self._selector is not None:
             for key, _ in self._selector.select(0):
                 ready[key.data] = None
         for source in ready:
             source.fetch()
+        self._reads += len(ready)
         return ready
+
+    def _weigh(self, now_ms: int) -> None:
+        busy = self._reads * 1000 > _BUSY_READS_A_SECOND * (now_ms - self._weighed_ms)
+        self._reads, self._weighed_ms = 0, now_ms
+        if busy != self._busy:
+            self._busy = busy
+            self._wake_on_reads()
+
+    def _wake_on_reads(self) -> None:
+        """Or, in a busy hall, stop doing so. The selector has a descriptor of its own."""
+        if self._selector is not None and self._busy:
+            self._loop.remove_reader(self._selector)  # type: ignore[arg-type]
+        elif self._selector is not None:
+            self._loop.add_reader(self._selector, self.beat)  # type: ignore[arg-type]
+
+    def _next_ms(self, work_due_ms: int | None, now_ms: int) -> int:
+        if self._chores or work_due_ms == now_ms:
+            return now_ms
+        if self._busy or self._flagged:
+            return now_ms + BUSY_BEAT_MS
+        next_ms = now_ms + HEARTBEAT_MS if work_due_ms is None else min(work_due_ms, now_ms + HEARTBEAT_MS)
+        return min(next_ms, self._alarms[0][0]) if self._alarms else next_ms
 
     def _add_due(self, ready: dict[Source, None], now_ms: int) -> None:
         while self._alarms and self._alarms[0][0] <= now_ms:
@@ -146,10 +178,6 @@ class Scheduler:
         deadline = time.perf_counter() + SLICE_S
         while self._chores and time.perf_counter() < deadline:
             self._chores.popleft()(now_ms)
-
-    def _take_flag(self, source: Source) -> None:
-        self._flagged[source] = None
-        self._beat_at(self.now_ms)
 
     def _beat_at(self, due_ms: int) -> None:
         if due_ms < self._timer_ms and not self._stopped:

@@ -31,7 +31,7 @@ async def test_a_flooding_board_is_cut_off_with_a_gap_and_comes_back(data, board
         await until(lambda: hall.findings("touch-move", "2") and "flood is over" in " ".join(hall.told))
         await hall.ready("1")
     assert hall.findings("touch-move", "2")[0].permitted == ("h2h3", "h2h4")
-    assert "flooding" in hall.findings("link", "1")[0].message
+    assert "flooding" in hall.findings("link", "1")[0].values["detail"]
     assert not hall.findings("link", "2")
     with Reader(data) as reader:
         assert sum(1 for _ in reader.inputs("1")) < 4000

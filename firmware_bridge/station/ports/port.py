@@ -305,7 +305,11 @@ class Port:
         elif self._stall is not None:
             scheduler.alarm(self, self._stall.over_ms + 1)
         else:
-            sole = self._devices.get(SOLE)
-            for due_ms in (self._driver and self._driver.wake_at_ms, self._answer_by_ms, sole and sole.decide_at_ms):
-                if isinstance(due_ms, int):
-                    scheduler.alarm(self, max(due_ms, scheduler.now_ms + 1))
+            driver, sole = self._driver, self._devices.get(SOLE)
+            for due_ms in (
+                driver.wake_at_ms if driver else None,
+                self._answer_by_ms,
+                sole.decide_at_ms if sole else None,
+            ):
+                if due_ms is not None:
+                    scheduler.alarm(self, due_ms if due_ms > scheduler.now_ms else scheduler.now_ms + 1)
