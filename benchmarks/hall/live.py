@@ -121,7 +121,7 @@ def _score(
         outcome.plies_a_second += len(recorded) * 1000 / end_ms
         outcome.gaps += sum(isinstance(each, Gap) for each in inputs)
         alerts = [each for each in arrivals if each.board == seat.name]
-        planted, offences = seat.script.offences, seat.offences_due(by_ms)
+        planted, offences = seat.script.offences.keys() | seat.script.excused, seat.offences_due(by_ms)
         caught = {each.ply for each in alerts if each.kind in _OFFENCES}
         outcome.offences += len(offences)
         outcome.offences_missed += [

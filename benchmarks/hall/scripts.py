@@ -10,7 +10,7 @@ import chess
 import chess.pgn
 from msgspec.structs import replace
 
-from benchmarks.accuracy import read_games
+from benchmarks.games import read_games
 from firmware_bridge.cli.commands.demo import repertoire
 from firmware_bridge.simulation import OffenceName, Pace, Performance, Style, perform
 from firmware_bridge_drivers.readings import ClockPressed, ClockStarted, Reading, SquareChanged
@@ -58,6 +58,8 @@ class Script(NamedTuple):
     """Each with the time at which the hands have finished with it."""
     offences: dict[int, tuple[str, int]]
     """By ply, its name and the time at which it is complete."""
+    excused: frozenset[int] = frozenset()
+    """The plies of offences that the referee is not meant to call, such as a touch in the middle of a run."""
 
 
 @dataclass(frozen=True)
@@ -140,7 +142,8 @@ def _script_of(performance: Performance, in_lockstep: bool) -> Script:
     return Script(
         readings,
         [(uci, done_ms[ply]) for ply, uci in enumerate(performance.moves, start=1)],
-        {each.ply: (each.name, each.due_ms + shift_ms) for each in performance.offences},
+        {each.ply: (each.name, each.due_ms + shift_ms) for each in performance.offences if each.visible},
+        frozenset(each.ply for each in performance.offences if not each.visible),
     )
 
 

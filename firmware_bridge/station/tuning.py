@@ -6,10 +6,15 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
+import psutil
+
+from firmware_bridge.hall import Subscriber
+
 _DESCRIPTORS = 65_536
-_COLLECT_S = 0.05
-_GROWTH = 1.3
-_GROWTH_BLOCKS = 300_000
+_LULL_S = 2.0
+_GROWTH_IN_A_LULL = 8 << 20
+_GROWTH_AT_MOST = 120 << 20
+"""More than a thousand whole games take."""
 
 
 def prepare_process() -> None:
@@ -32,29 +37,34 @@ def raise_descriptor_limit() -> None:
 
 
 @contextmanager
-def short_collections() -> Iterator[None]:
-    """Collect cycles by the clock, inside a running loop.
+def collections_in_lulls() -> Iterator[Subscriber]:
+    """Search for cycles only when memory has grown and the hall is still. Subscribe what this yields to the hall.
 
-    Python's own trigger counts allocations less frees. A hall frees as much as it makes, so collections come seldom,
-    find every board's objects young, and stop the loop for up to 50 ms. Done often they take under a millisecond.
-    The whole heap is searched only when it has grown by a third, which happens a few times in a round.
+    Play makes no cycles, so Python's own collections find nothing. They cost a tenth of the CPU, and one that searches
+    a thousand games stops the loop for long enough to count as a stall.
     """
+    stirred = False
+
+    def notice(_: object) -> None:
+        nonlocal stirred
+        stirred = True
 
     async def collect() -> None:
-        blocks = sys.getallocatedblocks()
+        nonlocal stirred
+        process = psutil.Process()
+        collected_at = process.memory_info().rss
         while True:
-            for _ in range(40):
-                await asyncio.sleep(_COLLECT_S)
-                gc.collect(1)
-            if sys.getallocatedblocks() > max(blocks * _GROWTH, blocks + _GROWTH_BLOCKS):
+            stirred = False
+            await asyncio.sleep(_LULL_S)
+            if process.memory_info().rss - collected_at > (_GROWTH_AT_MOST if stirred else _GROWTH_IN_A_LULL):
                 gc.collect()
-                blocks = sys.getallocatedblocks()
+                collected_at = process.memory_info().rss
 
-    gc.freeze()  # modules need never be searched; boards must be, or a finished game would never be freed
+    gc.freeze()  # modules need never be searched
     gc.disable()
     task = asyncio.create_task(collect())
     try:
-        yield
+        yield notice
     finally:
         task.cancel()
         gc.enable()

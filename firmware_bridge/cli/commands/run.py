@@ -83,7 +83,7 @@ async def refereeing(
     settings, language = _settings(options), options["lang"]
     tuning.prepare_process()
     async with AsyncExitStack() as stack:
-        stack.enter_context(tuning.short_collections())
+        notice_play = stack.enter_context(tuning.collections_in_lulls())
         capture = None
         if options["capture"] is not None:
             capture = stack.enter_context(Capture(options["capture"], specs[0].port if specs else None))
@@ -102,6 +102,7 @@ async def refereeing(
         )
         stack.push_async_callback(_finish_services, wiring)
         await stack.enter_async_context(station)
+        station.subscribe(notice_play)
         screen.follow(station, partial(station.notices.happened, screen))
         if capture is not None:
             capture.follow(station)
