@@ -1,21 +1,23 @@
-"""The hall's alerts: open ones, and the last that closed, so that a page which was away misses none."""
+"""The hall's open alerts and questions, and the last alerts that closed, so that a page which was away misses none."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Literal
 
+from msgspec.structs import replace
+
 from firmware_bridge.console.replies import gettext_for
-from firmware_bridge.console.views import View, finding_view, pairing_of, section_of
+from firmware_bridge.console.views import View, finding_view, pairing_of, ruling_view, section_of
 from firmware_bridge.hall import Hall
-from firmware_bridge.model.inputs import VERDICTS, Pairing
+from firmware_bridge.model.inputs import Pairing
+from firmware_bridge.model.ledger import CLAIMABLE, CLOSING, BoardLedger
 from firmware_bridge.model.records import Claim, Finding, Ruled
 from firmware_bridge.wording.language import Language
 
 ESCALATE_AFTER_S = 30
 KEEP_CLOSED = 200
 
-_DECISIONS = VERDICTS | {"warning", "time-penalty"}
-_AT_ONCE = {"touch-move", "released-piece", "illegal-move", "flag", "forced-draw", "call"}
+_AT_ONCE = {*CLAIMABLE, "flag", "forced-draw", "call"}
 _EQUIPMENT = {"link", "sensor-fault"}
 
 
@@ -32,6 +34,9 @@ class Alert:
     taken: Ruled | None = None
     decision: Ruled | None = None
     escalated: bool = False
+    by_stop: bool = False
+    """True if it was a quiet finding until the clock was stopped, which is how a player claims (Article 6.11.2)."""
+    timed: bool = True
     _views: dict[Language, View] = field(default_factory=dict)
 
     @property
@@ -39,12 +44,22 @@ class Alert:
         return next(iter(self.findings.values()))
 
     @property
+    def question(self) -> bool:
+        return not self.first.alert
+
+    @property
     def urgency(self) -> int:
-        """1: someone is waiting, or a claim may lapse. 2: it can wait a moment. 3: equipment."""
+        """1: someone is waiting, or a claim may lapse. 2: it can wait a moment. 3: equipment. 4: a question."""
+        if self.question:
+            return 4
         if self.first.kind in _EQUIPMENT:
             return 3
         lapsed = self.claim is not None and self.claim.state == "forfeited"
-        return 1 if self.first.kind in _AT_ONCE and not lapsed else 2
+        return 1 if self.by_stop or (self.first.kind in _AT_ONCE and not lapsed) else 2
+
+    def facts(self) -> tuple[object, ...]:
+        """All that a board's records can change."""
+        return (*self.findings.values(), self.state, self.claim, self.taken, self.decision, self.section, self.pairing)
 
     def changed(self) -> None:
         self._views.clear()
@@ -63,8 +78,9 @@ class Alert:
             "escalated": self.escalated,
             "section": self.section,
             "pairing": self.pairing,
-            "taken": self.taken,
-            "decision": self.decision,
+            "taken": self.taken and ruling_view(self.taken, language),
+            "decision": self.decision and ruling_view(replace(self.decision, kind=self.first.kind), language),
+            "evidence": self._evidence() if self.by_stop else None,
             "findings": [{"board": each.board, "finding": each.id} for each in self.findings.values()],
         }
         if len(self.findings) > 1:
@@ -72,6 +88,10 @@ class Alert:
             text = _("{count} boards on one cable are out of contact.").format(count=len(self.findings))
             view["message"] = f"{text} {view['message']}"
         return view
+
+    def _evidence(self) -> View:
+        touches = [each if self.timed else replace(each, duration=None) for each in self.first.touches]
+        return {"fen": self.first.fen, "touches": touches}
 
 
 class AlertBook:
@@ -85,6 +105,8 @@ class AlertBook:
         for name, board in hall.boards.items():
             for finding, since in board.game.alerted.items():
                 self.raise_alert(board.game.findings[finding], since)
+            for question in board.game.open_questions():
+                self.raise_alert(question, question.t)
             self.reconcile(name)
 
     def get(self, id: str) -> Alert | None:
@@ -92,17 +114,27 @@ class AlertBook:
 
     def all(self) -> list[Alert]:
         """Open ones first, the most urgent and then the oldest leading; then closed ones, the latest leading."""
-        pressing = sorted(self._open.values(), key=lambda each: (each.urgency, each.taken is not None, each.since))
+        alerts = (each for each in self._open.values() if not each.question)
+        pressing = sorted(alerts, key=lambda each: (each.urgency, each.taken is not None, each.since))
         return [*pressing, *reversed(self._closed.values())]
 
+    def questions(self) -> list[Alert]:
+        """The oldest first."""
+        return sorted((each for each in self._open.values() if each.question), key=lambda each: each.since)
+
     def raise_alert(self, finding: Finding, since: float) -> str:
-        """File an alerting finding. Follow with `reconcile`."""
+        """File an alert or a question. Follow with `reconcile`."""
         board = self._hall.boards[finding.board]
-        id = f"link:{self._hall.chain(board.name) or board.name}" if finding.kind == "link" else finding.id
+        id = f"link:{self._hall.chain(board.name) or board.name}" if _is_of_a_chain(finding) else finding.id
         alert = self.get(id)
         if alert is None:
             since = board.game.alerted.get(finding.id, since)
             alert = self._open[id] = Alert(id, {}, since, section_of(board), pairing_of(board))
+        elif alert.question and finding.alert:
+            alert.since = since
+        if finding.alert and (not alert.findings or alert.question):
+            alert.by_stop = _called_by_a_stop(board, finding)
+            alert.timed = board.state is None or board.state.capabilities.timed
         alert.findings[finding.id] = finding
         alert.changed()
         self._ids_by_board.setdefault(board.name, {})[id] = None
@@ -113,7 +145,7 @@ class AlertBook:
         for alert in self._of_board(ruled.board):
             if ruled.refusal is not None or alert.first.game != ruled.game:
                 continue
-            if ruled.action in _DECISIONS and ruled.finding == alert.id:
+            if ruled.action in CLOSING and ruled.finding == alert.id:
                 alert.state, alert.decision = "ruled", ruled
             elif alert.decision is not None and ruled.corrects == alert.decision.id:
                 alert.state, alert.decision = "game-over", None
@@ -128,33 +160,44 @@ class AlertBook:
         alerts = self._of_board(name)
         if not alerts:
             return []
-        game = self._hall.boards[name].game
-        still_open = {each.id for each in game.open_alerts()}
+        board = self._hall.boards[name]
+        game = board.game
+        still_open = {each.id for each in [*game.open_alerts(), *game.open_questions()]}
         rulings = game.standing_rulings()
         changed = []
         for alert in alerts:
-            before = (list(alert.findings.values()), alert.state, alert.claim, alert.taken, alert.decision)
-            if alert.first.kind == "link":
+            before = alert.facts()
+            if _is_of_a_chain(alert.first):
                 self._reconcile_chain(alert, name, still_open, rulings)
             elif alert.first.game == game.id:
-                alert.findings[alert.id] = game.findings.get(alert.id, alert.first)
-                alert.claim = game.claims.get(alert.id)
-                alert.taken = _first(rulings, alert, {"acknowledge"})
-                alert.decision = game.verdict(alert.id) or _first(rulings, alert, _DECISIONS)
-                alert.state = "open" if alert.id in still_open else "ruled" if alert.decision else "gone"
+                self._reconcile_finding(alert, board, alert.id in still_open, rulings)
             elif alert.state == "open":
                 alert.state = "game-over"
-            if before != (list(alert.findings.values()), alert.state, alert.claim, alert.taken, alert.decision):
+            if alert.findings and alert.first.game == game.id:  # tables are exchanged and names mended in mid-game
+                alert.section, alert.pairing = section_of(board), pairing_of(board)
+            if before != alert.facts():
                 alert.changed()
                 changed += [alert.id, *self._shelve(alert)]
         return changed
+
+    def _reconcile_finding(self, alert: Alert, board: BoardLedger, is_open: bool, rulings: list[Ruled]) -> None:
+        game = board.game
+        finding = alert.findings[alert.id] = game.findings.get(alert.id, alert.first)
+        taken_in_the_last_game = alert.taken if alert.taken and alert.taken.game != game.id else None
+        alert.claim = game.claims.get(alert.id)
+        alert.decision = game.verdict(alert.id) or _first(rulings, alert, {*CLOSING, *finding.cures})
+        if is_open and alert.state != "open":  # it calls afresh
+            alert.since, alert.escalated = self._hall.now_ms() / 1000, False
+        recent = (each for each in rulings if each.t >= alert.since)
+        alert.taken = _first(recent, alert, {"acknowledge"}) or taken_in_the_last_game
+        alert.state = "open" if is_open else "ruled" if alert.decision else "gone"
 
     def escalate(self, now: float) -> list[str]:
         """Send to every arbiter what nobody has taken in time."""
         due = [
             each
             for each in self._open.values()
-            if not each.escalated and each.taken is None and now - each.since >= ESCALATE_AFTER_S
+            if not (each.escalated or each.question or each.taken) and now - each.since >= ESCALATE_AFTER_S
         ]
         for alert in due:
             alert.escalated = True
@@ -174,7 +217,7 @@ class AlertBook:
 
     def _shelve(self, alert: Alert) -> list[str]:
         """Put the alert where its state belongs. Returns the ids that this pushed out."""
-        if not alert.findings:  # a mended link is no news, and must not push out an offence
+        if not alert.findings or (alert.question and alert.state != "open"):  # no news, so it pushes out no offence
             del self._open[alert.id]
             return []
         source, shelf = (self._closed, self._open) if alert.state == "open" else (self._open, self._closed)
@@ -184,6 +227,17 @@ class AlertBook:
             return []
         spent = next((each for each in self._closed.values() if each.urgency == 3), None)
         return [self._closed.pop(spent.id if spent else next(iter(self._closed))).id]
+
+
+def _is_of_a_chain(finding: Finding) -> bool:
+    """Boards that share a cable make one alert, unless there is something to be done at each."""
+    return finding.kind == "link" and finding.alert and not finding.cures
+
+
+def _called_by_a_stop(board: BoardLedger, finding: Finding) -> bool:
+    turn, alerted = board.game.disputed.get(finding.id), board.game.alerted.get(finding.id)
+    stopped = board.state is not None and board.state.paused_by == "clock"
+    return stopped and turn is not None and alerted is not None and turn.raised < alerted and bool(finding.player)
 
 
 def _first(rulings: Iterable[Ruled], alert: Alert, actions: Iterable[str]) -> Ruled | None:

@@ -11,7 +11,7 @@ from firmware_bridge.console.hall_api import known_board
 from firmware_bridge.console.live import LiveHall
 from firmware_bridge.console.replies import ApiError, invalid, language_of, query, reply
 from firmware_bridge.console.seats import Seats
-from firmware_bridge.console.views import View
+from firmware_bridge.console.views import View, ruling_view
 from firmware_bridge.model.ids import game_of, split_game_id
 from firmware_bridge.model.inputs import Color
 from firmware_bridge.model.ledger import GameLedger
@@ -46,7 +46,8 @@ class GameApi:
 
     async def _ledger(self, which: _Which) -> GameLedger:
         board = known_board(self._hall, which.board)
-        id = which.game or game_of(which.finding or "") or board.game.id
+        restated = which.finding in board.game.findings  # a call that outlived its game
+        id = board.game.id if restated else which.game or game_of(which.finding or "") or board.game.id
         if id == board.game.id and which.finding in (None, *board.game.findings):
             return board.game.copy()
         game = None
@@ -57,25 +58,38 @@ class GameApi:
             raise ApiError(404, "unknown-game", N_("That game is not in this board's record."))
         return game
 
-    def _standing(self, name: str, game: GameLedger) -> View:
+    def _standing(self, name: str, game: GameLedger, revision: int, language: Language) -> View:
         """How the board stands, if this game is still on it."""
         board = self._hall.boards[name]
-        pending = [each for (at, _), each in self._live.pending.items() if at == name]
+        pending = [ruling_view(each, language) for (at, _), each in self._live.pending.items() if at == name]
         current = board.game.id == game.id
-        return {"board": name, "current": current, "state": board.state if current else None, "pending": pending}
+        state = board.state if current else None
+        cause = next((game.rulings[id] for id in reversed(game.before)), None)
+        restoring = cause is not None and state is not None and state.phase == "restoring"
+        return {
+            "board": name,
+            "current": current,
+            "state": state,
+            "restoring_for": cause if restoring else None,
+            "pending": pending,
+            "revision": revision,
+        }
 
     async def _game(self, request: web.Request) -> web.Response:
         which = query(request, _Which)
+        revision = self._live.revisions.of(which.board)
         game = await self._ledger(which)
-        standing = self._standing(which.board, game)
+        standing = self._standing(which.board, game, revision, language_of(request))
         async with self._reading:
             view = await asyncio.to_thread(history.game_view, self._hall.data, game, language_of(request))
         return reply(view | standing)
 
     async def _incident(self, request: web.Request) -> web.Response:
         which = query(request, _Which)
+        revision = self._live.revisions.of(which.board)
         game = await self._ledger(which)
-        standing = self._standing(which.board, game)
+        standing = self._standing(which.board, game, revision, language_of(request))
+        shown_until = self._live.revisions.latest_t(which.board)
         finding = game.findings.get(which.finding or "")
         if which.finding is not None and finding is None:
             raise ApiError(404, "unknown-finding", N_("That finding is not in this board's record."))
@@ -85,7 +99,7 @@ class GameApi:
         finding = finding or game.offence_at(ply)
         async with self._reading:
             view = await asyncio.to_thread(
-                history.incident_view, self._hall.data, game, max(ply, 1), finding, language_of(request)
+                history.incident_view, self._hall.data, game, max(ply, 1), finding, language_of(request), shown_until
             )
         return reply(view | standing)
 
@@ -110,5 +124,7 @@ class GameApi:
             raise ApiError(404, "no-game", N_("There is no game on this board."))
         board = self._hall.boards[which.board]
         in_hand = tuple(board.in_hand) if board.game.id == game.id else ()
+        agrees = board.game.id != game.id or bool(in_hand) or board.placement == (game.fen or "").partition(" ")[0]
         async with self._reading:
-            return reply(await asyncio.to_thread(history.draw_view, game, which.move, in_hand, language_of(request)))
+            view = await asyncio.to_thread(history.draw_view, game, which.move, in_hand, agrees, language_of(request))
+        return reply(view)

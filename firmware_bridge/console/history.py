@@ -1,18 +1,24 @@
 """Games and incidents in full. These functions read the journal, so they run in a thread, on copies of ledgers."""
 
-from collections.abc import Iterable
+import math
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
+import chess
 import msgspec
 
 from firmware_bridge import wording
-from firmware_bridge.console.replies import gettext_for
+from firmware_bridge.console.replies import ApiError, gettext_for
 from firmware_bridge.console.steps import steps_of
-from firmware_bridge.console.views import View, finding_view, move_view
+from firmware_bridge.console.views import View, finding_view, move_view, ruling_view
+from firmware_bridge.errors import InputError
 from firmware_bridge.exports.notation import move_label, turn_label
-from firmware_bridge.journal import Reader, split_game_id
+from firmware_bridge.journal import Reader
+from firmware_bridge.laws.arrangements import is_set_up
+from firmware_bridge.laws.mating import mating_prospect
+from firmware_bridge.model.ids import split_game_id
 from firmware_bridge.model.inputs import Color
-from firmware_bridge.model.ledger import GameLedger
+from firmware_bridge.model.ledger import CLAIMABLE, GameLedger
 from firmware_bridge.model.records import (
     Claim,
     Finding,
@@ -29,11 +35,12 @@ from firmware_bridge.model.records import (
 )
 from firmware_bridge.model.timeline import Span, timeline, turn_of
 from firmware_bridge.referee.draws import examine_draw_claim
-from firmware_bridge.wording.language import Language, local_san
+from firmware_bridge.wording.language import N_, Language, local_san
+from firmware_bridge_drivers.placement import to_squares
 from firmware_bridge_drivers.readings import Adjust
 
 _FOR_A_LEDGER = (Game, Move, Retract, Finding, Claim, Ruled, Result, State, Paired)
-_OFFENCES = {"touch-move", "released-piece", "out-of-turn", "two-hands", "illegal-move"}
+_OFFENCES = {*CLAIMABLE, "out-of-turn", "two-hands"}
 _COLORS: tuple[Color, ...] = ("white", "black")
 
 
@@ -57,7 +64,7 @@ def game_view(data: Path, game: GameLedger, language: Language) -> View:
         "result": game.result and {"result": game.result.result, "reason": game.result.reason},
         "moves": [move_view(each, language) for each in game.moves],
         "findings": [_finding_line(game, each, language) for each in game.findings.values()],
-        "rulings": _rulings(game, game.rulings.values()),
+        "rulings": _rulings(game, game.rulings.values(), language),
         "illegal_moves": {
             each: dict(zip(("sensed", "upheld"), game.illegal_moves(each), strict=True)) for each in _COLORS
         },
@@ -65,11 +72,18 @@ def game_view(data: Path, game: GameLedger, language: Language) -> View:
     }
 
 
-def incident_view(data: Path, game: GameLedger, ply: int, finding: Finding | None, language: Language) -> View:
+def incident_view(
+    data: Path, game: GameLedger, ply: int, finding: Finding | None, language: Language, shown_until: float = 0
+) -> View:
+    """`shown_until` is the time of the board's latest record. With the disk full, the journal ends before it."""
     with Reader(data) as reader:
         records = reader.game_records(game.id)
         adjusts = [each for each in reader.inputs(split_game_id(game.id)[0], game.id) if isinstance(each, Adjust)]
         lost = [Span(each.from_ms / 1000, each.to_ms / 1000) for each in reader.losses(game.id) if each.breaks_replay]
+        written = reader.select("board = ? ORDER BY game DESC, seq DESC LIMIT 1", split_game_id(game.id)[0])
+    written_until = written[0].t_ms / 1000 if written else 0
+    if written_until < shown_until:
+        lost.append(Span(written_until, math.inf))
     turn = turn_of(game, timeline(records), ply, finding, lost)
     steps, left_out = steps_of(turn, records, adjusts, weighed=finding is not None)
     fen = turn.fen
@@ -88,9 +102,12 @@ def incident_view(data: Path, game: GameLedger, ply: int, finding: Finding | Non
         "played": turn.played and move_view(turn.played, language),
         "steps": steps,
         "steps_left_out": left_out,
+        "incomplete": turn.incomplete,
+        "taken_back": turn.played is not None and not game.still_has(turn.played),
+        "follows": finding and _result_that_follows(game, finding),
         "finding": finding and _finding_line(game, finding, language),
         "permitted": permitted,
-        "permitted_text": wording.moves_text(fen, permitted, language) if fen and permitted else None,
+        "permitted_text": wording.moves_text(fen, permitted, language, in_full=True) if fen and permitted else None,
         "article": article,
         "article_text": article and wording.article_text(article, language),
         "limits": [wording.limit_text(each, language) for each in _limits(records, finding)],
@@ -99,8 +116,25 @@ def incident_view(data: Path, game: GameLedger, ply: int, finding: Finding | Non
             for each in game.findings.values()
             if each.ply == ply and each is not finding
         ],
-        "rulings": _rulings(game, game.rulings_on(ply, finding)),
+        "rulings": _rulings(game, game.rulings_on(ply, finding), language),
         "time_penalty_s": in_force and in_force.thresholds.get("time_penalty_s"),
+    }
+
+
+def _result_that_follows(game: GameLedger, finding: Finding) -> View | None:
+    """After an upheld flag or second illegal move the player loses, unless his opponent cannot mate (6.9, 7.5.5)."""
+    verdict = game.verdict(finding.id)
+    if verdict is None or verdict.action != "uphold" or game.entered_results():
+        return None
+    if finding.kind == "forced-draw":
+        return {"result": "1/2-1/2", "termination": "normal"}
+    if finding.fen is None or not (finding.kind == "flag" or (verdict.illegal_count or 0) > 1):
+        return None
+    winner = finding.player == "black"
+    prospect = finding.values.get("opponent") or mating_prospect(chess.Board(finding.fen), winner)
+    return {
+        "result": "1/2-1/2" if prospect == "cannot-mate" else "1-0" if winner else "0-1",
+        "termination": "time-forfeit" if finding.kind == "flag" else "rules-infraction",
     }
 
 
@@ -128,8 +162,13 @@ def earlier_incidents(
     ]
 
 
-def draw_view(game: GameLedger, move: str | None, in_hand: Iterable[str], language: Language) -> View:
-    claim = examine_draw_claim(game, move, in_hand)
+def draw_view(
+    game: GameLedger, move: str | None, in_hand: Iterable[str], board_agrees: bool, language: Language
+) -> View:
+    try:
+        claim = examine_draw_claim(game, move, in_hand)
+    except InputError as error:
+        raise ApiError(400, "invalid", N_("“{move}” is no legal move in this position."), move=move) from error
     _ = gettext_for(language)
 
     def label(ply: int) -> str:
@@ -139,7 +178,24 @@ def draw_view(game: GameLedger, move: str | None, in_hand: Iterable[str], langua
 
     fen = game.fen_before(claim.plies[0] + 1)  # None if only the declared move would bring it about
     positions = [{"ply": ply, "label": label(ply), "fen": game.fen_before(ply + 1) or fen} for ply in claim.plies]
-    return msgspec.structs.asdict(claim) | {"positions": positions}
+    doubts = [_(each) for each in _doubts(game, claim.halfmoves, board_agrees)]
+    return msgspec.structs.asdict(claim) | {"positions": positions, "pairing": game.pairing, "doubts": doubts}
+
+
+def _doubts(game: GameLedger, halfmoves: int, board_agrees: bool) -> Iterator[str]:
+    """Why the record may lack moves. Those before the last capture or pawn move cannot bear on a claim."""
+    stretch = game.moves[-halfmoves - 1 :]
+    if any(each.guessed for each in stretch):
+        yield N_("Some of the moves were guessed after a gap, and a repetition in a gap leaves no trace.")
+    if any(not each.legal for each in stretch):
+        yield N_("The count begins at an illegal move or an accepted position, and knows nothing from before it.")
+    if halfmoves >= len(game.moves) and game.start is not None and not is_set_up(to_squares(game.start.fen.split()[0])):
+        yield N_("The record begins in the middle of the game.")
+    began = stretch[0].t if halfmoves < len(game.moves) else 0
+    if any(each.kind == "link" and each.t >= began for each in game.findings.values()):
+        yield N_("The board was out of contact for a while, and moves made then may be missing.")
+    if not board_agrees:
+        yield N_("The board does not show the last recorded position.")
 
 
 def _mover(fen: str | None) -> Color | None:
@@ -153,13 +209,14 @@ def _finding_line(game: GameLedger, finding: Finding, language: Language) -> Vie
         "alert": finding.id in game.alerted,
         "muted": finding.muted,
         "active": finding.active,
-        "verdict": game.verdict(finding.id),
+        "verdict": (verdict := game.verdict(finding.id)) and ruling_view(verdict, language),
+        "open": finding in (*game.open_alerts(), *game.open_questions()),
     }
 
 
-def _rulings(game: GameLedger, rulings: Iterable[Ruled]) -> list[View]:
+def _rulings(game: GameLedger, rulings: Iterable[Ruled], language: Language) -> list[View]:
     standing = {each.id for each in game.standing_rulings()}
-    return [msgspec.structs.asdict(each) | {"standing": each.id in standing} for each in rulings]
+    return [ruling_view(each, language) | {"standing": each.id in standing} for each in rulings]
 
 
 def _limits(records: list[Record], finding: Finding | None) -> list[Limit]:

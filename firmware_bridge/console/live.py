@@ -12,10 +12,11 @@ from itertools import islice
 
 from firmware_bridge.console.alerts import AlertBook
 from firmware_bridge.console.replies import gettext_for
-from firmware_bridge.console.views import View, board_view, position_view
+from firmware_bridge.console.revisions import Revisions
+from firmware_bridge.console.views import View, board_view, position_view, ruling_view
 from firmware_bridge.hall import Hall, Shown
 from firmware_bridge.model.inputs import Ruling
-from firmware_bridge.model.records import Claim, Clock, Duty, Finding, Game, Move, Retract, Ruled, Touch
+from firmware_bridge.model.records import Claim, Clock, Duty, Finding, Game, Move, Paired, Ruled, Touch
 from firmware_bridge.tournament import Organiser
 from firmware_bridge.version import __version__
 from firmware_bridge.wording.language import Language
@@ -27,7 +28,7 @@ _BOARDS_A_MESSAGE = 100
 _ALERTS_A_MESSAGE = 20
 _MOST_PENDING = 1000
 _SHED_NEWS_S = 60
-_PLAY = (Touch, Clock, Move, Duty, Retract)
+_PLAY = (Touch, Clock, Move, Duty)
 
 
 class Watcher:
@@ -54,7 +55,7 @@ class LiveHall:
         self.pending: dict[tuple[str, str], Ruling] = {}
         """By board and id, rulings that their station has not yet recorded."""
         self._organiser = organiser
-        self._revisions: dict[str, int] = {}
+        self.revisions = Revisions(hall.now_ms())
         self._stale_boards: set[str] = set()
         self._stale_positions: set[str] = set()
         self._known: dict[str, bool] = {}
@@ -72,14 +73,13 @@ class LiveHall:
         for shown in batch:
             record = shown.record
             self._stale_positions.add(record.board)
-            if type(record) is not Clock:
-                self._revisions[record.board] = self._revisions.get(record.board, 0) + 1
-            if isinstance(record, _PLAY):
+            self.revisions.take(record)
+            if isinstance(record, _PLAY) and not (type(record) is Move and record.inferred):
                 continue
             self._stale_boards.add(record.board)
-            if isinstance(record, Finding | Claim | Ruled | Game):
+            if isinstance(record, Finding | Claim | Ruled | Game | Paired):
                 to_reconcile.add(record.board)
-            if isinstance(record, Finding) and record.alert:
+            if isinstance(record, Finding) and (record.alert or record.question):
                 changed.append(self.alerts.raise_alert(record, record.t))
                 (self._unrecorded.discard if shown.recorded else self._unrecorded.add)(changed[-1])
             elif isinstance(record, Ruled):
@@ -93,7 +93,7 @@ class LiveHall:
         """Show a ruling as pending until its record comes."""
         if ruling.id not in self.hall.boards[board].game.rulings and len(self.pending) < _MOST_PENDING:
             self.pending[board, ruling.id] = ruling
-            self._revisions[board] = self._revisions.get(board, 0) + 1
+            self.revisions.advance(board)
             self._stale_positions.add(board)
             self._publish([ruling.finding or ""])
 
@@ -142,7 +142,7 @@ class LiveHall:
 
     def join(self, language: Language) -> Watcher:
         watcher = Watcher(language)
-        watcher.alerts = dict.fromkeys(each.id for each in self.alerts.all())
+        watcher.alerts = dict.fromkeys(each.id for each in [*self.alerts.all(), *self.alerts.questions()])
         watcher.boards = set(self.hall.boards)
         self.watchers.add(watcher)
         return watcher
@@ -178,7 +178,7 @@ class LiveHall:
     def _alerts_message(self, watcher: Watcher) -> View:
         def urgency(id: str) -> int:
             alert = self.alerts.get(id)
-            return 4 if alert is None or alert.state != "open" else alert.urgency
+            return 5 if alert is None or alert.state != "open" else alert.urgency
 
         ids = list(islice(sorted(watcher.alerts, key=urgency), _ALERTS_A_MESSAGE))
         for id in ids:
@@ -187,7 +187,8 @@ class LiveHall:
         return {
             "type": "alerts",
             "now": self.now,
-            "alerts": [each for each in views.values() if each is not None],
+            "alerts": [each for each in views.values() if each is not None and not each["question"]],
+            "questions": [each for each in views.values() if each is not None and each["question"]],
             "dropped": [id for id, each in views.items() if each is None],
         }
 
@@ -195,11 +196,11 @@ class LiveHall:
         alert = self.alerts.get(id)
         if alert is None:
             return None
-        pending = [each for each in self.pending.values() if each.finding in alert.findings]
+        pending = [ruling_view(each, language) for each in self.pending.values() if each.finding in alert.findings]
         return alert.view(language) | {"recorded": id not in self._unrecorded, "pending": pending}
 
     def position(self, name: str, language: Language) -> View:
-        return position_view(self.hall.boards[name], self._revisions.get(name, 0), language)
+        return position_view(self.hall.boards[name], self.revisions.of(name), language)
 
     def status(self, language: Language) -> View:
         _ = gettext_for(language)

@@ -27,6 +27,7 @@ from firmware_bridge.console.import_api import ImportApi
 from firmware_bridge.console.keyring import Keyring
 from firmware_bridge.console.live import TICK_S, LiveHall
 from firmware_bridge.console.position_api import PositionApi
+from firmware_bridge.console.ruling_api import RulingApi
 from firmware_bridge.console.seats import Seats
 from firmware_bridge.console.sockets import Sockets
 from firmware_bridge.errors import InputError
@@ -98,6 +99,7 @@ async def serve(hall: Hall, listening: Listening) -> AsyncIterator[Console]:
         for part in (
             AccessApi(hall, keyring, guard, sockets, url),
             HallApi(live, sockets),
+            RulingApi(live),
             GameApi(live, seats),
             EventApi(hall, organiser),
             ImportApi(organiser),

@@ -33,7 +33,7 @@ class TurnStep(msgspec.Struct):
 def steps_of(
     turn: Turn, records: Sequence[Record], adjusts: Iterable[Adjust], weighed: bool
 ) -> tuple[list[TurnStep], int]:
-    """The steps, and how many were left out, as a chattering square makes. `weighed` is true for a finding's turn."""
+    """The steps, and how many were left out, as a square may chatter. `weighed` is true for a finding's turn."""
     placements = {} if turn.incomplete else _placements(records, turn)
     steps = []
     for moment in turn.moments:

@@ -2,12 +2,15 @@
 
 from typing import Any
 
+import msgspec
+
 from firmware_bridge import wording
 from firmware_bridge.exports.notation import move_label
 from firmware_bridge.hall import Hall
-from firmware_bridge.model.inputs import Pairing
+from firmware_bridge.model.inputs import Pairing, Ruling
 from firmware_bridge.model.ledger import BoardLedger
-from firmware_bridge.model.records import Claim, Finding, Move
+from firmware_bridge.model.records import Claim, Finding, Move, Ruled
+from firmware_bridge.wording.labels import ruling_effects, ruling_label
 from firmware_bridge.wording.language import Language
 
 View = dict[str, Any]
@@ -36,6 +39,8 @@ def board_view(hall: Hall, name: str) -> View:
         "phase": state.phase if state else "waiting",
         "link": _link_health(hall, board),
         "result": game.result.result if game.result else None,
+        "stopped": {"by": state.paused_by, "since": state.t} if state and state.phase == "paused" else None,
+        "guessed": sum(each.guessed for each in game.moves),
         "muted": board.in_force.muted if board.in_force else (),
     }
 
@@ -71,8 +76,16 @@ def move_view(move: Move, language: Language) -> View:
         "player": move.player,
         "legal": move.legal,
         "inferred": move.inferred,
+        "guessed": move.guessed,
         "fen": move.fen,
     }
+
+
+def ruling_view(ruling: Ruled | Ruling, language: Language) -> View:
+    """A `Ruling` is one that waits for its station, and has had no effect yet."""
+    effects = ruling_effects(ruling, language) if isinstance(ruling, Ruled) else []
+    fields: View = msgspec.to_builtins(ruling)
+    return fields | {"label": ruling_label(ruling, language), "effects": effects}
 
 
 def sentence(finding: Finding, language: Language) -> str:
@@ -93,6 +106,9 @@ def finding_view(finding: Finding, claim: Claim | None, language: Language) -> V
         "player": finding.player,
         "confidence": finding.confidence,
         "message": sentence(finding, language),
+        "key": finding.key,
+        "question": finding.question and not finding.alert,
+        "cures": finding.cures,
         "claim": claim
         and {"claimant": claim.claimant, "state": claim.state, "text": wording.claim_text(claim, language)},
     }

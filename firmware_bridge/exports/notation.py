@@ -39,7 +39,4 @@ def turn_label(fen: str) -> str:
 
 
 def move_label(move: Move, language: Language) -> str:
-    """`12. Nf3` or `12... Nd7`."""
-    number = int(move.fen.rpartition(" ")[2])
-    label = f"{number}." if move.player == "white" else f"{number - 1}..."
-    return f"{label} {local_san(move.san, language)}"
+    return local_san(move.label, language)

@@ -16,7 +16,7 @@ from msgspec.structs import replace
 from firmware_bridge.errors import InputError
 from firmware_bridge.laws.position import Position
 from firmware_bridge.model.inputs import Color
-from firmware_bridge.model.records import Game, Move
+from firmware_bridge.model.records import Game, Move, Ruled
 from firmware_bridge.wording.language import N_
 
 NO_MOVE = "0000"
@@ -93,6 +93,14 @@ def difference(old: Sequence[Move], new: Sequence[Move]) -> Difference | None:
     tail = next((count for count in range(shorter - head) if not same(old[~count], new[~count])), shorter - head)
     removed, added = old[head : len(old) - tail], new[head : len(new) - tail]
     return Difference(head + 1, removed, added) if removed or added else None
+
+
+def with_changes(entry: Ruled, old: Sequence[Move], new: Sequence[Move]) -> Ruled:
+    """The entry, saying which moves it changed."""
+    if (change := difference(old, new)) is None:
+        return entry
+    removed, added = (tuple(each.label for each in moves) for moves in (change.removed, change.added))
+    return replace(entry, changed_from=change.ply, removed=removed, added=added)
 
 
 def _position_after(start: Game, moves: Sequence[Move]) -> Position:

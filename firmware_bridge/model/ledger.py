@@ -133,12 +133,18 @@ class GameLedger:
                 self.start = record
 
     def _enter(self, entry: Ruled) -> None:
+        outcome = self.outcome
+        if entry.late and entry.finding in self.findings:
+            entry = replace(entry, kind=self.findings[entry.finding].kind)
         self.rulings[entry.id] = entry
         if entry.refusal is None and (entry.action in _AMENDING or entry.corrects):
             self.before[entry.id] = self.snapshot()
             self._fold_result(entry)
-            if entry.late:
+            if entry.late:  # the referee no longer held the game, so could not say what the entry changed
                 self._fold_moves()
+                if outcome is not None and outcome.score != (self.outcome and self.outcome.score):
+                    entry = replace(entry, replaced=outcome.score)
+                self.rulings[entry.id] = amending.with_changes(entry, self.before[entry.id].moves, self.moves)
 
     def _end(self, result: Result) -> None:
         self.result = result

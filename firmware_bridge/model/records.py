@@ -78,6 +78,12 @@ class Move(Line, frozen=True, tag="move"):
     """True if an arbiter entered or confirmed it. An inferred move that is not entered is a guess."""
 
     @property
+    def label(self) -> str:
+        """`12. Nf3` or `12... Nd7`."""
+        number = int(self.fen.rpartition(" ")[2])
+        return f"{number}. {self.san}" if self.player == "white" else f"{number - 1}... {self.san}"
+
+    @property
     def guessed(self) -> bool:
         return self.inferred and not self.entered
 
@@ -228,7 +234,7 @@ class Ruled(Line, frozen=True, tag="ruling"):
     removed: tuple[str, ...] = ()
     added: tuple[str, ...] = ()
     """Both with their numbers, in English: `6... Nf6`."""
-    replaced: Score | None = None
+    replaced: AnyScore | None = None
     """The result that it took off the record."""
     score: AnyScore | None = None
     """For `result`, a score that is none of the usual three. No `result` line follows."""

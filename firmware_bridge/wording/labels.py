@@ -7,6 +7,8 @@ from firmware_bridge.model.records import Ruled
 from firmware_bridge.wording.language import N_, Language, local_san, translations
 
 DOMAIN = "labels"
+PLAY_WENT_ON = N_("Play had gone on since, so the moves stand as they are.")
+"""The `detail` of an entry that corrected an upheld claim too late to bring its move back."""
 
 _ACTIONS: dict[Action, str] = {
     "acknowledge": N_("Alert taken"),
@@ -68,6 +70,8 @@ def ruling_effects(ruling: Ruled, language: Language) -> list[str]:
         sentences.append(_("Taken off the record: {old}."))
     elif ruling.added:
         sentences.append(_("Put on the record: {new}."))
+    if ruling.detail == PLAY_WENT_ON:
+        sentences.append(_(PLAY_WENT_ON))
     if ruling.replaced:
         sentences.append(_("The result {result} no longer stands."))
     return [each.format_map(values) for each in sentences]

@@ -11,7 +11,9 @@ from tests.support import until
 
 
 def test_the_catalogue_is_complete():
-    assert missing("console", "firmware_bridge/console", "firmware_bridge/cli/services/console.py") == []
+    refusals = ["firmware_bridge/model/amending.py", "firmware_bridge/referee/hearing.py"]
+    assert missing("labels", "firmware_bridge/wording/labels.py") == []
+    assert missing("console", "firmware_bridge/console", "firmware_bridge/cli/services/console.py", *refusals) == []
 
 
 async def test_an_offence_reaches_each_socket_in_its_language_and_escalates_unless_taken(room, monkeypatch):

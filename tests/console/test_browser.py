@@ -116,6 +116,7 @@ def test_sections_duty_and_a_phone_that_was_out_of_range(venue, visit):
     phone.get_by_role("link", name="Hall").click()
     expect(phone.locator(".tile")).to_have_count(2)
     laptop = visit(venue.link, LAPTOP, script=RECORD_VIBRATION)
+    sign(laptop, "Arbiter B")
     press(phone, "Off duty")
 
     venue.hands["1"].offend()
@@ -137,6 +138,7 @@ def test_sections_duty_and_a_phone_that_was_out_of_range(venue, visit):
 
 def test_a_round_is_set_up_and_a_claim_is_checked_on_a_laptop(venue, visit):
     page = visit(venue.link, LAPTOP)
+    sign(page, "Arbiter A")
     page.get_by_role("link", name="Round").click()
     press(page, "New section")
     page.get_by_role("textbox").fill("Open/A & B")
@@ -168,7 +170,7 @@ def test_a_round_is_set_up_and_a_claim_is_checked_on_a_laptop(venue, visit):
     page.keyboard.press("Enter")
     expect(page.locator(".moves a")).to_have_count(8)
     press(page, "Check a draw claim")
-    expect(page.get_by_role("dialog")).to_contain_text("The claim is correct")
+    expect(page.get_by_role("dialog")).to_contain_text("A claim by Player C (White) is correct")
     expect(page.locator("dialog figure")).to_have_count(3)
     page.keyboard.press("Escape")
     page.get_by_role("link", name="A player claims").click()
@@ -206,6 +208,7 @@ def test_two_arbiters_see_each_other_and_mend_their_entries(venue, visit):
     press(phone, "Send")
     expect(display.locator(".stage")).to_contain_text("Accidental")
     for page in (laptop, phone):
+        expect(page.locator(".rows li")).to_have_count(2 if page is laptop else 3)
         press(page, "Time penalty")
         press(page, "Record")
         expect(page.get_by_role("dialog")).to_have_count(0)
@@ -231,6 +234,7 @@ def test_two_arbiters_see_each_other_and_mend_their_entries(venue, visit):
 def test_moves_are_corrected_in_spanish_notation(venue, visit):
     venue.hands["1"].play("Nf3 d5 Nc3")
     page = visit(venue.link, language="es")
+    sign(page, "Árbitro A", "Su nombre")
     page.locator(".tile").first.click()
     expect(page.locator(".moves a")).to_have_text(["1. Cf3", "1... d5", "2. Cc3"])
     press(page, "Corregir las jugadas")

@@ -2,16 +2,18 @@
 
 import { invite } from "./access.js";
 import { request } from "./api.js";
+import { cureButtons } from "./cures.js";
 import { _ } from "./device.js";
 import { diagram, ends } from "./diagram.js";
 import { h } from "./dom.js";
-import { acceptPosition, checkDraw, correctMoves, enterResult, sendMessage } from "./entries.js";
+import { acceptPosition, checkDraw, correctMoves, enterResult, moveText, sendMessage } from "./entries.js";
 import { downloadButton, entryList, findingList, href, joined, linkChip, pageHead, phaseChip } from "./parts.js";
 import { playerLine, reportButtons, restoringCard, waiting } from "./parts.js";
 import { setPosition } from "./position.js";
+import { rule } from "./rulings.js";
 import { muteDialog } from "./sections.js";
+import { Remote, store } from "./store.js";
 import { tableView } from "./table.js";
-import { Remote, rule, store } from "./store.js";
 import { banner, button, card, chip, icon, telling, toast } from "./widgets.js";
 import { COLORS, dateText, placeName, score } from "./words.js";
 
@@ -36,6 +38,7 @@ export function boardPage({ board, game }) {
           h("a", { href: href("board", { board }) }, _("Go to the present one")),
         ),
       restoringCard(record),
+      record.findings.filter((each) => each.open && (each.question || each.cures.length > 0)).map(doubtCard(record)),
       h(
         ".columns",
         {},
@@ -60,6 +63,14 @@ export function boardPage({ board, game }) {
 
   return { view, watched: () => [board] };
 }
+
+const doubtCard = (record) => (finding) =>
+  h(
+    "section.card.follows",
+    { key: finding.finding },
+    h("p", {}, finding.message),
+    h(".cures", {}, cureButtons(finding, record.revision)),
+  );
 
 function claims(record) {
   const { board, game } = record;
@@ -115,14 +126,16 @@ function moveList({ board, game, moves, findings }) {
       "a",
       {
         href: href("incident", { board, game, ply: move.ply }),
-        class: !move.legal && "illegal",
-        title: move.inferred && _("This move was worked out or entered, not seen."),
+        class: !move.legal ? "illegal" : move.guessed && "guessed",
+        title: move.inferred && !move.guessed && _("An arbiter entered this move."),
       },
-      h(move.inferred ? "em" : "span", {}, move.label),
+      h(move.inferred ? "em" : "span", {}, moveText(move)),
       (marked.has(move.ply) || !move.legal) && h("span", { role: "img", "aria-label": _("Findings") }, icon("notice")),
     );
   return card(
     _("Moves"),
+    moves.some((each) => each.guessed) &&
+      banner("warn", "notice", _("The board did not see some moves, and guessed them. Check them against the scoresheets.")),
     moves.length
       ? h(".from-the-end", {}, h(".moves", {}, moves.map(item)))
       : h("p.quiet", {}, _("No move has been played.")),
@@ -132,8 +145,11 @@ function moveList({ board, game, moves, findings }) {
 
 function actions(record, summary) {
   const { board, game, state } = record;
-  const result = record.fen && button(_("Enter the result"), () => enterResult(record));
-  if (!record.current) return result;
+  const mending = record.fen && [
+    button(_("Enter the result"), () => enterResult(record)),
+    button(_("Correct the moves"), () => correctMoves(record)),
+  ];
+  if (!record.current) return mending;
   const entry = (text, action) =>
     button(
       text,
@@ -147,8 +163,7 @@ function actions(record, summary) {
         _("Player says “I adjust”"),
         telling(() => announceAdjust(board)),
       ),
-    result,
-    record.fen && button(_("Correct the moves"), () => correctMoves(record)),
+    mending,
     button(_("Accept the position"), () => acceptPosition(record)),
     button(_("Start from a position"), () => setPosition(record)),
     button(_("Message to the players"), () => sendMessage(record)),

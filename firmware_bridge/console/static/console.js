@@ -1,6 +1,7 @@
 // The console's frame: joining, the bar at the top, and which page is shown.
 
 import { request } from "./api.js";
+import { arrivals } from "./arrivals.js";
 import { boardPage } from "./board.js";
 import { _, takeJoinToken } from "./device.js";
 import { eachFrame, h, render } from "./dom.js";
@@ -26,7 +27,7 @@ function navigate() {
   arrived = page !== null;
   app.className = `on-${name}`;
   page = PAGES[name](Object.fromEntries(new URLSearchParams(parameters)));
-  document.querySelector("dialog")?.close();
+  for (const each of document.querySelectorAll("dialog")) each.close();
   changed();
 }
 
@@ -59,6 +60,7 @@ function topBar() {
       }),
     ),
     h("div", { role: "alert" }, store.connection === "lost" && lostBanner()),
+    arrivals(),
   );
 }
 

@@ -1,9 +1,9 @@
 // On duty: the screen stays awake and the device vibrates. Off duty, the console is silent.
 
+import { arrive } from "./arrivals.js";
 import { _, recall, remember, screenKeeper } from "./device.js";
 import { changed, inMySections, myAlerts, on, store } from "./store.js";
 import { toast } from "./widgets.js";
-import { placeName } from "./words.js";
 
 const PATTERNS_MS = { 1: [300, 120, 300, 120, 300], 2: [250, 150, 250], 3: [120], lost: [700] };
 
@@ -78,18 +78,12 @@ function noticeAlerts() {
   const fresh = open.filter((each) => !each.taken && !known?.has(keyOf(each)));
   const unseen = known ? closed.filter((each) => inMySections(each) && !known.has(keyOf(each))).map(keyOf) : [];
   if (fresh.length > 0 && duty.on) signal(PATTERNS_MS[fresh[0].urgency]);
-  if (fresh.length > 0 && known) announce(fresh[0]);
+  if (known) arrive(fresh);
   if (unseen.length > 0)
     toast(_("Alerts that came and went while you were away: {count}", { count: unseen.length }), "warn");
   known = new Set([...open, ...closed].map(keyOf));
   missed = new Set([...missed, ...unseen].filter((key) => known.has(key)));
   document.title = `${open.length ? `(${open.length}) ` : ""}Firmware Bridge`;
-}
-
-function announce(alert) {
-  const list = document.querySelector(".alerts");
-  const inSight = list !== null && list.getBoundingClientRect().top > 0;
-  if (!inSight && alert.urgency < 3) toast(`${placeName(alert)}: ${alert.title}`, "warn");
 }
 
 keepScreen();

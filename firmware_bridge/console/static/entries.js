@@ -5,51 +5,80 @@ import { _ } from "./device.js";
 import { diagram } from "./diagram.js";
 import { h } from "./dom.js";
 import { noteField } from "./parts.js";
-import { rule, store } from "./store.js";
+import { rule } from "./rulings.js";
+import { store } from "./store.js";
 import { banner, choice, dialog, field, select } from "./widgets.js";
-import { COLORS, score, typedMoves } from "./words.js";
+import { COLORS, playerName, score, typedMoves } from "./words.js";
 
 const MOVE_INPUT = { autocapitalize: "off", autocomplete: "off", spellcheck: "false" };
 
-export function enterResult({ board, game, result }) {
+export function enterResult({ board, game, result, revision, finding }) {
   const results = ["1-0", "1/2-1/2", "0-1"].map((each) => [each, score(each)]);
   dialog({
     title: _("Enter the result"),
     content: () => [choice("result", results, result?.result), noteField()],
     verb: _("Record"),
-    submit: (form) => rule({ board, game, action: "result", result: form.get("result"), note: form.get("note") }),
+    submit: (form) => rule({ board, game, revision, finding: finding?.finding, action: "result", ...Object.fromEntries(form) }),
   });
 }
 
-export function correctMoves({ board, game, moves }) {
-  const starts = [...moves.map((each) => [each.ply, each.label]), [moves.length + 1, _("After the last move")]];
-  let ply = moves.length + 1;
-  const recorded = () =>
-    moves
-      .slice(ply - 1)
-      .map((each) => each.label)
-      .join(" ");
+/** Play goes on while this is open. If it has, the new moves are added to what was typed, and nothing is lost. */
+export function correctMoves(record) {
+  const { board, game, finding } = record;
+  let { moves, revision } = record;
+  const written = (some) => some.map((each) => each.label).join(" ");
+  let ply = moves.find((each) => each.guessed)?.ply ?? moves.length + 1;
+  let text = written(moves.slice(ply - 1));
+
+  async function submit(form) {
+    text = form.get("moves");
+    const entry = { board, game, revision, finding: finding?.finding, ply, note: form.get("note") };
+    try {
+      await rule({ ...entry, action: "correct-moves", moves: typedMoves(text) });
+    } catch (error) {
+      if (error.code !== "stale") throw error;
+      const [old, now] = [moves, await request("GET", "game", { query: { board, game } })];
+      ({ moves, revision } = now);
+      const grown = moves.length > old.length && written(moves.slice(0, old.length)) === written(old);
+      if (!grown) throw error;
+      text = `${text} ${written(moves.slice(old.length))}`.trim();
+      throw new Error(_("More moves were played meanwhile, and have been added. Check them, and record again."));
+    }
+  }
+
+  function startAt(chosen) {
+    ply = Number(chosen);
+    text = written(moves.slice(ply - 1));
+  }
+
   dialog({
     title: _("Correct the moves"),
     content: (act) => [
       field(
         _("Replace from"),
-        select(starts, { value: ply, onchange: (event) => act(() => (ply = Number(event.target.value))) }),
+        select([...moves.map((each) => [each.ply, moveText(each)]), [moves.length + 1, _("After the last move")]], {
+          value: ply,
+          onchange: (event) => act(() => startAt(event.target.value)),
+        }),
       ),
-      field(
-        _("The moves as they were played"),
-        h("textarea", { name: "moves", rows: 4, value: recorded(), ...MOVE_INPUT }),
+      field(_("The moves as they were played"), h("textarea", { name: "moves", rows: 4, value: text, ...MOVE_INPUT })),
+      h(
+        "p.quiet",
+        {},
+        _("Write them as on a scoresheet, such as Nf3 d5, up to the position on the board."),
+        " ",
+        _("Write an illegal move with both its squares, such as Ke1-e3."),
       ),
-      h("p.quiet", {}, _("Write them as on a scoresheet, such as Nf3 d5, up to the position on the board.")),
       noteField(),
     ],
     verb: _("Record"),
-    submit: (form) =>
-      rule({ board, game, action: "correct-moves", ply, moves: typedMoves(form.get("moves")), note: form.get("note") }),
+    submit,
   });
 }
 
-export function acceptPosition({ board, game }) {
+export const moveText = ({ label, guessed }) => (guessed ? _("{label} (guessed)", { label }) : label);
+
+export function acceptPosition({ board, game, revision }) {
   const position = store.positions.get(board);
   dialog({
     title: _("Accept the position"),
@@ -61,7 +90,7 @@ export function acceptPosition({ board, game }) {
     ],
     verb: _("Record"),
     submit: (form) =>
-      rule({ board, game, action: "accept-position", player: form.get("player"), note: form.get("note") }),
+      rule({ board, game, revision, action: "accept-position", player: form.get("player"), note: form.get("note") }),
   });
 }
 
@@ -107,26 +136,34 @@ export function checkDraw({ board, game }) {
   act(check);
 }
 
-function drawVerdict({ valid, article, positions, halfmoves, touched, claimant }) {
+function drawVerdict({ valid, article, positions, halfmoves, touched, claimant, pairing, doubts }) {
   const grounds = positions.length >= 3 || halfmoves >= 100;
-  const values = { article, color: COLORS[claimant], count: positions.length, moves: Math.floor(halfmoves / 2) };
+  const name = pairing ? `${playerName(pairing, claimant)} (${COLORS[claimant]})` : COLORS[claimant];
+  const values = { article, name, count: positions.length, moves: Math.floor(halfmoves / 2) };
   const headline = valid
-    ? _("The claim is correct: a draw by Article {article}.", values)
-    : _("The claim is not correct.");
+    ? _("A claim by {name} is correct: a draw by Article {article}.", values)
+    : _("A claim by {name} is not correct.", values);
   const figure = (each) => h("figure", {}, diagram(each.fen), h("figcaption", {}, each.label));
   return [
     touched && grounds
       ? banner(
           "warn",
           "urgent",
-          h("strong", {}, _("The count is met, but the player has lifted a piece.")),
+          h("strong", {}, _("The count is met, but {name} has lifted a piece.", values)),
           h("p", {}, _("If that came before the claim, the right to it is lost for this move (Article 9.4).")),
         )
       : banner(valid ? "good" : "bad", valid ? "check" : "cross", h("strong", {}, headline)),
+    doubts.length > 0 &&
+      banner(
+        "warn",
+        "notice",
+        h("strong", {}, _("Moves may be missing. Check the scoresheets before you rule.")),
+        doubts.map((text) => h("p", {}, text)),
+      ),
     h(
       "ul.bullets",
       {},
-      h("li", {}, _("To move, and so able to claim: {color}", values)),
+      h("li", {}, _("Only the player to move may claim.")),
       h("li", {}, _("Times that this position has stood: {count} (three are needed)", values)),
       h("li", {}, _("Moves by each player with no capture or pawn move: {moves} (fifty are needed)", values)),
     ),

@@ -1,17 +1,14 @@
 // The hall: alerts first, then every board. Only the rows of boards that are on the screen exist in the page.
 
+import { alertColumn, URGENCY_ICONS } from "./alerts.js";
 import { _ } from "./device.js";
-
 import { h } from "./dom.js";
-import { wasMissed } from "./duty.js";
-import { claimChip, href, incidentHref, joined, linkChip, nameForm, phaseChip, playerLine } from "./parts.js";
-import { byWhom, changed, inMySections, myAlerts, now, rule, store } from "./store.js";
+import { guessedChip, href, joined, linkChip, phaseChip, playerLine } from "./parts.js";
+import { changed, inMySections, myAlerts, myQuestions, store } from "./store.js";
 import { thumbnail } from "./thumbnail.js";
-import { button, chip, icon, select, telling } from "./widgets.js";
-import { ageText, articleName, COLORS, natural, placeName } from "./words.js";
+import { chip, icon, select } from "./widgets.js";
+import { natural, placeName } from "./words.js";
 
-const URGENCY_ICONS = { 1: "urgent", 2: "notice", 3: "plug" };
-const CLOSED = { gone: _("No longer applies"), "game-over": _("Game over, not ruled on") };
 const TILE = { leastWidth: 150, idealWidth: 176, gap: 10, captions: 82 };
 const SPARE_ROWS = 2;
 
@@ -19,11 +16,11 @@ const SPARE_ROWS = 2;
 const filter = { text: "", section: "" };
 
 export function hallPage() {
-  const limits = { offences: 8, equipment: 3, closed: 5 };
+  const column = alertColumn();
   let [visible, drawn] = [[], null];
 
   function view() {
-    const alerts = myAlerts();
+    const alerts = [...myAlerts(), ...myQuestions()];
     const boards = shownBoards();
     const { first, last, style } = gridWindow(boards.length);
     [visible, drawn] = [boards.slice(first, last), { first, last }];
@@ -33,7 +30,7 @@ export function hallPage() {
       ".hall",
       {},
       h("h1.unseen", {}, _("Hall")),
-      h("section.alerts", {}, alertColumn(alerts, limits)),
+      h("section.alerts", {}, column.view()),
       h("section.boards", {}, boardsHead(boards), h("ul.grid", { style }, tiles), boards.length === 0 && noBoards()),
     );
   }
@@ -49,110 +46,7 @@ export function hallPage() {
     if (first !== drawn?.first || last !== drawn.last) changed();
   }
 
-  return { view, onKey, onScroll, watched: () => visible.map((each) => each.board) };
-}
-
-function alertColumn(alerts, limits) {
-  const closed = [...store.alerts.values()].filter((each) => each.state !== "open" && inMySections(each));
-  closed.sort((a, b) => wasMissed(b) - wasMissed(a) || b.since - a.since);
-  const some = (kind, all, show) => [
-    h("ul.stack", { class: kind }, all.slice(0, limits[kind]).map(show)),
-    all.length > limits[kind] &&
-      button(_("Show more ({count})", { count: all.length - limits[kind] }), () => {
-        limits[kind] += 20;
-        changed();
-      }),
-  ];
-  const calm = store.connection === "live" ? [icon("check"), _("No board needs you.")] : _("Waiting for the hall…");
-  return [
-    h("h2", {}, _("Alerts")),
-    h("div", { "aria-live": "polite", class: "unseen" }, alerts[0] && `${placeName(alerts[0])}: ${alerts[0].title}`),
-    alerts.length === 0 && h("p.calm", {}, calm),
-    some(
-      "offences",
-      alerts.filter((each) => each.urgency < 3),
-      alertCard,
-    ),
-    some(
-      "equipment",
-      alerts.filter((each) => each.urgency === 3),
-      alertCard,
-    ),
-    !store.me.name && nameForm(),
-    closed.length > 0 &&
-      h(
-        "details.earlier",
-        { open: closed.some(wasMissed) },
-        h("summary", {}, _("Earlier alerts ({count})", { count: closed.length })),
-        h(".stack", {}, some("closed", closed, closedCard)),
-      ),
-  ];
-}
-
-function alertCard(alert) {
-  const boards = alert.findings.map((each) => store.boards.get(each.board) ?? each);
-  const names = () =>
-    boards
-      .map((each) => each.pairing?.table ?? each.board)
-      .sort(natural)
-      .join(", ");
-  const article = alert.article && !alert.message.includes(alert.article) && articleName(alert.article);
-  const take = telling(() => Promise.all(alert.findings.map((each) => rule({ ...each, action: "acknowledge" }))));
-  return h(
-    "li.alert",
-    { key: alert.id, class: `urgency-${alert.urgency}` },
-    h(
-      "a",
-      { href: incidentHref(alert) },
-      h(
-        ".alert-head",
-        {},
-        icon(URGENCY_ICONS[alert.urgency]),
-        h("strong", {}, boards.length > 1 ? _("Boards {names}", { names: names() }) : placeName(alert)),
-        h("span.quiet.section", {}, alert.section),
-        h(
-          "span.age",
-          { "aria-label": _("{age} ago", { age: ageText(now() - alert.since) }) },
-          ageText(now() - alert.since),
-        ),
-      ),
-      h("p.what", {}, joined(COLORS[alert.player], alert.title, article)),
-      h("p", {}, alert.message),
-    ),
-    h(
-      ".alert-foot",
-      {},
-      h(
-        ".chips",
-        {},
-        claimChip(alert.claim),
-        alert.escalated && !alert.taken && alert.urgency < 3 && chip("warn", "bell", _("Nobody has taken it")),
-        !alert.recorded && chip("warn", "notice", _("Shown before it was recorded")),
-        alert.pending.map((each) => chip("warn", "clock", joined(_("Pending"), byWhom(each)))),
-        alert.taken && chip("plain", "person", _("{arbiter} is on it", alert.taken)),
-      ),
-      !alert.taken && button(_("I'm on it"), take, { class: "small" }),
-    ),
-  );
-}
-
-function closedCard(alert) {
-  return h(
-    "li.alert.closed",
-    { key: alert.id },
-    h(
-      "a",
-      { href: incidentHref(alert) },
-      h(
-        ".alert-head",
-        {},
-        h("strong", {}, joined(placeName(alert), alert.title)),
-        h("span.age", {}, ageText(now() - alert.since)),
-      ),
-      h("p.quiet", {}, alert.decision ? byWhom(alert.decision) : CLOSED[alert.state]),
-      wasMissed(alert) && chip("warn", "bell", _("While you were away")),
-    ),
-  );
+  return { view, onKey, onScroll, watched: () => [...visible.map((each) => each.board), ...column.boards()] };
 }
 
 function boardsHead(boards) {
@@ -243,7 +137,8 @@ function gridWindow(count) {
 
 function tile(board, alert) {
   const position = store.positions.get(board.board);
-  const remark = linkChip(board) || phaseChip(board) || h("span.quiet.last", {}, position?.last?.label);
+  const last = h("span.quiet.last", {}, position?.last?.label);
+  const remark = linkChip(board) || phaseChip(board) || guessedChip(board) || last;
   return h(
     "a.tile",
     {

@@ -1,30 +1,23 @@
 // One turn under the glass: opened from an alert, or by "A player claims" for any move.
 
-import { _, recall, remember } from "./device.js";
+import { takeButton } from "./cures.js";
+import { _ } from "./device.js";
 import { diagram, ends, pieceIcon } from "./diagram.js";
 import { h } from "./dom.js";
-import { sendMessage } from "./entries.js";
-import { claimChip, entryList, findingList, href, joined, linkChip, nameForm, pageHead } from "./parts.js";
+import { claimChip, entryList, findingList, href, joined, linkChip, pageHead } from "./parts.js";
 import { reportButtons, restoringCard, waiting } from "./parts.js";
-import { byWhom, changed, Remote, rule, store } from "./store.js";
-import { banner, button, card, checkbox, chip, dialog, field, icon, iconButton, telling } from "./widgets.js";
-import {
-  articleName,
-  clocksText,
-  COLORS,
-  CONFIDENCE,
-  DONE,
-  PIECES,
-  placeName,
-  playerName,
-  secondsText,
-} from "./words.js";
+import { byWhom } from "./rulings.js";
+import { changed, Remote, store } from "./store.js";
+import { tableView } from "./table.js";
+import { isSpokenClaim, NO_OFFENCE, resultOffer, rulingCard, subject } from "./verdict.js";
+import { banner, button, card, chip, icon, iconButton } from "./widgets.js";
+import { articleName, clocksText, COLORS, CONFIDENCE, PIECES, placeName, playerName, secondsText } from "./words.js";
 
 const REPLAY_STEP_MS = 900;
-/** Findings that nobody is at fault for: they are attended to, not ruled on. */
-const NO_OFFENCE = new Set(["call", "link", "sensor-fault", "draw-claim"]);
-const ABOUT_TOUCHES = new Set(["touch-move", "released-piece", "out-of-turn", "two-hands", undefined]);
 
+const MISSING = _(
+  "Some of this turn's touches and clock presses are not on disk, which is or was full. More may have happened than is listed here.",
+);
 const GROUNDS = {
   certain: _("It does not depend on how long a piece was away or stood."),
   likely: _("It lasted too long for a slide or a sensor's flicker. What the player meant is yours to judge."),
@@ -34,7 +27,7 @@ const GROUNDS = {
 export function incidentPage(parameters) {
   const { board } = parameters;
   const [remote, past] = [new Remote("incident"), new Remote("earlier")];
-  const draft = { note: "", correcting: null, busy: false };
+  const draft = { note: "", correcting: null };
   /** The step shown; -1 is the position before the turn. */
   let step = -1;
   let playing = null;
@@ -61,7 +54,8 @@ export function incidentPage(parameters) {
     const back = parameters.finding ? "#/hall" : href("board", { board, game: parameters.game });
     if (incident === null) return [pageHead(back, placeName(summary)), waiting(remote)];
     if (!parameters.finding && !(game && ply)) pin(incident);
-    const { finding, pairing, player } = incident;
+    const { finding, player } = incident;
+    const pairing = incident.current ? (summary.pairing ?? incident.pairing) : incident.pairing;
     const earlier = player && past.get({ board, game: incident.game, player }, incident.rulings.length)?.findings;
     const players = pairing && `${pairing.white.name} – ${pairing.black.name}`;
     const toBoard = h(
@@ -72,6 +66,7 @@ export function incidentPage(parameters) {
     return [
       pageHead(back, placeName({ board, pairing }), players, toBoard),
       linkChip(summary) && h("p.link-state", {}, linkChip(summary)),
+      resultOffer(incident),
       restoringCard(incident),
       h(
         ".columns",
@@ -85,6 +80,7 @@ export function incidentPage(parameters) {
           timeline(incident, step, go),
           rulingCard(incident, draft),
           entryList({ ...incident, pending: incident.pending.filter((each) => each.finding === finding?.finding) }),
+          incident.current && tableView(board),
           lawCard(incident),
           earlier && pastCard(incident, earlier),
           card(_("For an appeal"), h(".buttons", {}, reportButtons({ game: incident.game, ...subject(incident) }))),
@@ -107,8 +103,6 @@ export function incidentPage(parameters) {
   return { view, onKey, watched: () => [board] };
 }
 
-const subject = ({ finding, ply }) => (finding ? { finding: finding.finding } : { ply });
-
 function who({ pairing, player }) {
   return player && (pairing ? `${pairing[player].name} (${COLORS[player]})` : COLORS[player]);
 }
@@ -116,11 +110,14 @@ function who({ pairing, player }) {
 function findingCard(incident) {
   const { finding } = incident;
   const taken = incident.rulings.find((each) => each.standing && each.action === "acknowledge");
+  const sensed = !NO_OFFENCE.has(finding.kind) && !isSpokenClaim(finding) && !finding.question;
   return card(
     null,
     h("h2", {}, joined(finding.title, !NO_OFFENCE.has(finding.kind) && incident.played?.label)),
     h("p.quiet", {}, who(incident)),
     h("p", {}, finding.message),
+    moveRemark(incident),
+    incident.taken_back && h("p.quiet", {}, _("This move has since been taken back.")),
     finding.verdict && h("p.quiet", {}, clocksText(finding.verdict)),
     h(
       ".chips",
@@ -128,10 +125,16 @@ function findingCard(incident) {
       finding.verdict && chip("good", "check", byWhom(finding.verdict)),
       !finding.verdict && taken && chip("plain", "person", _("{arbiter} is on it", taken)),
       !finding.verdict && claimChip(finding.claim),
-      !NO_OFFENCE.has(finding.kind) && chip("plain", null, CONFIDENCE[finding.confidence]),
+      sensed && chip("plain", null, CONFIDENCE[finding.confidence]),
       !finding.active && !finding.verdict && chip("plain", "check", _("No longer applies")),
+      finding.alert && finding.open && !taken && takeButton(finding),
     ),
   );
+}
+
+function moveRemark({ played }) {
+  if (played?.guessed) return banner("warn", "notice", _("This move was guessed, not seen. Check the scoresheets."));
+  return played?.inferred && h("p.quiet", {}, _("An arbiter entered this move."));
 }
 
 function turnCard(incident) {
@@ -151,8 +154,9 @@ function turnCard(incident) {
       ),
       iconButton("forward", _("Next move"), to(ply + 1), { disabled: ply > plies }),
     ),
-    played?.inferred && banner("warn", "notice", _("This move was worked out or entered, not seen.")),
+    !incident.finding && moveRemark(incident),
     !incident.finding &&
+      !incident.incomplete &&
       incident.findings.length === 0 &&
       h("p.quiet", {}, _("The referee found nothing at this move. A touch without a lift leaves no trace.")),
   );
@@ -209,7 +213,7 @@ function stepText({ kind, piece, square, player }) {
   }[kind];
 }
 
-function timeline({ steps, steps_left_out }, step, go) {
+function timeline({ steps, steps_left_out, incomplete }, step, go) {
   const zero = (steps.find((each) => each.number) ?? steps[0])?.at;
   const longest = Math.max(3, ...steps.map((each) => each.duration ?? 0));
   const row = (each, index) => [
@@ -238,130 +242,20 @@ function timeline({ steps, steps_left_out }, step, go) {
   ];
   return card(
     _("Timeline"),
-    steps.length ? h("ol.timeline", {}, steps.map(row)) : h("p.quiet", {}, _("No lift was sensed in this turn.")),
+    incomplete && banner("warn", "notice", MISSING),
+    steps.length > 0 && h("ol.timeline", {}, steps.map(row)),
+    steps.length === 0 && !incomplete && h("p.quiet", {}, _("No lift was sensed in this turn.")),
     steps_left_out > 0 &&
       h("p.quiet", {}, _("Steps left out here, and kept in the touch log: {count}", { count: steps_left_out })),
   );
 }
 
-function rulingCard(incident, draft) {
-  const { board, game, finding, player } = incident;
-  const verdict = finding?.verdict;
-  const correcting = verdict && draft.correcting === verdict.id;
-  const showPlayers = recall("show-players") === "on";
-
-  async function send(action, extra) {
-    if (draft.busy) return;
-    draft.busy = true;
-    try {
-      await rule({ board, game, action, note: draft.note, show_players: showPlayers, ...subject(incident), ...extra });
-      Object.assign(draft, { note: "", correcting: null });
-      if (action === "uphold") scrollTo(0, 0);
-    } finally {
-      draft.busy = false;
-      changed();
-    }
-  }
-
-  const entry = (text, action, extra, props) =>
-    button(
-      text,
-      telling(() => send(action, extra)),
-      props,
-    );
-  const judge = (text, action, props) => entry(text, action, { corrects: correcting ? verdict.id : null }, props);
-  const open = !verdict || correcting;
-  const note = h("input", {
-    value: draft.note,
-    maxlength: 2000,
-    oninput: (event) => changed((draft.note = event.target.value)),
-  });
-  if (NO_OFFENCE.has(finding?.kind)) {
-    const close = button(
-      _("Attended to"),
-      telling(() => attend(finding, draft.note)),
-      { class: "primary" },
-    );
-    return open && finding.active && card(_("Ruling"), field(_("Note"), note), h(".verdicts", {}, close));
-  }
-  const touches = ABOUT_TOUCHES.has(finding?.kind);
-  return card(
-    _("Ruling"),
-    verdict && banner("good", "check", h("strong", {}, byWhom(verdict)), verdict.note && h("p.note", {}, verdict.note)),
-    open && h(".verdicts", {}, judge(_("Uphold"), "uphold", { class: "primary" }), judge(_("Dismiss"), "dismiss")),
-    h(
-      ".buttons",
-      {},
-      open && touches && [judge(_("Said “I adjust”"), "said-adjust"), judge(_("Accidental"), "accidental")],
-      player && [entry(_("Warning"), "warning", { player }), button(_("Time penalty"), () => penalise(incident, send))],
-      open &&
-        finding?.claim?.state === "forfeited" &&
-        entry(_("Claim made in time"), "claim-in-time", { show_players: false }),
-      !open &&
-        incident.current &&
-        !verdict.show_players &&
-        button(_("Tell the players"), () => sendMessage(incident, announcement(finding))),
-      !open && button(_("Change the ruling"), () => changed((draft.correcting = verdict.id))),
-    ),
-    field(_("Note"), note),
-    checkbox(_("Show the ruling on the players' display"), {
-      checked: showPlayers,
-      onchange: (event) => changed(remember("show-players", event.target.checked ? "on" : "off")),
-    }),
-    !store.me.name && nameForm(),
-    secondIllegalMove(incident),
-  );
-}
-
-/** A dead chain is one alert, so it is closed on all of its boards. */
-function attend({ board, finding }, note) {
-  const alert = [...store.alerts.values()].find(({ findings }) => findings.some((each) => each.finding === finding));
-  return Promise.all(
-    (alert?.findings ?? [{ board, finding }]).map((each) => rule({ ...each, action: "dismiss", note })),
-  );
-}
-
-function announcement({ title, verdict, message }) {
-  return `${title}: ${DONE[verdict.action]}. ${verdict.action === "uphold" ? message : ""}`.trim();
-}
-
-function secondIllegalMove({ rulings }) {
-  const count = rulings.findLast((each) => each.standing && each.illegal_count)?.illegal_count;
-  if (!count) return null;
-  const first = _("This is the player's first upheld illegal move. The opponent gains time (Article 7.5.5).");
-  const second = _(
-    "This is not the player's first upheld illegal move: it loses, unless the opponent cannot mate (Article 7.5.5).",
-  );
-  return banner(count > 1 ? "bad" : "warn", "urgent", count > 1 ? second : first);
-}
-
-function penalise({ pairing, player, time_penalty_s }, send) {
-  const name = playerName(pairing, player === "white" ? "black" : "white");
-  const seconds = h("input", {
-    type: "number",
-    name: "seconds",
-    min: 1,
-    max: 7200,
-    required: true,
-    value: time_penalty_s,
-  });
-  dialog({
-    title: _("Time penalty"),
-    content: () => [
-      field(_("Seconds added for {name}", { name }), seconds),
-      h("p.quiet", {}, _("This records it. Set the clock yourself.")),
-    ],
-    verb: _("Record"),
-    submit: (form) => send("time-penalty", { player, seconds: Number(form.get("seconds")) }),
-  });
-}
-
 function lawCard({ article, article_text, finding, limits }) {
-  if (NO_OFFENCE.has(finding?.kind) && !article) return null;
+  if ((NO_OFFENCE.has(finding?.kind) || finding?.question) && !article) return null;
   return card(
     article ? articleName(article) : _("The evidence"),
     article_text && h("p", {}, article_text),
-    finding && [
+    !isSpokenClaim(finding) && [
       h("h3", {}, joined(_("Confidence"), CONFIDENCE[finding.confidence])),
       h("p", {}, GROUNDS[finding.confidence]),
     ],

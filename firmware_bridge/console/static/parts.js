@@ -4,9 +4,10 @@ import { fetchOk } from "./api.js";
 import { _ } from "./device.js";
 import { diagram, piecesOf, pieceIcon } from "./diagram.js";
 import { h } from "./dom.js";
-import { now, rule, saveProfile, store } from "./store.js";
+import { effectsBanner, foresee, rule } from "./rulings.js";
+import { now, saveProfile, store } from "./store.js";
 import { banner, button, card, chip, dialog, field, icon, telling, toast } from "./widgets.js";
-import { ageText, clocksText, clockText, COLORS, CONFIDENCE, DONE, PIECES, playerName, score } from "./words.js";
+import { ageText, clocksText, clockText, COLORS, CONFIDENCE, PIECES, playerName, score } from "./words.js";
 
 const LINK_TROUBLE = {
   lost: _("No link"),
@@ -48,6 +49,9 @@ export function phaseChip({ result, analysis, phase }) {
   return phase !== "playing" && chip(phase === "restoring" ? "warn" : "plain", null, PHASES[phase]);
 }
 
+/** `guessed` is how many of a game's moves were worked out and not seen. */
+export const guessedChip = ({ guessed }) => guessed > 0 && chip("warn", null, _("Guessed moves"));
+
 export function claimChip(claim) {
   return claim && (claim.state === "open" ? chip("good", "clock", claim.text) : chip("plain", "cross", claim.text));
 }
@@ -66,6 +70,8 @@ export function playerLine(board, position, color) {
       h("span.clock", { class: running && "running" }, clockText(left - (running ? now() - clock.t : 0))),
   );
 }
+
+const quietness = ({ muted, question }) => (muted ? _("Muted") : question ? _("Question") : _("Quiet"));
 
 export function findingList(findings) {
   const row = (each) =>
@@ -89,9 +95,9 @@ export function findingList(findings) {
         h(
           ".chips",
           {},
-          each.alert ? chip("bad", "urgent", _("Alert")) : chip("plain", null, each.muted ? _("Muted") : _("Quiet")),
-          chip("plain", null, CONFIDENCE[each.confidence]),
-          each.verdict && chip("good", "check", DONE[each.verdict.action]),
+          each.alert ? chip("bad", "urgent", _("Alert")) : chip("plain", null, quietness(each)),
+          !each.question && !each.key.startsWith("claimed") && chip("plain", null, CONFIDENCE[each.confidence]),
+          each.verdict && chip("good", "check", each.verdict.label),
         ),
       ),
       icon("forward"),
@@ -104,13 +110,13 @@ export function findingList(findings) {
 }
 
 /** The journal's entries, the latest first, each with a way to withdraw it. */
-export function entryList({ board, game, rulings, pending }) {
+export function entryList({ board, game, rulings, pending, revision }) {
   const what = (each) =>
     joined(
-      DONE[each.action],
+      each.label,
       COLORS[each.player],
       each.seconds && clockText(each.seconds),
-      each.result && score(each.result),
+      (each.score ?? each.result) && score(each.score ?? each.result),
     );
   const recorded = (each) =>
     h(
@@ -120,6 +126,7 @@ export function entryList({ board, game, rulings, pending }) {
         "div",
         {},
         h(each.standing ? "strong" : "s", {}, what(each)),
+        each.effects.map((text) => h("p", {}, text)),
         h("p", {}, clocksText(each)),
         each.note && h("p.note", {}, each.note),
         h("p.quiet", {}, joined(each.arbiter, _("{age} ago", { age: ageText(now() - each.t) }), fate(each))),
@@ -127,7 +134,11 @@ export function entryList({ board, game, rulings, pending }) {
       each.standing &&
         each.action !== "withdraw" &&
         each.action !== "call" &&
-        button(_("Withdraw"), () => withdraw(board, game, each, what(each)), { class: "small" }),
+        button(
+          _("Withdraw"),
+          telling(() => withdraw({ board, game, revision, action: "withdraw", corrects: each.id }, what(each))),
+          { class: "small" },
+        ),
     );
   const unrecorded = (each) =>
     h("li.row", { key: each.id }, h("div", {}, joined(what(each), each.arbiter)), chip("warn", "clock", _("Pending")));
@@ -139,23 +150,25 @@ const fate = (ruling) => (ruling.refusal ? _("had no effect") : !ruling.standing
 
 export const noteField = () => field(_("Note"), h("input", { name: "note", maxlength: 2000, autocomplete: "off" }));
 
-function withdraw(board, game, ruling, what) {
+async function withdraw(entry, what) {
+  const foreseen = await foresee(entry);
   dialog({
     title: _("Withdraw an entry"),
     content: () => [
       h("strong", {}, what),
+      foreseen && effectsBanner(foreseen),
       h("p.quiet", {}, _("It stays in the record, marked as a mistake.")),
       noteField(),
     ],
     verb: _("Withdraw"),
-    submit: (form) => rule({ board, game, action: "withdraw", corrects: ruling.id, note: form.get("note") }),
+    submit: (form) => rule({ ...entry, note: form.get("note") }, { confirmed: true }),
   });
 }
 
-/** After an upheld claim: the position to set up, the pieces that are not yet there, and the clocks. */
-export function restoringCard({ board, game, state, rulings, pairing }) {
+/** The position to set up and the pieces that are not yet there. After an upheld claim, the clocks too. */
+export function restoringCard({ board, game, state, restoring_for: cause, pairing }) {
   if (state?.phase !== "restoring") return null;
-  const upheld = rulings.findLast((each) => each.standing && each.action === "uphold");
+  const upheld = cause?.action === "uphold" && cause;
   const tasks = putBack(piecesOf(store.positions.get(board)?.placement ?? state.placement), piecesOf(state.target));
   const time = (color) => h("div", {}, h("dt", {}, playerName(pairing, color)), h("dd", {}, clockText(upheld[color])));
   const known = upheld && upheld.white !== null && upheld.black !== null;
@@ -174,6 +187,7 @@ export function restoringCard({ board, game, state, rulings, pairing }) {
       ),
       known && [h("h3", {}, _("The clocks at that moment")), h("dl.times", {}, time("white"), time("black"))],
       upheld && !known && h("p.quiet", {}, _("The clock gave no times. Set them by your judgement.")),
+      state.paused_by === "arbiter" && h("p", {}, _("The game stays paused until you resume it.")),
       h("p.quiet", {}, _("Nothing is judged until this position stands. The duty to move a touched piece stays.")),
       button(
         _("Stop waiting for it"),

@@ -4,7 +4,8 @@ import { request } from "./api.js";
 import { _ } from "./device.js";
 import { diagram, pieceIcon, piecesOf } from "./diagram.js";
 import { h } from "./dom.js";
-import { rule, store } from "./store.js";
+import { rule } from "./rulings.js";
+import { store } from "./store.js";
 import { banner, button, dialog, field, icon, select } from "./widgets.js";
 import { COLORS, PIECES } from "./words.js";
 
@@ -18,7 +19,7 @@ function placementOf(pieces) {
     .replace(/\.+/g, (run) => run.length);
 }
 
-export function setPosition({ board, game, moves, result }) {
+export function setPosition({ board, game, moves, result, revision }) {
   const sensed = () => piecesOf(store.positions.get(board)?.placement);
   let [pieces, turn, inHand, pasted] = [sensed(), "white", "K", null];
 
@@ -42,7 +43,7 @@ export function setPosition({ board, game, moves, result }) {
   async function submit() {
     const checked = await request("GET", "position", { query: { fen: fen() } });
     if (checked.problems.length > 0) throw new Error(checked.problems.join(" "));
-    await rule({ board, game, action: "correct-moves", fen: checked.fen });
+    await rule({ board, game, revision, action: "correct-moves", fen: checked.fen });
   }
 
   function content(act) {

@@ -1,11 +1,6 @@
 // The hall as the server last told it, and what this page asks of the server.
 
-import { insist, request, stayConnected } from "./api.js";
-import { _, randomId } from "./device.js";
-import { toast } from "./widgets.js";
-import { DONE, placeName } from "./words.js";
-
-const VERDICTS = ["uphold", "dismiss", "said-adjust", "accidental"];
+import { request, stayConnected } from "./api.js";
 
 export const store = {
   me: null,
@@ -17,6 +12,7 @@ export const store = {
   /** Grows whenever `boards` changes. */
   boardsRevision: 0,
   positions: new Map(),
+  /** With the questions, which have `question` set. */
   alerts: new Map(),
   troubles: [],
   eventRevision: 0,
@@ -38,10 +34,12 @@ let arriving = null;
 export const now = () => lostAt ?? performance.now() / 1000 + clockOffset;
 
 const HANDLERS = {
-  alerts({ alerts, dropped }) {
-    for (const alert of alerts) store.alerts.set(alert.id, alert);
+  alerts({ alerts, questions, dropped }) {
+    for (const alert of [...alerts, ...questions]) {
+      store.alerts.set(alert.id, alert);
+      arriving?.alerts.add(alert.id);
+    }
     for (const id of dropped) store.alerts.delete(id);
-    for (const alert of alerts) arriving?.alerts.add(alert.id);
     if (arriving === null) emit("alerts");
   },
   boards({ boards }) {
@@ -109,9 +107,15 @@ export function inMySections({ section }) {
 /** Open alerts for this arbiter, the most pressing first. */
 export function myAlerts() {
   const mine = [...store.alerts.values()].filter(
-    (each) => each.state === "open" && (each.escalated || inMySections(each)),
+    (each) => each.state === "open" && !each.question && (each.escalated || inMySections(each)),
   );
   return mine.sort((a, b) => a.urgency - b.urgency || Boolean(a.taken) - Boolean(b.taken) || a.since - b.since);
+}
+
+/** Open questions for this arbiter, the oldest first. They make no device vibrate. */
+export function myQuestions() {
+  const mine = [...store.alerts.values()].filter((each) => each.question && inMySections(each));
+  return mine.sort((a, b) => a.since - b.since);
 }
 
 export async function saveProfile(changes) {
@@ -153,36 +157,4 @@ export class Remote {
       changed();
     }, 500);
   }
-}
-
-/** By what they say, the ids of entries that got no answer: tapping again must send the same entry, not a second. */
-const unanswered = new Map();
-
-/** Send an entry for the journal, and say what came of it. Throws if it was refused or did not arrive. */
-export async function rule(entry) {
-  const said = JSON.stringify(entry);
-  const id = unanswered.get(said) ?? randomId();
-  unanswered.set(said, id);
-  try {
-    const answer = await insist("rulings", { body: { ...entry, id } });
-    unanswered.delete(said);
-    tell(entry, answer);
-  } catch (error) {
-    if (error.status !== 0) unanswered.delete(said);
-    const { others = [], ruling } = error.answer ?? {};
-    const first = others.findLast((each) => VERDICTS.includes(each.action));
-    const why = error.answer?.error === "already-ruled" && first ? byWhom(first) : ruling?.detail;
-    throw new Error([error.message, why].filter(Boolean).join(" "));
-  }
-}
-
-export const byWhom = (ruling) => `${DONE[ruling.action]} · ${ruling.arbiter}`;
-
-function tell(entry, { status, message, others }) {
-  const place = placeName(store.boards.get(entry.board) ?? entry);
-  const rivals = VERDICTS.includes(entry.action) ? VERDICTS : [entry.action];
-  const first = others?.find((each) => rivals.includes(each.action));
-  if (status === "pending") toast(`${place}: ${message}`, "warn");
-  else if (first) toast(_("{place}: a colleague came first. {entry}", { place, entry: byWhom(first) }), "warn");
-  else if (entry.action !== "acknowledge") toast(_("{place}: recorded.", { place }));
 }

@@ -19,26 +19,6 @@ export const PIECES = {
   p: _("black pawn"),
 };
 
-/** What each action is called once it has been done. */
-export const DONE = {
-  acknowledge: _("Taken"),
-  uphold: _("Upheld"),
-  dismiss: _("Dismissed"),
-  "said-adjust": _("Said “I adjust”"),
-  accidental: _("Accidental"),
-  warning: _("Warning"),
-  "time-penalty": _("Time penalty"),
-  "claim-in-time": _("Claim made in time"),
-  pause: _("Paused"),
-  resume: _("Resumed"),
-  "correct-moves": _("Moves corrected"),
-  "accept-position": _("Position accepted"),
-  result: _("Result"),
-  withdraw: _("Entry withdrawn"),
-  message: _("Message to the players"),
-  call: _("Arbiter called"),
-};
-
 export const CONFIDENCE = { certain: _("Certain"), likely: _("Likely"), possible: _("Possible") };
 
 export const natural = new Intl.Collator(language, { numeric: true }).compare;
@@ -85,6 +65,6 @@ export const dateText = (date) => new Date(date).toLocaleString(language, { date
 /** Moves as typed or pasted, for the API: without their numbers, and with English piece letters. */
 export function typedMoves(text) {
   const english = (letter) => (language === "es" ? "KQRBN"["RDTAC".indexOf(letter)] : letter);
-  const moves = text.replace(/\d+\s*(\.+|…)/g, " ").split(/[\s,]+/);
+  const moves = text.replace(/\b\d+\s*(\.+|…)/g, " ").split(/[\s,]+/);
   return moves.filter(Boolean).map((move) => move.replace(/[RDTAC]/g, english));
 }

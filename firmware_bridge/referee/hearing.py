@@ -1,0 +1,243 @@
+"""Whether an arbiter's entry may stand, and what it does to a game's record. Nothing is changed here.
+
+The referee carries the decision out. The console asks for it beforehand, to tell the arbiter what would go, and for an
+earlier game, which the referee no longer holds.
+"""
+
+from dataclasses import dataclass
+
+import chess
+from msgspec.structs import replace
+
+from firmware_bridge.model import amending
+from firmware_bridge.model.ids import finding_id
+from firmware_bridge.model.inputs import VERDICTS, Action, AnyScore, Color, Ruling, Seen
+from firmware_bridge.model.ledger import CLAIMABLE, GameLedger
+from firmware_bridge.model.records import Finding, Move, Refusal, Ruled
+from firmware_bridge.wording.labels import PLAY_WENT_ON
+from firmware_bridge.wording.language import N_
+
+OFFENCES = (*CLAIMABLE, "two-hands")
+"""Findings against a move, which upholding takes back."""
+_NEED_A_FINDING: tuple[Action, ...] = ("acknowledge", "claim-in-time")
+_NO_CHANGE: tuple[Action, ...] = ("acknowledge", "message", "call")
+"""These leave the record as it is, so they are never stale and make nothing stale."""
+_USUAL_SCORES = ("1-0", "0-1", "1/2-1/2")
+
+
+class RefusedError(Exception):
+    """`template` is in the console's catalogue, and `values` fill it in."""
+
+    def __init__(self, refusal: Refusal, template: str, **values: str) -> None:
+        super().__init__(template.format(**values))
+        self.refusal, self.template, self.values = refusal, template, values
+
+
+@dataclass(frozen=True)
+class Decision:
+    ruled: Ruled
+    moves: list[Move]
+    """The game's, once it is carried out."""
+    makes_finding: bool = False
+    """True for a verdict on a move that has no finding. `ruled` names the one that is to be made."""
+    goes_back: bool = False
+    """True if the pieces are to be put back to before the move at fault."""
+    undoes: Ruled | None = None
+    """The corrected entry, if the record goes back to how that found it."""
+
+
+def as_entered(game: str, board: str, t: float, ruling: Ruling, late: bool = False) -> Ruled:
+    """The entry's record, with nothing yet that depends on the game."""
+    usual = ruling.score in _USUAL_SCORES
+    return Ruled(
+        board,
+        t,
+        game,
+        id=ruling.id,
+        action=ruling.action,
+        arbiter=ruling.arbiter,
+        note=ruling.note,
+        finding=ruling.finding,
+        ply=ruling.ply,
+        player=ruling.player,
+        seconds=ruling.seconds,
+        result=ruling.score if usual else None if ruling.score else ruling.result,  # type: ignore[arg-type]
+        score=None if usual else ruling.score,
+        termination=ruling.termination,
+        corrects=ruling.corrects,
+        show_players=ruling.show_players,
+        touched=ruling.touched if ruling.action == "uphold" else (),
+        moves=ruling.moves if ruling.action == "correct-moves" else (),
+        late=late,
+    )
+
+
+def hear(game: GameLedger, entry: Ruled, seen: Seen | None) -> Decision:
+    """Raises RefusedError."""
+    if seen is not None and entry.action not in _NO_CHANGE and _missed_an_entry(game, entry, seen):
+        raise RefusedError("stale", N_("A colleague has made an entry on this game since you last saw it."))
+    finding = _subject(game, entry)
+    if finding is not None:
+        entry = replace(
+            entry,
+            finding=finding.id,
+            kind=finding.kind,
+            ply=entry.ply or finding.ply,
+            player=entry.player or finding.player,
+        )
+    _check(game, entry)
+    try:
+        decision = _on_an_earlier_game(game, entry) if entry.late else _on_the_board(game, entry, finding)
+    except amending.MoveError as error:
+        raise RefusedError("invalid", error.template, **error.values) from error
+    change = amending.difference(game.moves, decision.moves)
+    if seen is not None and change is not None and any(each.ply > seen.plies for each in change.removed):
+        raise RefusedError("stale", N_("This would remove a move that was played since you last saw the game."))
+    return decision
+
+
+def _missed_an_entry(game: GameLedger, entry: Ruled, seen: Seen) -> bool:
+    """An arbiter's own entries count only if they are of the same sort: he may be tapping twice, or on two phones."""
+    ids = list(game.rulings)
+    if seen.entry is not None and seen.entry not in game.rulings:
+        return False
+    unseen = (game.rulings[id] for id in ids[0 if seen.entry is None else ids.index(seen.entry) + 1 :])
+    return any(
+        each.arbiter != entry.arbiter or _same_sort(each, entry)
+        for each in unseen
+        if each.refusal is None and each.action not in _NO_CHANGE and each.id != entry.corrects
+    )
+
+
+def _same_sort(earlier: Ruled, entry: Ruled) -> bool:
+    same_subject = entry.finding in (None, earlier.finding) and entry.player in (None, earlier.player)
+    return earlier.action == entry.action and entry.action not in (*VERDICTS, "withdraw") and same_subject
+
+
+def _subject(game: GameLedger, entry: Ruled) -> Finding | None:
+    if entry.finding is not None:
+        if entry.finding not in game.findings:
+            raise RefusedError("unknown-finding", N_("That finding is not in this board's record."))
+        return game.findings[entry.finding]
+    if entry.action not in VERDICTS:
+        return None
+    corrected = game.rulings.get(entry.corrects or "")
+    if corrected is not None and corrected.action in VERDICTS and entry.ply in (None, corrected.ply):
+        return game.findings.get(corrected.finding or "")
+    return None if entry.ply is None else game.offence_at(entry.ply)
+
+
+def _check(game: GameLedger, entry: Ruled) -> None:
+    standing = game.standing_rulings()
+    if entry.action in _NEED_A_FINDING and entry.finding is None:
+        raise RefusedError("incomplete", N_("Say which finding is meant."))
+    if entry.action == "result" and entry.result is None and entry.score is None:
+        raise RefusedError("incomplete", N_("Say what the result is."))
+    if (entry.corrects or entry.action == "withdraw") and all(each.id != entry.corrects for each in standing):
+        raise RefusedError("unknown-ruling", N_("The entry to be corrected no longer stands."))
+    if entry.action in VERDICTS and (entry.finding is not None or (entry.late and entry.ply is not None)):
+        rivals = (each for each in standing if each.action in VERDICTS and each.id != entry.corrects)
+        if any(each.finding == entry.finding and (entry.finding or each.ply == entry.ply) for each in rivals):
+            raise RefusedError("already-ruled", N_("This has been ruled on already."))
+
+
+def _on_an_earlier_game(game: GameLedger, entry: Ruled) -> Decision:
+    """Its pieces are gone, so its ledger works out what follows."""
+    if entry.action == "correct-moves":
+        _corrected(game, game.moves, entry)
+    after = game.copy()
+    after.apply(entry)
+    return Decision(after.rulings[entry.id], after.moves)
+
+
+def _on_the_board(game: GameLedger, entry: Ruled, finding: Finding | None) -> Decision:
+    moves, undoes, goes_back = list(game.moves), None, False
+    mistake = game.rulings.get(entry.corrects or "")
+    if mistake is not None:
+        if (restored := _without(game, mistake)) is None:
+            entry = replace(entry, detail=PLAY_WENT_ON)
+        else:
+            moves, undoes = restored, mistake
+    makes_finding = entry.action in VERDICTS and finding is None and entry.ply is not None and game.start is not None
+    if makes_finding:
+        player = _mover(game, moves, entry.ply)
+        new = finding_id(game.id, game.findings_made + 1)
+        entry = replace(entry, finding=new, kind="touch-move", player=entry.player or player)
+    if entry.action == "uphold" and (finding is None or finding.kind in (*OFFENCES, "mismatch")):
+        if game.start is None:
+            raise RefusedError("no-game", N_("There is no game on this board."))
+        if entry.ply is None:
+            raise RefusedError("incomplete", N_("Say which finding or move is upheld."))
+        reopened = undoes is not None and entry.finding in game.before[undoes.id].active
+        goes_back = finding is None or finding.active or reopened  # else it has been put right already
+        if goes_back:
+            _check_touched(game, moves, entry)
+            entry = replace(entry, withdrawn=tuple(each.uci for each in moves[entry.ply - 1 :]))
+            moves = moves[: (entry.ply or 1) - 1]
+    elif entry.action == "correct-moves":
+        entry = replace(entry, ply=entry.ply or 1)
+        moves = _corrected(game, moves, entry)
+    outcome = game.outcome
+    if outcome is not None and _score_after(game, entry, moves, goes_back, undoes) != outcome.score:
+        entry = replace(entry, replaced=outcome.score)
+    return Decision(amending.with_changes(entry, game.moves, moves), moves, makes_finding, goes_back, undoes)
+
+
+def _corrected(game: GameLedger, moves: list[Move], entry: Ruled) -> list[Move]:
+    if game.start is None:
+        raise RefusedError("no-game", N_("There is no game on this board."))
+    return amending.corrected(game.start, moves, entry.ply or 1, entry.moves, entry.t)
+
+
+def _without(game: GameLedger, mistake: Ruled) -> list[Move] | None:
+    """The moves with the mistake undone. None if it was an upheld claim, and the opponent has replied since.
+
+    After 12. Nf3 was taken back and 12. h3 played instead, 12. Nf3 can return. After 12... d5 as well, it cannot: the
+    players have gone on with another game than that one.
+    """
+    ply = mistake.changed_from or (mistake.ply if mistake.withdrawn else None)
+    if ply is None or game.start is None:
+        return list(game.moves)
+    since = game.moves[ply - 1 :]
+    before = game.before[mistake.id].moves[ply - 1 :]
+    if mistake.action == "uphold" and len(since) > 1:
+        return None
+    if ply > len(game.moves) + 1 or tuple(each.label for each in since[: len(mistake.added)]) != mistake.added:
+        raise RefusedError("invalid", N_("Those moves have been changed again since. Withdraw the later entry first."))
+    if mistake.action == "uphold":
+        return amending.undone(game.start, game.moves, ply, len(since), before)
+    return amending.undone(game.start, game.moves, ply, len(mistake.added), before[: len(mistake.removed)])
+
+
+def _position_before(game: GameLedger, moves: list[Move], ply: int | None) -> str:
+    if game.start is None or ply is None or not 1 <= ply <= len(moves) + 1:
+        raise RefusedError("invalid", N_("The game has no such move."))
+    return moves[ply - 2].fen if ply > 1 else game.start.fen
+
+
+def _mover(game: GameLedger, moves: list[Move], ply: int | None) -> Color:
+    return "white" if " w " in _position_before(game, moves, ply) else "black"
+
+
+def _check_touched(game: GameLedger, moves: list[Move], entry: Ruled) -> None:
+    board = chess.BaseBoard(_position_before(game, moves, entry.ply).partition(" ")[0])
+    for square in entry.touched:
+        if square not in chess.SQUARE_NAMES or board.piece_at(chess.parse_square(square)) is None:
+            raise RefusedError("invalid", N_("No piece stood on {square} before that move."), square=square)
+
+
+def _score_after(
+    game: GameLedger, entry: Ruled, moves: list[Move], goes_back: bool, undoes: Ruled | None
+) -> AnyScore | None:
+    if goes_back:
+        return None
+    if undoes is not None and undoes.action == "uphold" and undoes.withdrawn:
+        earlier = game.before[undoes.id].result
+        return None if earlier is None else earlier.result
+    after = game.copy()
+    after.apply(entry)
+    if entered := after.entered_results():
+        return entered[-1].score or entered[-1].result
+    sensed = game.sensed_result
+    same_end = [each.fen.split()[:2] for each in moves[-1:]] == [each.fen.split()[:2] for each in game.moves[-1:]]
+    return sensed.result if sensed is not None and (same_end or sensed.reason == "kings") else None
