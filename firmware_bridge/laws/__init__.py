@@ -1,1 +1,1 @@
-"""The laws of chess as pure functions: position and touches in, duty and article out. No time, no sensors."""
+"""What follows? The Laws as pure functions: position and touches in, duty and rule out. No clock, no sensors."""

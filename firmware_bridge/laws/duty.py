@@ -6,52 +6,51 @@ from typing import NamedTuple
 import chess
 
 from firmware_bridge.laws.position import Position, letter, on_last_rank
+from firmware_bridge.laws.rule_book import RELEASE_RULES, Rule
 
 
-class Handling(NamedTuple):
+class Contact(NamedTuple):
     """A piece touched on `square`, or with `origin` released there. Adjustments and accidents are left out."""
 
     square: chess.Square
     piece: str
     origin: chess.Square | None = None
     incidental: bool = False
-    """Lifted only to play a move. It binds like any touch, but does not decide which article is cited."""
+    """Lifted only to play a move. It binds like any touch, but does not decide which rule is cited."""
 
 
 class Obligation(NamedTuple):
-    """With no `article` the player is free, and `permitted` is every legal move (Article 4.5)."""
+    """With no `rule` the player is free, and `permitted` is every legal move (Article 4.5)."""
 
     permitted: list[chess.Move]
-    article: str | None = None
+    rule: Rule | None = None
     cause: int | None = None
-    """The index of the handling that binds."""
+    """The index of the contact that binds."""
 
 
-RELEASE_ARTICLES = frozenset({"4.7", "4.7.2", "4.4.4"})
-
-
-def obligation(position: Position, handlings: Sequence[Handling]) -> Obligation:
-    """Take the handlings in order. Each may narrow the duty so far, and none can lift it."""
+def obligation(position: Position, contacts: Sequence[Contact]) -> Obligation:
+    """Take the contacts in order. Each may narrow the duty so far, and none can lift it."""
     legal = position.legal_moves()
     duty = Obligation(legal)
-    for index, handling in enumerate(handlings):
-        if handling.origin is not None:
-            later = Obligation(moves_fixed_by(position, handling, duty.permitted), _release_article(position, handling))
-            if later.permitted and duty.article not in RELEASE_ARTICLES - {"4.7"} and _narrows(later, duty):
+    for index, contact in enumerate(contacts):
+        if contact.origin is not None:
+            later = Obligation(moves_fixed_by(position, contact, duty.permitted), _release_rule(position, contact))
+            final = duty.rule in (Rule.KING_RELEASED, Rule.PROMOTION_PIECE)
+            if later.permitted and not final and _narrows(later, duty):
                 duty = later._replace(cause=index)
-        elif duty.article not in RELEASE_ARTICLES:
-            touches = [(at, each) for at, each in enumerate(handlings[: index + 1]) if each.origin is None]
+        elif duty.rule not in RELEASE_RULES:
+            touches = [(at, each) for at, each in enumerate(contacts[: index + 1]) if each.origin is None]
             later = _touch_duty(position, legal, touches)
-            if later.article and (not duty.article or set(later.permitted) <= set(duty.permitted)):
+            if later.rule and (not duty.rule or set(later.permitted) <= set(duty.permitted)):
                 duty = later
     return duty
 
 
 def _narrows(release: Obligation, duty: Obligation) -> bool:
-    return duty.article not in RELEASE_ARTICLES or len(release.permitted) < len(duty.permitted)
+    return duty.rule not in RELEASE_RULES or len(release.permitted) < len(duty.permitted)
 
 
-def moves_fixed_by(position: Position, release: Handling, moves: Sequence[chess.Move]) -> list[chess.Move]:
+def moves_fixed_by(position: Position, release: Contact, moves: Sequence[chess.Move]) -> list[chess.Move]:
     """Those of the moves that leave the piece where it was released, as the move or a part of it (Article 4.7)."""
     pawn = letter(chess.PAWN, position.turn)
 
@@ -68,15 +67,19 @@ def moves_fixed_by(position: Position, release: Handling, moves: Sequence[chess.
     return [move for move in moves if keeps(move)]
 
 
-def _release_article(position: Position, release: Handling) -> str:
+def _release_rule(position: Position, release: Contact) -> Rule:
     assert release.origin is not None
     lifted = position.squares[release.origin]
     if lifted != release.piece and on_last_rank(release.square, position.turn):
-        return "4.4.4"
-    return "4.7.2" if lifted in "Kk" and chess.square_distance(release.origin, release.square) > 1 else "4.7"
+        return Rule.PROMOTION_PIECE
+    return (
+        Rule.KING_RELEASED
+        if lifted in "Kk" and chess.square_distance(release.origin, release.square) > 1
+        else Rule.RELEASED
+    )
 
 
-def _touch_duty(position: Position, legal: list[chess.Move], touches: list[tuple[int, Handling]]) -> Obligation:
+def _touch_duty(position: Position, legal: list[chess.Move], touches: list[tuple[int, Contact]]) -> Obligation:
     own = [(at, each) for at, each in touches if each.piece.isupper() == position.turn]
     enemy = [(at, each) for at, each in touches if each.piece.isupper() != position.turn]
     king_at, rook_at = _castling_pair(position, own)
@@ -98,23 +101,23 @@ def _touch_duty(position: Position, legal: list[chess.Move], touches: list[tuple
         if captures := [move for move in legal if move.from_square == mover and position.victim(move) == victim]:
             plain = len(captures) == len(permitted) and (own[0][1].incidental or enemy[0][1].incidental)
             if not plain:
-                return Obligation(captures, "4.3.3", cause)
+                return Obligation(captures, Rule.ONE_OF_EACH, cause)
     deliberate = {at: each for at, each in touches if not each.incidental}
     if cause in (king_at, rook_at) and king_at in deliberate and rook_at in deliberate:
-        return Obligation(permitted, "4.4.2", cause)
+        return Obligation(permitted, Rule.ROOK_THEN_KING, cause)
     if len({each.piece.isupper() for each in deliberate.values()}) == 2:
-        return Obligation(permitted, "4.3.3", cause)
-    return Obligation(permitted, "4.3.1" if cause in dict(own) else "4.3.2", cause)
+        return Obligation(permitted, Rule.ONE_OF_EACH, cause)
+    return Obligation(permitted, Rule.OWN_PIECE if cause in dict(own) else Rule.ENEMY_PIECE, cause)
 
 
-def _moves_of(position: Position, legal: list[chess.Move], touch: Handling) -> list[chess.Move]:
+def _moves_of(position: Position, legal: list[chess.Move], touch: Contact) -> list[chess.Move]:
     """An own piece's moves, or the captures of an enemy piece. Castling is a king move, never a rook's."""
     if touch.piece.isupper() == position.turn:
         return [move for move in legal if move.from_square == touch.square]
     return [move for move in legal if position.victim(move) == touch.square]
 
 
-def _castling_pair(position: Position, own: list[tuple[int, Handling]]) -> tuple[int | None, int | None]:
+def _castling_pair(position: Position, own: list[tuple[int, Contact]]) -> tuple[int | None, int | None]:
     """When the king and a rook were first touched, if they stand where castling could have been meant."""
     corner = chess.A1 if position.turn else chess.A8
     if position.board.chess960:
@@ -127,10 +130,10 @@ def _castling_pair(position: Position, own: list[tuple[int, Handling]]) -> tuple
     return king_at, rook_at
 
 
-def _king_then_rook(position: Position, legal: list[chess.Move], king: Handling, rook: Handling) -> Obligation | None:
+def _king_then_rook(position: Position, legal: list[chess.Move], king: Contact, rook: Contact) -> Obligation | None:
     king_moves = _moves_of(position, legal, king)
     for move in king_moves:
         castling = position.castling(move)
         if castling and castling.rook_from == rook.square:
-            return Obligation([move], "4.4.1")
-    return Obligation(king_moves, "4.4.3") if king_moves else None
+            return Obligation([move], Rule.KING_THEN_ROOK)
+    return Obligation(king_moves, Rule.CASTLING_ILLEGAL) if king_moves else None

@@ -8,7 +8,6 @@ import chess
 
 from firmware_bridge_drivers.placement import EMPTY, to_placement, to_squares
 
-CENTRE = (chess.D4, chess.D5, chess.E4, chess.E5)
 _LINES = [
     chess.BB_RANK_ATTACKS[at][0] | chess.BB_FILE_ATTACKS[at][0] | chess.BB_DIAG_ATTACKS[at][0] for at in range(64)
 ]
@@ -231,6 +230,11 @@ class Position:
         promoted = f"={landed.upper()}" if move.promotion else ""
         origin, target = chess.SQUARE_NAMES[move.from_square], chess.SQUARE_NAMES[move.to_square]
         return self.jump(squares, not self.turn, f"{name}{origin}{link}{target}{promoted}")
+
+
+def repetition_key(fen: str) -> str:
+    """Article 9.2.3: the same pieces, player to move and possible moves. Our FENs omit a void en passant square."""
+    return fen.rsplit(" ", 2)[0]
 
 
 def replaced(squares: str, changes: dict[chess.Square, str]) -> str:

@@ -19,6 +19,7 @@ Limit = Literal["hands", "short-lifts", "untimed", "order", "gap", "flicker", "n
 Refusal = Literal[
     "already-ruled", "unknown-finding", "unknown-ruling", "other-game", "no-game", "incomplete", "invalid", "stale"
 ]
+Ending = Literal["checkmate", "stalemate", "kings", "arbiter"]
 Values = dict[str, str | int | float | list[str]]
 
 
@@ -131,7 +132,7 @@ class Result(Line, frozen=True, tag="result"):
     """Stands until another result, or a `state` line of the same game whose phase is `playing` or `restoring`."""
 
     result: Score
-    reason: Literal["checkmate", "stalemate", "kings", "arbiter"]
+    reason: Ending
 
 
 class Duty(Line, frozen=True, tag="duty"):

@@ -5,10 +5,10 @@ from collections.abc import Iterable
 import msgspec
 
 from firmware_bridge.errors import InputError
-from firmware_bridge.laws.position import Position
+from firmware_bridge.laws.position import Position, repetition_key
+from firmware_bridge.laws.rule_book import Rule, RuleBook
 from firmware_bridge.model.inputs import Color
 from firmware_bridge.model.ledger import GameLedger
-from firmware_bridge.referee.scoresheet import position_key
 
 
 class DrawClaim(msgspec.Struct, frozen=True):
@@ -35,8 +35,8 @@ def examine_draw_claim(game: GameLedger, declared_move: str | None = None, in_ha
         if move is None:
             raise InputError(f"{declared_move!r} is no legal move in this position")
         fens.append(position.after(move).fen())
-    plies = tuple(ply for ply, fen in enumerate(fens) if position_key(fen) == position_key(fens[-1]))
+    plies = tuple(ply for ply, fen in enumerate(fens) if repetition_key(fen) == repetition_key(fens[-1]))
     halfmoves = int(fens[-1].split()[4])
-    article = "9.2" if len(plies) >= 3 else "9.3" if halfmoves >= 100 else None
+    article = RuleBook().cite(Rule.REPETITION if len(plies) >= 3 else Rule.FIFTY_MOVES if halfmoves >= 100 else None)
     touched = game.duty is not None or any(True for _ in in_hand)
     return DrawClaim(article is not None and not touched, article, plies, halfmoves, touched, game.turn)

@@ -1,33 +1,44 @@
-"""How games end: mate, stalemate, draws by rule, the flag and the kings' signal."""
-
-from typing import Literal
+"""How games end on the board: mate, stalemate, draws by rule and the flag."""
 
 import chess
 
-from firmware_bridge.laws.arrangements import signalled_result
-from firmware_bridge.laws.mating import mating_prospect
-from firmware_bridge.laws.position import CENTRE
+from firmware_bridge.following.line import Step
+from firmware_bridge.following.misfit import Misfit
+from firmware_bridge.laws.mating import Prospect, mating_prospect
+from firmware_bridge.laws.rule_book import Rule, rule_cited
 from firmware_bridge.model.inputs import Score
-from firmware_bridge.model.records import Result
-from firmware_bridge.referee.clerk import COLORS, Clerk, Draft
-from firmware_bridge.referee.judge import Judge
-from firmware_bridge.referee.misfit import Misfit
-from firmware_bridge.referee.scoresheet import Scoresheet, Step
-from firmware_bridge.touches.sensors import NEVER
+from firmware_bridge.model.records import Ending
+from firmware_bridge.referee.drafts import Cause, Draft, cause_of
+from firmware_bridge.referee.incidents import standing_incident
+from firmware_bridge.referee.phases import Event, Phases
+from firmware_bridge.referee.regulations import Regulations
+from firmware_bridge.referee.scoresheet import Scoresheet
+from firmware_bridge.referee.sensors import Sensors
+from firmware_bridge.referee.writer import COLORS, RecordWriter
+
+_FLAGS: dict[Prospect, Cause] = {
+    "can-mate": Cause.FLAG_CAN_MATE,
+    "has-material": Cause.FLAG_HAS_MATERIAL,
+    "cannot-mate": Cause.FLAG_CANNOT_MATE,
+}
+_SHORTEST_THREEFOLD = 7
+"""Plies with no capture or pawn move, before which no draw can be claimed."""
 
 
 class Endings:
-    def __init__(self, clerk: Clerk, sheet: Scoresheet, judge: Judge) -> None:
-        self._clerk, self._sheet, self._judge = clerk, sheet, judge
-        self._claimable = bool(clerk.active("draw-claim"))
+    def __init__(
+        self, sheet: Scoresheet, out: RecordWriter, sensors: Sensors, phases: Phases, rules: Regulations
+    ) -> None:
+        self._sheet, self._out, self._sensors, self._phases, self._rules = sheet, out, sensors, phases, rules
+        self.draw_claimable = bool(out.active("draw-claim"))
 
-    def finish(self, result: Score, reason: Literal["checkmate", "stalemate", "kings", "arbiter"]) -> None:
-        self._clerk.log_touches(self._clerk.sensors.order)
-        self._clerk.write(Result(*self._clerk.head(), result, reason))
-        self._clerk.change_state(phase="finished", paused_by=None, target=None)
+    def finish(self, result: Score, reason: Ending) -> None:
+        self._sensors.log_all()
+        self._out.result(result, reason)
+        self._phases.take(Event.RESULT)
 
     def after_move(self, step: Step) -> None:
-        if not self.conclude() and (self._claimable or step.after.board.halfmove_clock >= 7):
+        if not self.conclude() and (self.draw_claimable or step.after.board.halfmove_clock >= _SHORTEST_THREEFOLD):
             self._count_draws()
 
     def conclude(self) -> bool:
@@ -35,75 +46,57 @@ class Endings:
         position, game = self._sheet.position, self._sheet.game
         if not position.is_over() or game.result or not game.moves or not game.moves[-1].legal:
             return False
-        incident = self._judge.incident(len(game.moves))
-        if incident is None or (incident.id in game.claims and game.claims[incident.id].state == "forfeited"):
-            if position.board.is_check():
+        offence = standing_incident(game, len(game.moves), len(game.moves))
+        if offence is None or (offence.id in game.claims and game.claims[offence.id].state == "forfeited"):
+            if position.in_check:
                 self.finish("0-1" if position.turn else "1-0", "checkmate")
             else:
                 self.finish("1/2-1/2", "stalemate")
         return True
 
     def _count_draws(self) -> None:
-        clerk, sheet = self._clerk, self._sheet
-        repetitions, halfmoves = sheet.repetitions, sheet.position.board.halfmove_clock
-        if (repetitions >= 5 or halfmoves >= 150) and not clerk.active("forced-draw"):
-            key, article = ("fivefold", "9.6.1") if repetitions >= 5 else ("seventy-five", "9.6.2")
-            clerk.file(Draft("forced-draw", key, {}, article, alert=True, ply=sheet.ply - 1))
-        grounds = {
-            "9.2": ("repeated", repetitions, repetitions >= 3),
-            "9.3": ("fifty", halfmoves // 2, halfmoves >= 100),
-        }
-        open_claims = {each.article: each for each in clerk.active("draw-claim")} if self._claimable else {}
-        self._claimable = False
-        for article, (key, count, holds) in grounds.items():
+        out, sheet = self._out, self._sheet
+        repetitions, halfmoves, ply = sheet.repetitions, sheet.position.board.halfmove_clock, sheet.ply - 1
+        if (repetitions >= 5 or halfmoves >= 150) and not out.active("forced-draw"):
+            if repetitions >= 5:
+                out.file(Draft("forced-draw", Cause.FIVEFOLD, {}, Rule.FIVEFOLD, alert=True, ply=ply))
+            else:
+                out.file(
+                    Draft("forced-draw", Cause.SEVENTY_FIVE_MOVES, {}, Rule.SEVENTY_FIVE_MOVES, alert=True, ply=ply)
+                )
+        grounds = (
+            (Rule.REPETITION, Cause.REPEATED, repetitions, repetitions >= 3),
+            (Rule.FIFTY_MOVES, Cause.FIFTY_MOVES, halfmoves // 2, halfmoves >= 100),
+        )
+        open_claims = (
+            {rule_cited(each.article): each for each in out.active("draw-claim")} if self.draw_claimable else {}
+        )
+        self.draw_claimable = False
+        for rule, cause, count, holds in grounds:
             if holds:
-                draft = Draft("draw-claim", key, {"count": count}, article, sheet.position.turn, ply=sheet.ply - 1)
-                draft.alert = bool(clerk.limits.draw_claim_alert)
-                clerk.file(draft, open_claims.get(article))
-                self._claimable = True
-            elif article in open_claims:
-                clerk.close(open_claims[article])
+                alert = bool(self._rules.limits.draw_claim_alert)
+                draft = Draft("draw-claim", cause, {"count": count}, rule, sheet.position.turn, alert, ply=ply)
+                out.file(draft, open_claims.get(rule))
+                self.draw_claimable = True
+            elif rule in open_claims:
+                out.close(open_claims[rule])
 
-    def note_touches(self, fault: Misfit) -> None:
+    def note_touches(self, fault: Misfit, now_ms: int) -> None:
         """Article 9.4: a touch costs the player his draw claim for this move."""
-        if not self._claimable:
+        if not self.draw_claimable:
             return
-        clerk, turn = self._clerk, self._sheet.position.turn
-        lifts = [clerk.sensors.latest.get(spot.square) for spot in fault.missing if spot.piece.isupper() == turn]
-        since_ms = clerk.now_ms - clerk.limits.dropout_ms
-        held = any(lift and lift.seen and lift.adjusting is None and lift.t_ms < since_ms for lift in lifts)
-        for finding in clerk.active("draw-claim") if held or self._sheet.game.duty else ():
-            if finding.key != "draw-touched":
-                draft = Draft("draw-claim", "draw-touched", finding.values, finding.article, turn, ply=finding.ply)
-                clerk.file(draft, finding)
+        history, turn = self._sensors.history, self._sheet.position.turn
+        lifts = [history.latest.get(spot.square) for spot in fault.missing if spot.piece.isupper() == turn]
+        since_ms = now_ms - history.limits.dropout_ms
+        held = any(lift and lift.seen and lift.adjuster is None and lift.t_ms < since_ms for lift in lifts)
+        for finding in self._out.active("draw-claim") if held or self._sheet.game.duty else ():
+            if cause_of(finding) is not Cause.DRAW_CLAIM_LOST:
+                rule = rule_cited(finding.article)
+                self._out.file(
+                    Draft("draw-claim", Cause.DRAW_CLAIM_LOST, finding.values, rule, turn, ply=finding.ply), finding
+                )
 
     def flag_fell(self, color: chess.Color) -> None:
-        if not any(each.player == COLORS[color] for each in self._clerk.active("flag")):
+        if not any(each.player == COLORS[color] for each in self._out.active("flag")):
             prospect = mating_prospect(self._sheet.position.board, not color)
-            self._clerk.file(Draft("flag", f"flag-{prospect}", {"opponent": prospect}, "6.9", color, alert=True))
-
-    def _kings_moved(self) -> list[chess.Square]:
-        sensed, expected = self._clerk.sensors.squares, self._sheet.position.squares
-        if signalled_result(sensed) is None:
-            return []
-        return [square for square in CENTRE if sensed[square] in "Kk" and sensed[square] != expected[square]]
-
-    def both_kings_signal(self) -> bool:
-        return len(self._kings_moved()) == 2
-
-    def signal_due_ms(self) -> int:
-        """When the kings, if they stay as they are, will give the result."""
-        clerk, result = self._clerk, self._sheet.game.result
-        moved = self._kings_moved()
-        if not moved or (
-            result and (result.reason != "kings" or result.result == signalled_result(clerk.sensors.squares))
-        ):
-            return NEVER
-        since_ms = max(change.stay_ms if (change := clerk.sensors.latest.get(square)) else 0 for square in moved)
-        if len(moved) == 2:
-            return since_ms + clerk.limits.press_grace_ms
-        # Beside a king that was there already it may be an illegal move, if its player goes on to press the clock.
-        to_move = clerk.sensors.squares[moved[0]].isupper() == self._sheet.position.turn
-        return since_ms + (
-            clerk.limits.signal_ms if to_move and clerk.state.phase == "playing" else clerk.limits.rest_ms
-        )
+            self._out.file(Draft("flag", _FLAGS[prospect], {"opponent": prospect}, Rule.FLAG, color, alert=True))

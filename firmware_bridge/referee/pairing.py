@@ -9,17 +9,6 @@ from functools import partial
 from firmware_bridge.model.inputs import Pair
 from firmware_bridge.model.ledger import BoardLedger, GameLedger
 from firmware_bridge.model.records import Paired
-from firmware_bridge.referee.clerk import Clerk
-
-
-def pair(clerk: Clerk, order: Pair) -> None:
-    for record in on_pair(clerk.ledger, order, clerk.now_ms / 1000):
-        clerk.write(record)
-
-
-def hand_on(clerk: Clerk, previous: GameLedger, continued: bool) -> None:
-    for record in on_new_game(clerk.ledger, previous, continued, clerk.now_ms / 1000):
-        clerk.write(record)
 
 
 def on_pair(board: BoardLedger, order: Pair, t: float) -> list[Paired]:

@@ -4,17 +4,22 @@ from collections.abc import Iterable
 
 import chess
 
-from firmware_bridge.laws.position import Position as Standing
-from firmware_bridge.model.inputs import Configure, Input, Pair, Regulate, Ruling
+from firmware_bridge.laws import position as laws
+from firmware_bridge.model.inputs import Configure, Input, Pair, Regime, Regulate, Ruling
 from firmware_bridge.model.ledger import BoardLedger
 from firmware_bridge.model.records import Record
 from firmware_bridge.model.settings import Settings
-from firmware_bridge.referee.clerk import Clerk
 from firmware_bridge.referee.clock import Timekeeper
-from firmware_bridge.referee.pairing import pair
-from firmware_bridge.referee.rulings import rule
-from firmware_bridge.referee.table import Table
-from firmware_bridge.touches.sensors import NEVER
+from firmware_bridge.referee.deadlines import Deadlines
+from firmware_bridge.referee.keeper import GameKeeper
+from firmware_bridge.referee.pairing import on_pair
+from firmware_bridge.referee.phases import Phases
+from firmware_bridge.referee.regulations import Regulations
+from firmware_bridge.referee.rulings import Hearing
+from firmware_bridge.referee.sensors import Sensors
+from firmware_bridge.referee.writer import RecordWriter
+from firmware_bridge.touches.history import NEVER, History
+from firmware_bridge.version import __version__
 from firmware_bridge_drivers import readings
 from firmware_bridge_drivers.placement import EMPTY, PIECES, to_squares
 
@@ -30,12 +35,12 @@ class Referee:
     """
 
     def __init__(self, board: str = "1", settings: Settings = _DEFAULTS, fen: str | None = None) -> None:
-        self._seat(Clerk(BoardLedger(board), settings, 0))
+        self._seat(BoardLedger(board), settings, 0)
         if fen is not None:
-            start = Standing.from_fen(fen, settings.chess960)
-            self._clerk.sensors.reset(start.squares, 0)
-            self._clerk.assume_linked()
-            self._table.begin(start)
+            start = laws.Position.from_fen(fen, settings.chess960)
+            self._history.reset(start.squares, 0)
+            self._phases.assume_linked()
+            self._keeper.begin(start)
 
     @classmethod
     def resume(cls, board: str, records: Iterable[Record]) -> "Referee":
@@ -44,20 +49,33 @@ class Referee:
         for record in records:
             ledger.apply(record)
             now_ms = max(now_ms, round(record.t * 1000))
-        referee = cls(board)
-        referee._seat(Clerk(ledger, _DEFAULTS, now_ms))
+        referee = cls.__new__(cls)
+        referee._seat(ledger, _DEFAULTS, now_ms)
         return referee
 
-    def _seat(self, clerk: Clerk) -> None:
-        self._clerk = clerk
-        self._table = Table(clerk)
-        self._timekeeper = Timekeeper(self._table)
+    def _seat(self, ledger: BoardLedger, settings: Settings, now_ms: int) -> None:
+        """Build all state from the ledger. `settings` apply only if it names none."""
+        known = ledger.in_force
+        self._rules = rules = (
+            Regulations(known.settings, known.regime, known.version)
+            if known
+            else Regulations(settings, Regime(), __version__)
+        )
+        self._due = due = Deadlines(now_ms)
+        self._out = out = RecordWriter(ledger, due, rules)
+        self._history = History(rules.limits)
+        if (placement := ledger.placement) is not None:
+            self._history.reset(to_squares(placement), now_ms)
+        sensors = Sensors(self._history, out, due)
+        self._phases = Phases(out, sensors)
+        self._keeper = GameKeeper(out, sensors, self._phases, rules, due)
+        self._timekeeper = Timekeeper(self._keeper, out, self._history, self._phases, due)
         self._due_ms = NEVER
 
     @property
     def ledger(self) -> BoardLedger:
         """All that has been concluded so far, added up."""
-        return self._clerk.ledger
+        return self._out.ledger
 
     @property
     def wake_at_ms(self) -> int | None:
@@ -73,30 +91,29 @@ class Referee:
         """Let time pass up to the input's, then take it."""
         if self._due_ms <= given.t_ms:
             self._run_timers(given.t_ms)
-        clerk = self._clerk
-        if given.t_ms > clerk.now_ms:
-            clerk.now_ms = given.t_ms
+        if given.t_ms > self._due.now_ms:
+            self._due.now_ms = given.t_ms
         if type(given) is readings.SquareChanged:
             piece = _PIECES.get(given.piece)
             if piece is None or not 0 <= given.square < 64:
                 raise ValueError(f"there is no square {given.square!r} or no piece {given.piece!r}")
-            self._table.square_changed(given.square, piece)
+            self._keeper.square_changed(given.square, piece)
         elif not self._take_clock_reading(given):
             self._take(given)
-        self._due_ms = self._table.due_ms()
-        if self._due_ms <= clerk.now_ms:
-            self._run_timers(clerk.now_ms)
+        self._due_ms = self._due.next_ms()
+        if self._due_ms <= self._due.now_ms:
+            self._run_timers(self._due.now_ms)
         return self._hand_over()
 
     def _run_timers(self, t_ms: int) -> None:
-        clerk, table = self._clerk, self._table
+        due = self._due
         while self._due_ms <= t_ms:
-            clerk.now_ms = max(clerk.now_ms, self._due_ms)
-            table.wake()
-            self._due_ms = table.due_ms()
+            due.now_ms = max(due.now_ms, self._due_ms)
+            self._keeper.wake()
+            self._due_ms = due.next_ms()
 
     def _hand_over(self) -> list[Record]:
-        records, self._clerk.records = self._clerk.records, []
+        records, self._out.records = self._out.records, []
         return records
 
     def _take_clock_reading(self, given: Input) -> bool:
@@ -116,43 +133,46 @@ class Referee:
         return True
 
     def _take(self, given: Input) -> None:
-        clerk, table = self._clerk, self._table
+        rules, phases = self._rules, self._phases
         match given:
             case readings.Position():
-                table.position_read(to_squares(given.placement))
+                self._keeper.position_read(to_squares(given.placement))
             case readings.Gap(cause="restart"):
                 # Keep only what `resume` would know, so that a trace replays as the restarted referee ran.
-                written = clerk.records
-                self._seat(Clerk(clerk.ledger, clerk.in_force.settings, clerk.now_ms))
-                self._clerk.records = written
-                self._clerk.sensors.known = False
-                self._table.gap(given)
+                written = self._out.records
+                self._seat(self._out.ledger, rules.settings, self._due.now_ms)
+                self._out.records = written
+                self._history.known = False
+                self._keeper.gap(given)
             case readings.Gap():
-                table.gap(given)
+                self._keeper.gap(given)
             case readings.Adjust():
-                clerk.sensors.announce_adjusting(clerk.now_ms, self._adjuster(given.side))
+                self._history.announce_adjusting(self._due.now_ms, self._adjuster(given.side))
             case readings.Described():
                 device = {key: getattr(given, key) for key in ("driver", "model", "serial", "capabilities")}
-                if any(getattr(clerk.state, key) != value for key, value in device.items()):
-                    clerk.change_state(**device)
-            case Ruling():
-                rule(table, given)
+                if any(getattr(phases.state, key) != value for key, value in device.items()):
+                    phases.state_that(**device)
+            case Ruling() if given.id not in self._out.game.rulings:
+                Hearing(given, self._keeper, self._out, self._history, phases, rules).hold()
             case Pair():
-                pair(clerk, given)
+                for record in on_pair(self._out.ledger, given, self._due.now_ms / 1000):
+                    self._out.write(record)
             case Regulate():
-                self._configure(Configure(given.t_ms, clerk.in_force.settings, clerk.in_force.version), given)
+                self._configure(rules.settings, given.regime, rules.version)
             case Configure():
-                self._configure(given, Regulate(given.t_ms, clerk.in_force.regime))
+                self._configure(given.settings, rules.regime, given.version)
 
     def _adjuster(self, side: readings.Side | None) -> chess.Color:
         if side is not None:
             return self._timekeeper.color_of(side)
-        follower = self._table.follower
+        follower = self._keeper.follower
         if follower is None:
             return chess.WHITE
-        unrecorded = follower.moves_seen() if self._clerk.state.phase == "playing" else []
+        unrecorded = follower.moves_seen() if self._phases.playing else ()
         return unrecorded[-1].after.turn if unrecorded else follower.sheet.position.turn
 
-    def _configure(self, configure: Configure, regulate: Regulate) -> None:
-        self._clerk.configure(configure.settings, regulate.regime, configure.version)
-        self._table.reconsider_variant()
+    def _configure(self, settings: Settings, regime: Regime, version: str) -> None:
+        self._rules.replace(settings, regime, version)
+        self._history.limits = self._rules.limits
+        self._out.settings()
+        self._keeper.reconsider_variant()

@@ -5,14 +5,18 @@ from typing import Any
 import chess
 from msgspec.structs import replace
 
+from firmware_bridge.following.line import Landing, Step
 from firmware_bridge.laws.position import Position
 from firmware_bridge.model.inputs import VERDICTS, Ruling
-from firmware_bridge.model.records import Claim, Duty, Finding, Refusal, Result, Ruled
-from firmware_bridge.referee.claims import CLAIMABLE
-from firmware_bridge.referee.clerk import COLORS, Draft
+from firmware_bridge.model.ledger import CLAIMABLE
+from firmware_bridge.model.records import Finding, Refusal, Result, Ruled
+from firmware_bridge.referee.drafts import Cause, Draft
 from firmware_bridge.referee.follower import Follower
-from firmware_bridge.referee.scoresheet import Landing, Step
-from firmware_bridge.referee.table import Table
+from firmware_bridge.referee.keeper import GameKeeper
+from firmware_bridge.referee.phases import Event, Phases
+from firmware_bridge.referee.regulations import Regulations
+from firmware_bridge.referee.writer import COLORS, RecordWriter
+from firmware_bridge.touches.history import History
 
 _NEED_A_FINDING = ("acknowledge", "claim-in-time")
 _NEED_NO_GAME = (*VERDICTS, "acknowledge", "warning", "time-penalty", "message", "call", "withdraw")
@@ -24,15 +28,19 @@ class _RefusedError(Exception):
         self.refusal, self.detail = refusal, detail
 
 
-def rule(table: Table, ruling: Ruling) -> None:
-    if ruling.id not in table.clerk.ledger.game.rulings:
-        _Hearing(table, ruling).hold()
-
-
-class _Hearing:
-    def __init__(self, table: Table, ruling: Ruling) -> None:
-        self._table, self._clerk, self._ruling = table, table.clerk, ruling
-        self._game = table.clerk.ledger.game
+class Hearing:
+    def __init__(
+        self,
+        ruling: Ruling,
+        keeper: GameKeeper,
+        out: RecordWriter,
+        history: History,
+        phases: Phases,
+        rules: Regulations,
+    ) -> None:
+        self._ruling, self._keeper, self._out = ruling, keeper, out
+        self._history, self._phases, self._rules = history, phases, rules
+        self._game = out.game
         self._finding_id = self._here(ruling.finding, 2)
         self._finding = self._game.findings.get(self._finding_id or "")
         self._game_id = self._here(ruling.game, 1) or (self._finding_id or "").rpartition(".")[0] or self._game.id
@@ -40,7 +48,7 @@ class _Hearing:
 
     def _here(self, id: str | None, parts: int) -> str | None:
         """An id under this board's name, so that a trace replays under any other."""
-        return None if id is None else ".".join([self._clerk.ledger.name, *id.split(".")[-parts:]])
+        return None if id is None else ".".join([self._out.ledger.name, *id.split(".")[-parts:]])
 
     def hold(self) -> None:
         try:
@@ -57,10 +65,9 @@ class _Hearing:
         ruling, finding = self._ruling, self._finding
         seconds = ruling.seconds
         if ruling.action == "time-penalty" and seconds is None:
-            seconds = self._clerk.limits.time_penalty_s
+            seconds = self._rules.book.penalty_s
         record = Ruled(
-            self._clerk.ledger.name,
-            self._clerk.now_ms / 1000,
+            *self._out.head()[:2],
             self._game_id,
             id=ruling.id,
             action=ruling.action,
@@ -74,7 +81,7 @@ class _Hearing:
             corrects=ruling.corrects,
             show_players=ruling.show_players,
         )
-        self._clerk.write(replace(record, **outcome))
+        self._out.write(replace(record, **outcome))
 
     def _on_an_earlier_game(self) -> None:
         """The pieces have been set up again, so it can only be put on record."""
@@ -90,9 +97,7 @@ class _Hearing:
             raise _RefusedError("incomplete", "say what the result is")
         self._record()
         if ruling.action == "result" and ruling.result is not None:
-            self._clerk.write(
-                Result(self._clerk.ledger.name, self._clerk.now_ms / 1000, self._game_id, ruling.result, "arbiter")
-            )
+            self._out.write(Result(*self._out.head()[:2], self._game_id, ruling.result, "arbiter"))
 
     def _check(self) -> None:
         ruling = self._ruling
@@ -109,7 +114,7 @@ class _Hearing:
             )
 
     def _carry_out(self) -> None:
-        ruling, table = self._ruling, self._table
+        ruling, keeper = self._ruling, self._keeper
         match ruling.action:
             case "uphold":
                 self._uphold()
@@ -121,7 +126,7 @@ class _Hearing:
                 follower = self._follower()
                 if ruling.result is None:
                     raise _RefusedError("incomplete", "say what the result is")
-                table.pause("arbiter")
+                keeper.pause(Event.ARBITER_PAUSES)
                 self._record()
                 follower.endings.finish(ruling.result, "arbiter")
             case "pause" | "resume":
@@ -132,58 +137,53 @@ class _Hearing:
                 self._follow_up()
 
     def _follower(self) -> Follower:
-        if self._table.follower is None:
+        if self._keeper.follower is None:
             raise _RefusedError("no-game", "no game has begun on this board")
-        return self._table.follower
+        return self._keeper.follower
 
     def _pause_or_resume(self) -> None:
         self._follower()
-        phase, pausing = self._clerk.state.phase, self._ruling.action == "pause"
+        phase, pausing = self._phases.state.phase, self._ruling.action == "pause"
         if phase not in (("playing", "paused") if pausing else ("playing", "paused", "restoring")):
             raise _RefusedError("invalid", f"the board is {phase}")
         self._record()
         if pausing:
-            self._table.pause("arbiter")
+            self._keeper.pause(Event.ARBITER_PAUSES)
         elif phase != "playing":
-            self._table.play_on()
+            self._keeper.play_on()
 
     def _follow_up(self) -> None:
-        ruling, clerk, finding, follower = self._ruling, self._clerk, self._finding, self._table.follower
+        ruling, out, finding, follower = self._ruling, self._out, self._finding, self._keeper.follower
         if ruling.action == "call" and not any(each.kind == "call" for each in self._game.open_alerts()):
-            clerk.file(
-                Draft("call", "call", player=None if ruling.player is None else ruling.player == "white", alert=True)
+            out.file(
+                Draft(
+                    "call", Cause.CALL, player=None if ruling.player is None else ruling.player == "white", alert=True
+                )
             )
         if follower is None:
             return
         if ruling.action == "claim-in-time" and finding is not None and finding.id in self._game.claims:
-            clerk.write(Claim(*clerk.head(), finding.id, self._game.claims[finding.id].claimant, "open"))
+            out.claim(finding, open=True)
         follower.claims.recall()
         if ruling.action in VERDICTS:
             ply = finding.ply if finding else ruling.ply or follower.sheet.ply
             if finding is None or finding.kind in CLAIMABLE:
-                self._lift_duty(follower, ply)
-            if clerk.state.phase in ("playing", "paused"):
+                follower.sheet.release_duty(ply)
+            if self._phases.state.phase in ("playing", "paused"):
                 follower.endings.conclude()
-
-    def _lift_duty(self, follower: Follower, ply: int) -> None:
-        duty = self._game.duties.get(ply)
-        if duty is not None and duty.touches:
-            self._clerk.write(Duty(*self._clerk.head(), ply, duty.player, None, (), ()))
-        if duty is not None or ply == follower.sheet.ply:
-            follower.sheet.keep_duties()
 
     def _undo(self) -> None:
         """Take back what the corrected ruling did to the board, if play has not gone on from it."""
-        mistake, table, phase = self._corrected, self._table, self._clerk.state.phase
-        if mistake is None or table.follower is None:
+        mistake, keeper, phase = self._corrected, self._keeper, self._phases.state.phase
+        if mistake is None or keeper.follower is None:
             return
         by_arbiter = self._game.result is not None and self._game.result.reason == "arbiter"
         if (mistake.action == "result" and by_arbiter) or (mistake.action == "pause" and phase == "paused"):
-            table.play_on()
-        elif mistake.action == "uphold" and mistake.withdrawn and mistake.ply == table.follower.sheet.ply:
+            keeper.play_on()
+        elif mistake.action == "uphold" and mistake.withdrawn and mistake.ply == keeper.follower.sheet.ply:
             if (finding := self._game.findings.get(mistake.finding or "")) is not None:
-                self._clerk.reopen(finding)
-            self._enter(table.follower, _steps(table.follower.sheet.position, mistake.withdrawn, table.follower))
+                self._out.reopen(finding)
+            self._enter(keeper.follower, _steps(keeper.follower.sheet.position, mistake.withdrawn, keeper.follower))
 
     def _uphold(self) -> None:
         finding, game = self._finding, self._game
@@ -215,24 +215,21 @@ class _Hearing:
             if finding is not None and offence:
                 follower.judge.impose(finding)
             follower.claims.recall()
-            self._table.restore()
+            self._keeper.restore()
 
     def _illegal_count(self, finding: Finding | None) -> int | None:
-        """Two hands count as an illegal move today (Article 7.5.4). A breach of touch-move never does."""
-        if finding is None or finding.player is None:
-            return None
-        if finding.kind != "illegal-move" and (finding.kind, self._clerk.in_force.rules) != ("two-hands", "fide-2023"):
+        if finding is None or finding.player is None or not self._rules.book.counts_as_illegal(finding.kind):
             return None
         replaced = self._corrected is not None and self._corrected.illegal_count is not None
         return self._game.illegal_moves(finding.player)[1] + 1 - replaced
 
     def _correct_moves(self) -> None:
-        ruling, table = self._ruling, self._table
+        ruling, keeper = self._ruling, self._keeper
         if ruling.fen is not None:
-            start = _position(ruling.fen, self._clerk.chess960)
+            start = _position(ruling.fen, self._rules.chess960)
             _steps(start, ruling.moves, None)
-            follower = table.begin(start, continued=True)
-            self._game_id = self._clerk.ledger.game.id
+            follower = keeper.begin(start, continued=True)
+            self._game_id = self._out.ledger.game.id
             self._record()
             self._enter(follower, _steps(start, ruling.moves, follower))
             return
@@ -252,32 +249,32 @@ class _Hearing:
     def _enter(self, follower: Follower, steps: list[Step]) -> None:
         for step in steps:
             follower.sheet.push(step)
-        result = self._clerk.ledger.game.result
+        result = self._out.ledger.game.result
         if result is None or result.reason in ("checkmate", "stalemate"):
-            self._table.restore()
+            self._keeper.restore()
             follower.endings.conclude()
 
     def _accept_position(self) -> None:
-        clerk, table, player = self._clerk, self._table, self._ruling.player
-        squares = clerk.sensors.squares
+        keeper, player = self._keeper, self._ruling.player
+        squares = self._history.squares
         if player is None:
             raise _RefusedError("incomplete", "say whose move it is")
-        if not clerk.state.linked:
+        if not self._phases.state.linked:
             raise _RefusedError("invalid", "the board is out of reach")
         if squares.count("K") != 1 or squares.count("k") != 1:
             raise _RefusedError("invalid", "each player needs one king on the board")
-        follower, turn = table.follower, player == "white"
+        follower, turn = keeper.follower, player == "white"
         if follower is None or self._game.result is not None or not self._game.moves:
-            table.begin(Position.standing(squares, turn, clerk.chess960), continued=self._game.result is None)
-            self._game_id = clerk.ledger.game.id
+            keeper.begin(Position.standing(squares, turn, self._rules.chess960), continued=self._game.result is None)
+            self._game_id = self._out.ledger.game.id
             self._record()
             return
         self._record()
         position = follower.sheet.position
         if (position.squares, position.turn) != (squares, turn):
-            landing = follower.sheet.turn.began.at(clerk.now_ms)
+            landing = follower.sheet.turn.began.at(self._ruling.t_ms)
             follower.sheet.push(Step(chess.Move.null(), position, position.jump(squares, turn), landing, legal=False))
-        table.restore()
+        keeper.restore()
 
 
 def _position(fen: str, chess960: bool) -> Position:

@@ -1,81 +1,41 @@
 """The moves recorded so far, with the last few turns kept open to revision."""
 
 from collections import Counter
+from collections.abc import Sequence
 
 import chess
 from msgspec import Struct
 
-from firmware_bridge.laws.arrangements import STANDARD
-from firmware_bridge.laws.position import Position
-from firmware_bridge.model.records import Duty, Evidence, Move, Retract
-from firmware_bridge.referee.clerk import COLORS, Clerk
-from firmware_bridge.touches.sensors import Change
+from firmware_bridge.following.arrangements import goes_home
+from firmware_bridge.following.line import Landing, Step, Turn
+from firmware_bridge.handling.classify import Circumstances
+from firmware_bridge.handling.kinds import Handling
+from firmware_bridge.laws.position import Position, repetition_key
+from firmware_bridge.model.records import Move
+from firmware_bridge.referee.deadlines import Deadlines
+from firmware_bridge.referee.writer import COLORS, RecordWriter, read_back
+from firmware_bridge.touches.history import History
 
 OPEN_TURNS = 3
 
 
-class Landing(Struct, frozen=True):
-    """Where a move falls among a board's changes. A reply's piece must arrive after `order`."""
-
-    order: int
-    done_order: int
-    t_ms: int
-    lifted_ms: int
-
-    def at(self, t_ms: int) -> "Landing":
-        """For a move that no change shows: the same place among them, at a later time."""
-        return Landing(self.order, self.done_order, t_ms, self.lifted_ms)
-
-
-class Step(Struct):
-    """A move that may explain some of the board's changes."""
-
-    move: chess.Move
-    before: Position
-    after: Position
-    landing: Landing
-    stay: Change | None = None
-    """The arrival that shows the move, or None if it was never seen standing."""
-    legal: bool = True
-    lift: Change | None = None
-    """The piece leaving its old square, which sensors may report after its arrival."""
-    ambiguous: bool = False
-    """Another piece that is in the air could have made it."""
-
-    @property
-    def inferred(self) -> bool:
-        return self.stay is None or not self.stay.seen
-
-
-class Turn(Struct):
-    """A position with its player to move, and the landing that began it."""
-
-    position: Position
-    began: Landing
-    kept: tuple[Evidence, ...] = ()
+class TurnNotes(Struct):
+    kept: Sequence[Handling] = ()
     """Touches that still bind although the changes that showed them are no longer weighed."""
     pressed: bool = False
     """Whether the clock has been pressed in this turn, by anyone."""
-    noted_at: float = -1
+    noted_ms: int = -1
     """The time of the last out-of-turn lift that is on record."""
-
-
-def goes_home(step: Step) -> bool:
-    return STANDARD[step.move.to_square] == step.after.squares[step.move.to_square] and bool(step.move)
-
-
-def position_key(fen: str) -> str:
-    """Article 9.2.3: the same pieces, player to move and possible moves. Our FENs omit a void en passant square."""
-    return fen.rsplit(" ", 2)[0]
 
 
 class Scoresheet:
     """One game. All that it holds can be rebuilt from the game's records, but for the order of recent changes."""
 
-    def __init__(self, clerk: Clerk) -> None:
-        self._clerk = clerk
-        self.game = clerk.ledger.game
+    def __init__(self, out: RecordWriter, history: History, time: Deadlines) -> None:
+        self._out, self._history, self._time = out, history, time
+        self.game = out.game
         self.turns: list[Turn] = []
+        self._notes: list[TurnNotes] = []
         self.evidence_after = 0
         """Changes up to this order are no evidence of a touch."""
         self.furthest_ply = self.ply
@@ -88,6 +48,10 @@ class Scoresheet:
         return self.turns[-1]
 
     @property
+    def notes(self) -> TurnNotes:
+        return self._notes[-1]
+
+    @property
     def position(self) -> Position:
         return self.turns[-1].position
 
@@ -98,7 +62,13 @@ class Scoresheet:
 
     @property
     def repetitions(self) -> int:
-        return self._occurrences[position_key(self.game.fen or "")]
+        return self._occurrences[repetition_key(self.game.fen or "")]
+
+    def circumstances(self) -> Circumstances:
+        press = self.game.presses.get(len(self.game.moves))
+        pressed_ms = round((press.at or press.t) * 1000) if press else 0
+        previous = self.turns[-2] if len(self.turns) > 1 else None
+        return Circumstances(self.turns[-1], previous, pressed_ms, self.evidence_after)
 
     def position_before(self, ply: int) -> Position:
         fen = self.game.fen_before(ply)
@@ -107,8 +77,7 @@ class Scoresheet:
 
     def now(self) -> Landing:
         """The landing of a move that was not seen: after every change so far."""
-        order, now_ms = self._clerk.sensors.order, self._clerk.now_ms
-        return Landing(order, order, now_ms, now_ms)
+        return Landing.after(self._history.order, self._time.now_ms)
 
     def reopen(self) -> None:
         """Take the open turns from the record alone, as if they had all begun just now."""
@@ -117,62 +86,59 @@ class Scoresheet:
         self.turns = [
             Turn(known.get(self.game.fen_before(ply) or "") or self.position_before(ply), self.now()) for ply in plies
         ]
+        self._notes = [TurnNotes() for _ in plies]
         self.keep_duties()
         self._count_positions()
+
+    def backdate(self, began: Landing, evidence_after: int) -> None:
+        """The game was found only after its first move had been made."""
+        self.turns[-1], self.evidence_after = Turn(self.position, began), evidence_after
 
     def keep_duties(self) -> None:
         """Stop weighing the changes so far. What they were already found to bind stays in force."""
-        self.evidence_after = self._clerk.sensors.order
-        for ply, turn in zip(range(self.ply, 0, -1), reversed(self.turns), strict=False):
-            duty = self.game.duties.get(ply)
-            turn.kept = duty.touches if duty else ()
+        self.evidence_after = self._history.order
+        for ply, notes in zip(range(self.ply, 0, -1), reversed(self._notes), strict=False):
+            notes.kept = self.stated_duty(ply)
 
-    def release_duty(self) -> None:
-        """Nothing handled so far in this turn binds the player."""
-        if self.game.duty is not None:
-            self._clerk.write(Duty(*self._clerk.head(), self.ply, COLORS[self.position.turn], None, (), ()))
-        self.keep_duties()
+    def stated_duty(self, ply: int) -> list[Handling]:
+        duty = self.game.duties.get(ply)
+        return read_back(duty.touches) if duty else []
+
+    def release_duty(self, ply: int | None = None) -> None:
+        """Nothing handled so far binds the player of that ply, by default the one to move."""
+        ply = ply or self.ply
+        if (duty := self.game.duties.get(ply)) is not None:
+            self._out.duty(ply, duty.player == "white", None)
+        if duty is not None or ply == self.ply:
+            self.keep_duties()
 
     def push(self, step: Step) -> None:
-        clerk, after = self._clerk, step.after
-        fen = after.fen()
-        clerk.write(
-            Move(
-                *clerk.head(),
-                ply=self.ply,
-                uci=step.move.uci(),
-                legal=step.legal,
-                san=after.san,
-                player=COLORS[step.before.turn],
-                fen=fen,
-                at=step.landing.t_ms / 1000,
-                inferred=step.inferred,
-            )
-        )
-        self.furthest_ply = max(self.ply, self.furthest_ply) if goes_home(step) else self.ply
-        if after.board.halfmove_clock == 0:
+        move = self._out.move(step)
+        self.furthest_ply = max(move.ply + 1, self.furthest_ply) if goes_home(step) else move.ply + 1
+        if step.after.board.halfmove_clock == 0:
             self._occurrences.clear()
-        self._occurrences[position_key(fen)] += 1
-        self.turns.append(Turn(after, step.landing))
+        self._occurrences[repetition_key(move.fen)] += 1
+        self.turns.append(Turn(step.after, step.landing))
+        self._notes.append(TurnNotes())
         if len(self.turns) > OPEN_TURNS:
-            del self.turns[0]
-            clerk.sensors.forget(self.turns[0].began.order)
+            del self.turns[0], self._notes[0]
+            self._history.forget(self.turns[0].began.order)
 
     def retract(self, plies: int) -> None:
-        self._clerk.write(Retract(*self._clerk.head(), self.ply - plies))
+        self._out.retract(self.ply - plies)
         if plies >= len(self.turns):
             self.reopen()
             return
-        del self.turns[-plies:]
+        del self.turns[-plies:], self._notes[-plies:]
         self._count_positions()
         while len(self.turns) < min(OPEN_TURNS, self.ply):
-            self.turns.insert(0, Turn(self.position_before(self.ply - len(self.turns)), self.turns[0].began))
-            duty = self.game.duties.get(self.ply - len(self.turns) + 1)
-            self.turns[0].kept = duty.touches if duty else ()
+            ply = self.ply - len(self.turns)
+            self.turns.insert(0, Turn(self.position_before(ply), self.turns[0].began))
+            self._notes.insert(0, TurnNotes(self.stated_duty(ply)))
 
     def _count_positions(self) -> None:
-        first = max(1, self.ply - self.position.board.halfmove_clock)
-        self._occurrences = Counter(position_key(self.game.fen_before(ply) or "") for ply in range(first, self.ply + 1))
+        plies = range(max(1, self.ply - self.position.board.halfmove_clock), self.ply + 1)
+        self._occurrences = Counter(repetition_key(self.game.fen_before(ply) or "") for ply in plies)
 
     def last_move_by(self, color: chess.Color, before_ply: int) -> Move | None:
         recent = self.game.moves[max(0, before_ply - 3) : before_ply - 1]

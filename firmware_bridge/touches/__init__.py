@@ -1,1 +1,1 @@
-"""What hands did, from what sensors read, as far as that can be told without knowing chess."""
+"""What did the sensors show? As far as that can be told without knowing chess."""

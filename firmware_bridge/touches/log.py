@@ -5,7 +5,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-from firmware_bridge.touches.sensors import MOST_CHANGES, NEVER, Change, Sensors
+from firmware_bridge.touches.history import MOST_CHANGES, NEVER, Change, History
 from firmware_bridge_drivers.placement import EMPTY
 
 
@@ -19,8 +19,8 @@ class Motion(Struct, frozen=True):
 class TouchLog:
     """Flicker shows only with hindsight, so each change waits a moment, and longer if its square changes back."""
 
-    def __init__(self, sensors: Sensors) -> None:
-        self._sensors = sensors
+    def __init__(self, history: History) -> None:
+        self._history = history
         self._waiting: deque[Change] = deque()
         self._logged: dict[int, str] = {}
         """For squares with changes left out, what the log last said of them."""
@@ -28,14 +28,14 @@ class TouchLog:
 
     def add(self, change: Change) -> None:
         if not self._waiting:
-            self.due_ms = change.t_ms + self._sensors.thresholds.dropout_ms
+            self.due_ms = change.t_ms + self._history.limits.dropout_ms
         elif len(self._waiting) > MOST_CHANGES:
             self.due_ms = change.t_ms
         self._waiting.append(change)
 
     def release(self, now_ms: int, through: int = 0) -> list[Motion]:
         """What has waited long enough, and whatever came up to the change numbered `through`."""
-        limits, waiting = self._sensors.thresholds, self._waiting
+        limits, waiting = self._history.limits, self._waiting
         motions: list[Motion] = []
         self.due_ms = NEVER
         while waiting:
@@ -56,7 +56,7 @@ class TouchLog:
     def catch_up(self, square: int) -> list[Motion]:
         """A square has stopped flickering. If it ended otherwise than it began, that much did happen."""
         motions: list[Motion] = []
-        latest = self._sensors.latest.get(square)
+        latest = self._history.latest.get(square)
         if latest is not None and latest.flicker and square in self._logged:
             _describe(motions, square, self._logged.pop(square), latest.new, latest.t_ms)
         return motions

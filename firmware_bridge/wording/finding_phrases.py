@@ -1,5 +1,6 @@
 """The English of every finding, by key. Keys are stored in journals, so none is ever removed or given a new sense."""
 
+from firmware_bridge.laws.rule_book import Rule
 from firmware_bridge.wording.language import N_
 
 SENSED = {
@@ -131,45 +132,55 @@ LIMITS = {
 }
 
 ARTICLES = {
-    "4.1": N_(
+    Rule.ONE_HAND: N_(
         "A move is played with one hand. Under today's Laws, two hands and a clock press count as an illegal move."
     ),
-    "4.2.1": N_("The player to move may centre pieces on their squares, if he says so first."),
-    "4.3.1": N_("A player who touches his own pieces, meaning to move, must move the first of them that can move."),
-    "4.3.2": N_(
+    Rule.ADJUSTING: N_("The player to move may centre pieces on their squares, if he says so first."),
+    Rule.OWN_PIECE: N_(
+        "A player who touches his own pieces, meaning to move, must move the first of them that can move."
+    ),
+    Rule.ENEMY_PIECE: N_(
         "A player who touches enemy pieces, meaning to capture, must take the first of them that can be taken."
     ),
-    "4.3.3": N_(
+    Rule.ONE_OF_EACH: N_(
         "After touching pieces of both colours, the player must take the first enemy piece with his first own piece. "
         "If that is illegal, the first touched piece that can move or be taken binds him."
     ),
-    "4.4.1": N_("A player who touches his king and then a rook must castle on that side, if it is legal."),
-    "4.4.2": N_(
+    Rule.KING_THEN_ROOK: N_("A player who touches his king and then a rook must castle on that side, if it is legal."),
+    Rule.ROOK_THEN_KING: N_(
         "A player who touches a rook and then his king may not castle on that side. The first that can must move."
     ),
-    "4.4.3": N_(
+    Rule.CASTLING_ILLEGAL: N_(
         "If the castling he began is illegal, he must make another king move. If there is none, any move will do."
     ),
-    "4.4.4": N_("The choice of piece in a promotion is final once that piece has touched the square."),
-    "4.7": N_("A piece released on a square, as a legal move or part of one, may not go to another."),
-    "4.7.2": N_(
+    Rule.PROMOTION_PIECE: N_("The choice of piece in a promotion is final once that piece has touched the square."),
+    Rule.RELEASED: N_("A piece released on a square, as a legal move or part of one, may not go to another."),
+    Rule.KING_RELEASED: N_(
         "Once the king is released on its castling square, the player must castle on that side, if it is legal."
     ),
-    "4.8": N_("A player loses his claim under Article 4 once he touches a piece, meaning to move or capture."),
-    "6.9": N_("A player whose time runs out loses, unless no series of legal moves would let the opponent mate."),
-    "7.2.1": N_("If the pieces were set up wrongly, the game is cancelled and a new one is played."),
-    "7.5.1": N_(
+    Rule.CLAIM_LOST: N_(
+        "A player loses his claim under Article 4 once he touches a piece, meaning to move or capture."
+    ),
+    Rule.FLAG: N_("A player whose time runs out loses, unless no series of legal moves would let the opponent mate."),
+    Rule.WRONG_SET_UP: N_("If the pieces were set up wrongly, the game is cancelled and a new one is played."),
+    Rule.ILLEGAL_MOVE: N_(
         "An illegal move is complete when the clock is pressed. The position before it is restored, and the touched "
         "piece still binds. The first costs time; the second loses."
     ),
-    "7.5.2": N_(
+    Rule.PAWN_LEFT: N_(
         "Pressing the clock with a pawn left on the last rank is an illegal move, and the pawn becomes a queen."
     ),
-    "7.5.3": N_("Pressing the clock without moving counts as an illegal move."),
-    "7.6": N_("If a piece is found off its proper square, the position before that is restored."),
-    "9.2": N_("The player to move may claim a draw if the position has appeared, or is about to appear, a third time."),
-    "9.3": N_("The player to move may claim a draw after fifty moves by each side with no capture or pawn move."),
-    "9.4": N_("A player who touches a piece before claiming a draw loses the claim for that move."),
-    "9.6.1": N_("The game is drawn, with no claim, when the same position has appeared five times."),
-    "9.6.2": N_("The game is drawn, with no claim, after 75 moves by each side with no capture or pawn move."),
+    Rule.PRESS_WITHOUT_MOVE: N_("Pressing the clock without moving counts as an illegal move."),
+    Rule.DISPLACED: N_("If a piece is found off its proper square, the position before that is restored."),
+    Rule.REPETITION: N_(
+        "The player to move may claim a draw if the position has appeared, or is about to appear, a third time."
+    ),
+    Rule.FIFTY_MOVES: N_(
+        "The player to move may claim a draw after fifty moves by each side with no capture or pawn move."
+    ),
+    Rule.DRAW_CLAIM_LOST: N_("A player who touches a piece before claiming a draw loses the claim for that move."),
+    Rule.FIVEFOLD: N_("The game is drawn, with no claim, when the same position has appeared five times."),
+    Rule.SEVENTY_FIVE_MOVES: N_(
+        "The game is drawn, with no claim, after 75 moves by each side with no capture or pawn move."
+    ),
 }

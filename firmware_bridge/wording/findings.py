@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 
 import chess
 
-from firmware_bridge.laws.editions import modern
+from firmware_bridge.laws.rule_book import rule_cited
 from firmware_bridge.model.inputs import Color
 from firmware_bridge.model.records import Claim, Finding, Limit
 from firmware_bridge.model.settings import Confidence, Kind
@@ -91,8 +91,8 @@ def title(kind: Kind, language: Language) -> str:
 
 def article_text(article: str | None, language: Language) -> str:
     """The article of either edition in our own words, or "" if there is none."""
-    text = phrases.ARTICLES.get(modern(article or ""))
-    return _translator(language)(text) if text else ""
+    rule = rule_cited(article)
+    return _translator(language)(phrases.ARTICLES[rule]) if rule else ""
 
 
 def limit_text(limit: Limit, language: Language) -> str:

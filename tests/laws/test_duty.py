@@ -5,13 +5,13 @@ import random
 import chess
 import pytest
 
-from firmware_bridge.laws.duty import Handling, obligation
+from firmware_bridge.laws.duty import Contact, obligation
 from firmware_bridge.laws.position import Position
 
 
 def permitted(fen, squares):
     position = Position.from_fen(fen)
-    touches = [Handling(square, position.squares[square]) for square in squares]
+    touches = [Contact(square, position.squares[square]) for square in squares]
     return {move.uci() for move in obligation(position, touches).permitted}
 
 

@@ -12,7 +12,7 @@ from firmware_bridge.model.inputs import Action, Pair, Regime, Regulate, Ruling
 from firmware_bridge.model.records import Finding, Move, Touch
 from firmware_bridge.model.settings import Settings
 from firmware_bridge.referee import Referee
-from firmware_bridge.touches.sensors import MOST_CHANGES, Change
+from firmware_bridge.touches.history import MOST_CHANGES, Change
 from firmware_bridge.wording.language import LANGUAGES
 from firmware_bridge_drivers import readings
 from firmware_bridge_drivers.placement import EMPTY, PIECES, START, to_placement, to_squares

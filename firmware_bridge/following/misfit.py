@@ -6,7 +6,7 @@ import chess
 from msgspec import Struct
 
 from firmware_bridge.laws.position import Position, letter, on_last_rank
-from firmware_bridge.touches.sensors import Sensors
+from firmware_bridge.touches.history import History
 from firmware_bridge_drivers.placement import EMPTY, differing_squares
 
 
@@ -33,19 +33,19 @@ class Misfit(Struct, frozen=True):
 FITS = Misfit([], [])
 
 
-def misfit(position: Position, sensors: Sensors, trust_flicker: bool = False) -> Misfit:
-    expected, sensed = position.squares, sensors.squares
+def misfit(position: Position, history: History, trust_flicker: bool = False) -> Misfit:
+    expected, sensed = position.squares, history.squares
     if expected == sensed:
         return FITS
     missing, extra = [], []
     for square in differing_squares(expected, sensed):
-        if square in sensors.faulty and not trust_flicker:
+        if square in history.faulty and not trust_flicker:
             continue
-        change = sensors.latest.get(square)
+        change = history.latest.get(square)
         if expected[square] != EMPTY:
-            missing.append(Spot(square, expected[square], change.t_ms if change else sensors.reset_ms))
+            missing.append(Spot(square, expected[square], change.t_ms if change else history.reset_ms))
         if sensed[square] != EMPTY:
-            extra.append(Spot(square, sensed[square], change.stay_ms if change else sensors.reset_ms))
+            extra.append(Spot(square, sensed[square], change.stay_ms if change else history.reset_ms))
     return Misfit(missing, extra)
 
 

@@ -1,75 +1,72 @@
-"""When a move in the best explanation has stood long enough, or been answered clearly enough, to be recorded."""
+"""When a move in the best line has stood long enough, or been answered clearly enough, to be recorded."""
 
 import chess
 
-from firmware_bridge.laws.arrangements import signalled_result
-from firmware_bridge.laws.position import CENTRE
-from firmware_bridge.referee.clerk import Clerk
-from firmware_bridge.referee.explain import Explanation
-from firmware_bridge.referee.misfit import Misfit, Spot, is_half_made
-from firmware_bridge.referee.scoresheet import Step, goes_home
-from firmware_bridge.touches.sensors import NEVER
+from firmware_bridge.following.arrangements import all_go_home, may_begin_a_signal, no_signal_at, signalled_result
+from firmware_bridge.following.line import Line, Step
+from firmware_bridge.following.misfit import Misfit, Spot, is_half_made
+from firmware_bridge.touches.history import NEVER, History
 
 _ANSWERED = 3
 """Plies on top of a move that settle it with no waiting."""
 _ANSWERED_BEYOND_DOUBT = 5
 
 
-def settles_at(clerk: Clerk, line: Explanation, count: int) -> int:
+def settles_at(line: Line, history: History, count: int, now_ms: int) -> int:
     """When the line's first `count` steps, or with 0 only its take-back, may be recorded if nothing else changes."""
     if not count:
-        return _undisputed_at(clerk, line)
+        return _undisputed_at(line, history, now_ms)
     index = count - 1
     step, first = line.steps[index], line.steps[0]
     later = len(line.steps) - 1 - index
     if later >= _ANSWERED_BEYOND_DOUBT:
         return 0
-    if is_doubtful(clerk, line, index):
+    if is_doubtful(line, history, index):
         return NEVER
-    due_ms = _undisputed_at(clerk, line)
-    if later >= _ANSWERED and not line.back and not any(is_doubtful(clerk, line, at) for at in range(index)):
+    due_ms = _undisputed_at(line, history, now_ms)
+    if later >= _ANSWERED and not line.back and not any(is_doubtful(line, history, at) for at in range(index)):
         return due_ms
-    if _may_be_half_a_castling(clerk, line, index):
+    if _may_be_half_a_castling(line, history, index):
         return NEVER
-    wait_ms = clerk.limits.rest_ms
-    if is_king_to_centre(step):
-        if signalled_result(clerk.sensors.squares):
+    wait_ms = history.limits.rest_ms
+    if may_begin_a_signal(step):
+        if signalled_result(history.squares):
             return NEVER
-        wait_ms = clerk.limits.signal_ms + 1
-    if line.back and _is_half_a_castling_undone(clerk, first):
-        wait_ms, due_ms = clerk.limits.mismatch_ms, due_ms + clerk.limits.mismatch_ms - clerk.limits.rest_ms
+        wait_ms = history.limits.signal_ms + 1
+    if line.back and _is_half_a_castling_undone(first, history):
+        wait_ms, due_ms = history.limits.mismatch_ms, due_ms + history.limits.mismatch_ms - history.limits.rest_ms
     if not first.legal and first.move:
-        if all(goes_home(each) for each in line.steps):
+        if all_go_home(line.steps):
             return NEVER  # someone is setting the pieces up
         landed = Spot(first.move.to_square, first.after.squares[first.move.to_square], 0)
         if is_half_made(first.before, Misfit([], [landed])):
-            wait_ms = clerk.limits.mismatch_ms
+            wait_ms = history.limits.mismatch_ms
     return max(due_ms, step.landing.t_ms + wait_ms)
 
 
-def _undisputed_at(clerk: Clerk, line: Explanation) -> int:
+def _undisputed_at(line: Line, history: History, now_ms: int) -> int:
     """Pieces that the line leaves unexplained hold it up: they may be the start of a sweep, or of an illegal move."""
-    limits, sensors = clerk.limits, clerk.sensors
-    extra = [spot for spot in line.fault.extra if spot.square not in sensors.faulty]
+    limits = history.limits
+    extra = [spot for spot in line.fault.extra if spot.square not in history.faulty]
     unusual = line.back > 0 or not line.steps[0].legal
     due_ms = 0
     if line.back:
         began_ms = line.steps[0].landing.t_ms if line.steps else NEVER
         returns = [
             each.t_ms
-            for each in sensors.changes
+            for each in history.changes
             if each.arrival and line.turn.position.squares[each.square] == each.new
         ]
-        last_ms = max(returns, default=sensors.reset_ms)
+        last_ms = max(returns, default=history.reset_ms)
         due_ms = (last_ms if not line.steps or last_ms > began_ms else began_ms) + limits.rest_ms
-        due_ms = max(due_ms, no_signal_at(clerk, line.turn.began.order))
+        due_ms = max(due_ms, no_signal_at(history, line.turn.began.order))
         if line.steps:  # a piece that is only passing must not overturn the record
             due_ms = max(due_ms, line.steps[-1].landing.t_ms + limits.dropout_ms + 1)
-        if line.steps and all(goes_home(each) for each in line.steps):  # perhaps the pieces are being set up again
-            due_ms = max(due_ms, sensors.changes[-1].t_ms + limits.homeward_ms)
+        if all_go_home(line.steps):  # perhaps the pieces are being set up again
+            due_ms = max(due_ms, history.changes[-1].t_ms + limits.homeward_ms)
     for spot in extra:
         old = bool(line.steps) and spot.since_ms <= line.steps[0].landing.t_ms - limits.disorder_ms
-        rested = spot.since_ms + limits.rest_ms <= clerk.now_ms
+        rested = spot.since_ms + limits.rest_ms <= now_ms
         if (unusual or rested) and is_half_made(line.end, Misfit([], extra)):
             break
         if unusual and (not old or len(extra) > 1):
@@ -79,17 +76,7 @@ def _undisputed_at(clerk: Clerk, line: Explanation) -> int:
     return due_ms
 
 
-def no_signal_at(clerk: Clerk, after_order: int) -> int:
-    """When no king that has come to the centre since then can be part of the result signal any more."""
-    sensors = clerk.sensors
-    kings = [each for each in sensors.changes if each.arrival and each.next is None and each.new in "Kk"]
-    times = [each.t_ms for each in kings if each.square in CENTRE and each.order > after_order]
-    if not times:
-        return 0
-    return NEVER if signalled_result(sensors.squares) else max(times) + clerk.limits.signal_ms + 1
-
-
-def is_doubtful(clerk: Clerk, line: Explanation, index: int) -> bool:
+def is_doubtful(line: Line, history: History, index: int) -> bool:
     """A step that only a later one can confirm: illegal, unseen, or gone again before the reply had landed."""
     step = line.steps[index]
     if not step.legal or step.stay is None:
@@ -99,37 +86,37 @@ def is_doubtful(clerk: Clerk, line: Explanation, index: int) -> bool:
     reply, leaving = line.steps[index + 1], step.stay.leaving()
     if leaving is None or reply.move.to_square == step.stay.square:
         return False
-    return leaving.order < reply.landing.order and leaving.t_ms - step.stay.t_ms <= clerk.limits.slide_ms
+    return leaving.order < reply.landing.order and leaving.t_ms - step.stay.t_ms <= history.limits.slide_ms
 
 
-def is_complete(clerk: Clerk, line: Explanation, index: int) -> bool:
+def is_complete(line: Line, history: History, index: int) -> bool:
     """Whether a clock press finds this step whole, in its turn, and with no piece of the player's left over.
 
     A press hastens no revision but that of the very move that it is for.
     """
     return not (
-        is_doubtful(clerk, line, index)
+        is_doubtful(line, history, index)
         or line.steps[index].ambiguous
         or not line.steps[0].legal
         or any(each.landing.order > line.steps[index].landing.order for each in line.steps[:index])
         or (line.back and (index or len(line.steps) > 2))
-        or _may_be_half_a_castling(clerk, line, index)
-        or fresh_extras(clerk, line, line.steps[index].before.turn)
+        or _may_be_half_a_castling(line, history, index)
+        or fresh_extras(line, history, line.steps[index].before.turn)
     )
 
 
-def fresh_extras(clerk: Clerk, line: Explanation, color: chess.Color) -> list[Spot]:
+def fresh_extras(line: Line, history: History, color: chess.Color) -> list[Spot]:
     """The player's unexplained pieces, less those that were astray well before his move."""
     own = [each for each in line.steps if each.before.turn == color]
-    since_ms = own[0].landing.lifted_ms - clerk.limits.disorder_ms if own else line.turn.began.t_ms
+    since_ms = own[0].landing.lifted_ms - history.limits.disorder_ms if own else line.turn.began.t_ms
     return [
         spot
         for spot in line.fault.extra
-        if spot.piece.isupper() == color and spot.since_ms > since_ms and spot.square not in clerk.sensors.faulty
+        if spot.piece.isupper() == color and spot.since_ms > since_ms and spot.square not in history.faulty
     ]
 
 
-def _may_be_half_a_castling(clerk: Clerk, line: Explanation, index: int) -> bool:
+def _may_be_half_a_castling(line: Line, history: History, index: int) -> bool:
     """King or rook is on its castling square by a legal move of its own, and the other is in the air."""
     step = line.steps[index]
     position, move = step.before, step.move
@@ -139,18 +126,14 @@ def _may_be_half_a_castling(clerk: Clerk, line: Explanation, index: int) -> bool
     for castling in filter(None, map(position.castling, position.castlings())):
         halves = {castling[:2]: castling.rook_from, castling[2:]: castling.king_from}
         partner = halves.get((move.from_square, move.to_square))
-        if partner is not None and clerk.sensors.squares[partner] != step.after.squares[partner]:
+        if partner is not None and history.squares[partner] != step.after.squares[partner]:
             return True
     return False
 
 
-def _is_half_a_castling_undone(clerk: Clerk, step: Step) -> bool:
+def _is_half_a_castling_undone(step: Step, history: History) -> bool:
     """The king has gone home. Its rook may follow, or stay as the move."""
     king = step.before.board.king(step.before.turn)
-    home = clerk.sensors.latest.get(king) if king is not None else None
+    home = history.latest.get(king) if king is not None else None
     by_rook = step.before.squares[step.move.from_square] in "Rr"
     return by_rook and home is not None and home.arrival and home.order > step.landing.done_order
-
-
-def is_king_to_centre(step: Step) -> bool:
-    return step.move.to_square in CENTRE and step.before.squares[step.move.from_square] in "Kk"

@@ -4,10 +4,10 @@ from collections.abc import Iterator
 
 import chess
 
+from firmware_bridge.following.line import Landing, Step, Turn
+from firmware_bridge.following.misfit import Spot, misfit
 from firmware_bridge.laws.position import Position, on_last_rank
-from firmware_bridge.referee.misfit import Spot
-from firmware_bridge.referee.scoresheet import Landing, Step
-from firmware_bridge.touches.sensors import Change, Sensors
+from firmware_bridge.touches.history import NEVER, Change, History, Mark
 from firmware_bridge_drivers.placement import EMPTY
 
 _MOST_ARRIVALS = 32
@@ -17,13 +17,13 @@ _MOST_ARRIVALS = 32
 class Steps:
     """Proposes steps from the arrivals after a given order. Each square that a step empties must have been emptied."""
 
-    def __init__(self, sensors: Sensors, after_order: int) -> None:
-        self._sensors = sensors
-        self.arrivals = [each for each in reversed(sensors.changes) if each.arrival and each.order > after_order]
+    def __init__(self, history: History, after_order: int) -> None:
+        self._history = history
+        self.arrivals = [each for each in reversed(history.changes) if each.arrival and each.order > after_order]
         """Latest first."""
         if len(self.arrivals) > _MOST_ARRIVALS:
             older = self.arrivals[_MOST_ARRIVALS:]
-            self.arrivals[_MOST_ARRIVALS:] = [each for each in older if sensors.squares[each.square] == each.new][:8]
+            self.arrivals[_MOST_ARRIVALS:] = [each for each in older if history.squares[each.square] == each.new][:8]
 
     def legal(self, position: Position, stay: Change) -> Iterator[Step]:
         home_rank = chess.BB_RANK_1 if position.turn else chess.BB_RANK_8
@@ -45,7 +45,7 @@ class Steps:
 
     def illegal(self, position: Position, stay: Change) -> Iterator[Step]:
         """What the arrival would be as an illegal move, an unfinished one included."""
-        sensed = self._sensors.squares
+        sensed = self._history.squares
         for lift, promotion in self._origins(position, stay):
             move = chess.Move(lift.square, stay.square, promotion)
             if sensed[move.from_square] == lift.old:
@@ -74,14 +74,14 @@ class Steps:
         if not pairs or (len(pairs) == 1 and pairs[0][0].piece == pairs[0][1].piece):
             return None
         origin, target = min(
-            pairs, key=lambda pair: (pair[0].piece not in "Kk", self._sensors.latest[pair[1].square].order)
+            pairs, key=lambda pair: (pair[0].piece not in "Kk", self._history.latest[pair[1].square].order)
         )
         changed = target.piece != origin.piece and target.piece not in "PpKk"
         move = chess.Move(
             origin.square, target.square, chess.PIECE_SYMBOLS.index(target.piece.lower()) if changed else None
         )
         also = {each.square: EMPTY for each, _ in pairs} | {each.square: each.piece for _, each in pairs}
-        stays = [self._sensors.latest[each.square] for _, each in pairs]
+        stays = [self._history.latest[each.square] for _, each in pairs]
         landing = _landing(stays, [])
         assert landing is not None
         return Step(move, position, position.force(move, also), landing, stays[0], legal=False)
@@ -90,7 +90,7 @@ class Steps:
         """Moves to the square where the reply arrived: their piece was captured before any scan saw it there."""
         if position.squares[reply.square] == reply.new and not self._follows_a_lift(reply):
             return  # a piece is being put back
-        for origin, lift in self._sensors.latest.items():
+        for origin, lift in self._history.latest.items():
             piece = position.squares[origin]
             if lift.old == piece != EMPTY and piece.isupper() == position.turn and lift.rank <= reply.rank:
                 promotes = piece in "Pp" and on_last_rank(reply.square, position.turn)
@@ -99,16 +99,16 @@ class Steps:
                     yield Step(move, position, position.after(move), began.at(reply.t_ms))
 
     def _follows_a_lift(self, stay: Change) -> bool:
-        since_ms = stay.t_ms - self._sensors.thresholds.rest_ms
-        return any(each.new == EMPTY and each.t_ms >= since_ms for each in self._sensors.changes)
+        since_ms = stay.t_ms - self._history.limits.rest_ms
+        return any(each.new == EMPTY and each.t_ms >= since_ms for each in self._history.changes)
 
     def _origins(self, position: Position, stay: Change) -> list[tuple[Change, chess.PieceType | None]]:
         """The lifts of such a piece, and of pawns that it could replace, with the promotion that this would be."""
-        piece, expected, latest = stay.new, position.squares, self._sensors.latest
+        piece, expected, latest = stay.new, position.squares, self._history.latest
         if expected[stay.square] == piece:
             return []
         origins: list[tuple[Change, chess.PieceType | None]] = []
-        sensed, square = self._sensors.squares, expected.find(piece)
+        sensed, square = self._history.squares, expected.find(piece)
         while square >= 0:
             stirred = sensed[square] != piece or (square in latest and latest[square].order > stay.order)
             if stirred and (lift := self._lift(position, square, stay)) is not None:
@@ -125,23 +125,23 @@ class Steps:
 
     def _lift(self, position: Position, square: chess.Square, stay: Change) -> Change | None:
         """The change that took the position's piece off the square, in time for the stay or else soonest after it."""
-        piece, sensors = position.squares[square], self._sensors
-        latest = sensors.latest.get(square)
+        piece, history = position.squares[square], self._history
+        latest = history.latest.get(square)
         if latest is None or latest.order < stay.order:
-            if sensors.squares[square] == piece:
+            if history.squares[square] == piece:
                 return None
             if latest is not None and latest.old == piece:
                 return latest
         found = None
-        for change in reversed(sensors.changes):
+        for change in reversed(history.changes):
             if change.square == square and piece in (change.old, change.new):
                 if change.order < stay.order:
                     return change if change.old == piece else found
                 back = change.next
                 if change.old == piece and (back is None or back.new != piece or back.arrival):
                     found = change
-        if found is None and sensors.squares[square] != piece:  # it went before anything that is remembered
-            return Change(0, 0, stay.t_ms, square, piece, EMPTY, seen=False)
+        if found is None and history.squares[square] != piece:  # it went before anything that is remembered
+            return Change(0, 0, stay.t_ms, square, piece, EMPTY, marks=(Mark.UNSEEN,))
         return found
 
     def _pawn_before(self, stay: Change) -> list[Change]:
@@ -164,7 +164,7 @@ class Steps:
             effect = {square: new for square, new in position.effect(move).items() if position.squares[square] != new}
             wanted = [self._arrival(square, new) for square, new in effect.items() if new != EMPTY]
             stays = sorted((each for each in wanted if each is not None), key=lambda each: each.order)
-            standing = [each for each in stays if self._sensors.squares[each.square] == each.new]
+            standing = [each for each in stays if self._history.squares[each.square] == each.new]
             if len(stays) < len(wanted) or stay is not (standing or stays)[0]:
                 continue
             lifts = [self._lift(position, square, stays[-1]) for square, new in effect.items() if new == EMPTY]
@@ -173,6 +173,40 @@ class Steps:
 
     def _arrival(self, square: chess.Square, piece: str) -> Change | None:
         return next((each for each in self.arrivals if each.square == square and each.new == piece), None)
+
+
+def pressed_step(turn: Turn, history: History, press_ms: int, missing: list[Spot], landed: list[Spot]) -> Step | None:
+    """What a press completes when no legal move is whole on the board.
+
+    That is the illegal move that the board shows, or a legal one whose piece is up again, to be centred or captured.
+    """
+    position, steps = turn.position, Steps(history, turn.began.order)
+    own = [each for each in steps.arrivals if each.new.isupper() == position.turn]
+    standing = [each for each in own if history.squares[each.square] == each.new != position.squares[each.square]]
+    illegal = [step for stay in standing for step in steps.illegal(position, stay)]
+    if whole := steps.as_it_stands(position, missing, landed):
+        illegal.append(whole)
+    if illegal:
+        return min(illegal, key=lambda step: misfit(step.after, history).out_of_place)
+    legal = (step for stay in own for step in steps.legal(position, stay))
+    step = next((each for each in legal if history.squares[each.move.from_square] == EMPTY), None)
+    if step is None or step.stay is None or standing:
+        return None
+    lifted_since = step.stay.stood_at(max(press_ms, step.stay.t_ms))
+    victims = map(step.after.victim, step.after.legal_moves())
+    return step if lifted_since or step.move.to_square in victims else None
+
+
+def first_landing(step: Step, began: Landing, history: History) -> Landing:
+    """With no clock, a piece that stood, went and came back to the same square had been moved the first time."""
+    stay, landing = step.stay, step.landing
+    if stay is None or landing.done_order != stay.order:
+        return landing
+    earlier = (each for each in reversed(history.changes) if began.done_order < each.order < stay.order)
+    first = next((each for each in earlier if each.arrival and each.new == stay.new), None)
+    if first is None or first.square != stay.square or not history.limits.dropout_ms < first.stood_ms() < NEVER:
+        return landing
+    return Landing(first.rank, first.order, first.t_ms, min(first.t_ms, landing.lifted_ms))
 
 
 def _landing(stays: list[Change], lifts: list[Change | None]) -> Landing | None:

@@ -2,42 +2,46 @@
 
 import chess
 
-from firmware_bridge.laws.arrangements import STANDARD
+from firmware_bridge.following.arrangements import all_go_home, is_home
+from firmware_bridge.following.line import Line
+from firmware_bridge.following.misfit import Misfit, Spot, is_half_made, misfit
 from firmware_bridge.laws.position import Position
+from firmware_bridge.laws.rule_book import Rule
 from firmware_bridge.model.records import Finding, Values
-from firmware_bridge.referee.clerk import Clerk, Draft
-from firmware_bridge.referee.explain import Explanation
-from firmware_bridge.referee.misfit import Misfit, Spot, is_half_made, misfit
-from firmware_bridge.referee.scoresheet import Scoresheet, goes_home
-from firmware_bridge.touches.sensors import NEVER
+from firmware_bridge.referee.deadlines import Deadlines
+from firmware_bridge.referee.drafts import Cause, Draft, cause_of
+from firmware_bridge.referee.phases import Event, Phases
+from firmware_bridge.referee.scoresheet import Scoresheet
+from firmware_bridge.referee.writer import RecordWriter
+from firmware_bridge.touches.history import NEVER, History, Mark
 from firmware_bridge_drivers.placement import to_squares
 
 
-class Watch:
-    def __init__(self, clerk: Clerk, sheet: Scoresheet) -> None:
-        self._clerk, self._sheet = clerk, sheet
-        self._notice: Finding | None = next(iter(clerk.active("mismatch")), None)
+class MismatchMonitor:
+    def __init__(self, sheet: Scoresheet, out: RecordWriter, history: History, phases: Phases, time: Deadlines) -> None:
+        self._sheet, self._out, self._history, self._phases, self._time = sheet, out, history, phases, time
+        self._notice: Finding | None = next(iter(out.active("mismatch")), None)
         self._swept_ms: int | None = None
         self._first_swept_ms = 0
         self._astray: dict[tuple[int, str], int] = {}
         """Since when each extra piece has been so. A recorded move can make one of a piece long at rest."""
-        self.calm_ms = clerk.now_ms
+        self.calm_ms = time.now_ms
         """No piece counts as misplaced from before this time."""
 
     def is_swept(self, fault: Misfit) -> bool:
         """So many pieces out of place are no move and no offence. What was lifted meanwhile binds nobody."""
-        limit = self._clerk.limits.sweep_pieces
+        limit = self._history.limits.sweep_pieces
         swept = len(fault.missing) + len(fault.extra) >= limit and fault.out_of_place >= limit
-        now_ms = self._clerk.now_ms
+        now_ms = self._time.now_ms
         if swept and self._swept_ms is None:
             self._swept_ms = now_ms
             self._first_swept_ms = min(spot.since_ms for spot in fault.missing + fault.extra)
         elif not swept and self._swept_ms is not None:
-            if (
-                now_ms - self._swept_ms > self._clerk.limits.dropout_ms
-            ):  # four busy hands can lift as many for an instant
-                for change in self._clerk.sensors.changes:
-                    change.seen &= change.t_ms < self._first_swept_ms
+            # Four busy hands can lift as many pieces for an instant.
+            if now_ms - self._swept_ms > self._history.limits.dropout_ms:
+                for change in self._history.changes:
+                    if change.t_ms >= self._first_swept_ms:
+                        self._history.mark(change, Mark.SWEPT)
                 self.calm_ms = now_ms
             self._swept_ms = None
         return swept
@@ -52,57 +56,59 @@ class Watch:
 
     @property
     def newly_swept(self) -> bool:
-        return self._swept_ms is not None and self._clerk.now_ms - self._swept_ms <= self._clerk.limits.dropout_ms
+        return self._swept_ms is not None and self._time.now_ms - self._swept_ms <= self._history.limits.dropout_ms
 
-    def check(self, line: Explanation, lost: bool) -> int:
+    def check(self, line: Line, lost: bool) -> int:
         """Raise or close the finding. Returns when to check again."""
-        limits = self._clerk.limits
+        limits = self._history.limits
         if not line.cost and self.is_calm:
             return NEVER
         if self._swept_ms is not None:
-            return self._after(self._swept_ms + limits.disorder_ms, "lost-track" if lost else "swept", line.fault)
+            return self._after(
+                self._swept_ms + limits.disorder_ms, Cause.LOST_TRACK if lost else Cause.SWEPT, line.fault
+            )
         # A take-back, or pieces going home by illegal moves, explains nothing until it has been recorded.
-        resetting = line.steps and not line.steps[0].legal and all(goes_home(each) for each in line.steps)
+        resetting = all_go_home(line.steps) and not line.steps[0].legal
         position = self._sheet.position if line.back or resetting else line.end
-        fault = misfit(position, self._clerk.sensors) if line.cost else line.fault
-        noticed_ms = self._clerk.now_ms - limits.rest_ms
+        fault = misfit(position, self._history) if line.cost else line.fault
+        noticed_ms = self._time.now_ms - limits.rest_ms
         self._astray = {
             (spot.square, spot.piece): max(spot.since_ms, self._astray.get((spot.square, spot.piece), noticed_ms))
             for spot in fault.extra
         }
         if fault.extra:
             since_ms = max(self.calm_ms, min(self._astray.values()))
-            if since_ms + limits.mismatch_ms <= self._clerk.now_ms and self._is_half_made(position):
-                return self._after(since_ms + limits.missing_ms, "half-made", fault)
-            return self._after(since_ms + limits.mismatch_ms, "misplaced", fault)
+            if since_ms + limits.mismatch_ms <= self._time.now_ms and self._is_half_made(position):
+                return self._after(since_ms + limits.missing_ms, Cause.HALF_MADE, fault)
+            return self._after(since_ms + limits.mismatch_ms, Cause.MISPLACED, fault)
         gone = [
-            spot for spot in fault.missing if max(spot.since_ms, self.calm_ms) + limits.missing_ms <= self._clerk.now_ms
+            spot for spot in fault.missing if max(spot.since_ms, self.calm_ms) + limits.missing_ms <= self._time.now_ms
         ]
         if gone:
-            return self._after(0, "missing", Misfit(gone, []))
+            return self._after(0, Cause.MISSING, Misfit(gone, []))
         self.close()
         return min((max(spot.since_ms, self.calm_ms) + limits.missing_ms for spot in fault.missing), default=NEVER)
 
     def _is_half_made(self, position: Position) -> bool:
         """The move to come, or one that is taking the last move's place."""
         candidates = [position, *(turn.position for turn in self._sheet.turns[-2:])]
-        rested_ms = self._clerk.now_ms - self._clerk.limits.rest_ms
+        rested_ms = self._time.now_ms - self._history.limits.rest_ms
         for candidate in candidates:
-            strays = [spot for spot in misfit(candidate, self._clerk.sensors).extra if spot.since_ms <= rested_ms]
+            strays = [spot for spot in misfit(candidate, self._history).extra if spot.since_ms <= rested_ms]
             if strays and is_half_made(candidate, Misfit([], strays)):
                 return True
         return False
 
-    def _after(self, due_ms: int, key: str, fault: Misfit) -> int:
-        if due_ms > self._clerk.now_ms:
+    def _after(self, due_ms: int, cause: Cause, fault: Misfit) -> int:
+        if due_ms > self._time.now_ms:
             return due_ms
         notice = self._notice
-        alert = key == "misplaced" or (key == "missing" and self._play_went_on(fault.missing))
-        alert = alert and not self._clerk.active("illegal-move", ply=self._sheet.ply)  # one incident, one alert
+        alert = cause is Cause.MISPLACED or (cause is Cause.MISSING and self._play_went_on(fault.missing))
+        alert = alert and not self._out.active("illegal-move", ply=self._sheet.ply)  # one incident, one alert
         called = notice is not None and (notice.alert or notice.muted)
-        if notice is not None and (called or (notice.key == key and not alert)):
+        if notice is not None and (called or (cause_of(notice) is cause and not alert)):
             return NEVER
-        if key == "swept":
+        if cause is Cause.SWEPT:
             self.drop_moves_home()
         spots = fault.extra + fault.missing
         values: Values = {
@@ -110,9 +116,9 @@ class Watch:
             "count": fault.out_of_place,
         }
         values["pieces"] = sorted({spot.piece for spot in spots})
-        self._notice = self._clerk.file(Draft("mismatch", key, values, "7.6", alert=alert), notice)
-        if key == "lost-track":
-            self._clerk.change_state(phase="waiting")
+        self._notice = self._out.file(Draft("mismatch", cause, values, Rule.DISPLACED, alert=alert), notice)
+        if cause is Cause.LOST_TRACK:
+            self._phases.take(Event.NO_GAME)
         return NEVER
 
     def _play_went_on(self, missing: list[Spot]) -> bool:
@@ -123,10 +129,10 @@ class Watch:
     def drop_moves_home(self) -> None:
         """The first pieces put back on their starting squares can pass for moves, until the rest follow."""
         game, plies = self._sheet.game, 0
-        since_ms = (self._swept_ms or self._clerk.now_ms) - 2 * self._clerk.limits.mismatch_ms
+        since_ms = (self._swept_ms or self._time.now_ms) - 2 * self._history.limits.mismatch_ms
         for move in reversed(game.moves):
             square = chess.parse_square(move.uci[2:4]) if move.legal else None
-            home = square is not None and to_squares(move.fen.partition(" ")[0])[square] == STANDARD[square]
+            home = square is not None and is_home(to_squares(move.fen.partition(" ")[0])[square], square)
             if not home or "x" in move.san or move.ply in game.presses or move.at * 1000 < since_ms:
                 break
             plies += 1
@@ -138,9 +144,9 @@ class Watch:
         if (notice := self._notice) is None:
             return
         self._notice = None
-        self._clerk.close(notice)
+        self._out.close(notice)
         pieces = notice.values.get("pieces")
         own = isinstance(pieces, list) and all(piece.isupper() == self._sheet.position.turn for piece in pieces)
-        by_himself = notice.key in ("misplaced", "half-made") and notice.ply == self._sheet.ply and own
-        if notice.key != "swept" and not by_himself:
+        by_himself = cause_of(notice) in (Cause.MISPLACED, Cause.HALF_MADE) and notice.ply == self._sheet.ply and own
+        if cause_of(notice) is not Cause.SWEPT and not by_himself:
             self._sheet.keep_duties()

@@ -1,0 +1,48 @@
+"""What each supposition costs. Of all lines of play that could explain the board, the cheapest is believed.
+
+Only the comparisons matter, and each comment gives the one that fixes its price.
+"""
+
+from msgspec import Struct
+
+
+class Reason(Struct, eq=False):
+    name: str
+    price: int
+
+
+Reasons = tuple[Reason, ...]
+
+# How the board still differs at the end of a line.
+
+PASSING_PIECE = Reason("a piece shows where the line has none, and has only just come", 1)
+"""Cheapest of all: after exd5 the captured pawn shows for a moment on d6, and that must overturn nothing."""
+MISSING_PIECE = Reason("a piece of the line shows nowhere", 4)
+"""It may be in a hand."""
+STRAY_PIECE = Reason("a piece is at rest where the line has none", 8)
+"""Dearest of all: any one supposition that accounts for the piece is better."""
+
+# What a line supposes of the players.
+
+TAKEN_BACK = Reason("the last move was taken back", 2)
+"""Less than a missing piece, so that Nc3 changed to Na3 is seen at once."""
+TWO_TAKEN_BACK = Reason("so was the move before it", 5)
+ILLEGAL = Reason("a move was illegal", 5)
+"""More than a take-back: if e3 becomes e4, the move was changed, and no second move was made."""
+QUEEN_UNFETCHED = Reason("a pawn was captured on the last rank before it was replaced", 2)
+NEVER_SEEN = Reason("a piece was captured before any scan saw it land", 7)
+"""After exd5 Qxd5 between two scans, only the empty e4 shows the first. It must cost less than a stray queen."""
+
+# What a line supposes of the hands.
+
+OUT_OF_ORDER = Reason("a reply overtook the move that it answers, or a piece left its square late", 3)
+WENT_ON = Reason("the piece showed on another square before the reply landed", 6)
+"""A rook that shows on a2 and then on a3 before ...h6 slid there. It did not play Ra2 h6 Ra3."""
+PASSED_THROUGH = Reason("the piece went on at once, and so did the reply between", 2)
+"""Ra2 and Ra3 within a second, with a black pawn shifted and shifted back between, are one slide and a nudge."""
+NUDGED = Reason("the piece came from next door, and went back there at once", 2)
+SHOWN_AGAIN = Reason("the landing square reads right only because such a piece came there a second time", 2)
+
+
+def total(reasons: Reasons) -> int:
+    return sum([reason.price for reason in reasons])

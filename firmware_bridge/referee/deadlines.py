@@ -1,0 +1,26 @@
+"""The referee's time, and everything that it is waiting for."""
+
+from msgspec import Struct
+
+from firmware_bridge.touches.history import NEVER
+
+
+class Deadlines(Struct):
+    """Each is a time in milliseconds, or NEVER. Those that fall together are served in this order."""
+
+    now_ms: int = 0
+    touch_log: int = NEVER
+    """A change is known to be no flicker, and goes into the log."""
+    equipment: int = NEVER
+    """A link has been down too long, or a flickering square has settled."""
+    new_game: int = NEVER
+    """On a board with no game, the moves so far may show one."""
+    signal: int = NEVER
+    """The kings have stood in the centre long enough to give the result."""
+    look: int = NEVER
+    """A move may have settled, a press may be overdue, or a piece may have been astray too long."""
+    claims: int = NEVER
+    """A lift may have lasted long enough to cost its player a claim."""
+
+    def next_ms(self) -> int:
+        return min(self.touch_log, self.equipment, self.new_game, self.signal, self.look, self.claims)
