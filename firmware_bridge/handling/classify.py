@@ -12,7 +12,7 @@ from msgspec import Struct
 from firmware_bridge.following.line import Step, Turn
 from firmware_bridge.handling.kinds import Handling, Meaning, lifted_for_a_move
 from firmware_bridge.handling.releases import release
-from firmware_bridge.model.settings import Confidence
+from firmware_bridge.model.settings import Confidence, Thresholds
 from firmware_bridge.touches.history import NEVER, Change, History
 from firmware_bridge_drivers.placement import EMPTY
 
@@ -37,6 +37,7 @@ class Handled(Struct):
     for_the_move: list[Handling] = []
     """The piece that moved, then its victim or the rook. A lift that was not seen is put at the landing."""
     in_hand: list[Handling] = []
+    """Pieces that are off their squares now, as the lifts for a move that has not landed."""
     announced: list[Handling] = []
 
 
@@ -133,25 +134,12 @@ def _weigh(lift: _Lift, in_hand: bool, handled: Handled) -> None:
     change = lift.change
     meaning = next((meaning for holds, meaning in _TESTS if holds(lift)), Meaning.TOUCH)
     if in_hand:
-        return
-    confidence: Confidence = "likely" if meaning is Meaning.TOUCH else "possible"
-    handling = Handling(meaning, change.square, change.old, change.t_ms, lift.away_ms, confidence, None, change)
-    if meaning is Meaning.ANNOUNCED:
-        firm = not (_is_brief(lift) or _is_a_knock(lift))
-        handled.announced.append(
-            Handling(
-                meaning,
-                change.square,
-                change.old,
-                change.t_ms,
-                lift.away_ms,
-                "likely" if firm else "possible",
-                None,
-                change,
-            )
-        )
+        if meaning is Meaning.BRIEF:
+            handled.in_hand.append(lifted_for_a_move(change.square, change.old, change.t_ms, change))
     elif meaning is not Meaning.NOTHING:
-        handled.evidence.append(handling)
+        confidence: Confidence = "likely" if meaning in (Meaning.TOUCH, Meaning.ANNOUNCED) else "possible"
+        handling = Handling(meaning, change.square, change.old, change.t_ms, lift.away_ms, confidence, None, change)
+        (handled.announced if meaning is Meaning.ANNOUNCED else handled.evidence).append(handling)
 
 
 def _squares_left_by(step: Step | None) -> list[chess.Square]:
@@ -163,16 +151,13 @@ def _squares_left_by(step: Step | None) -> list[chess.Square]:
     return [step.move.from_square] if second is None else [step.move.from_square, second]
 
 
-def pieces_in_hand(circumstances: Circumstances, history: History, now_ms: int) -> list[Handling]:
-    position, began = (
-        circumstances.turn.position,
-        max(circumstances.turn.began.done_order, circumstances.evidence_after),
-    )
-    return [
-        lifted_for_a_move(lift.square, lift.old, lift.t_ms)
-        for lift in history.latest.values()
-        if lift.old == position.squares[lift.square] != EMPTY
-        and (lift.seen and not lift.flicker and lift.adjuster is None)
-        and (lift.order > began or lift.old.isupper() == position.turn)
-        and now_ms - lift.t_ms > history.limits.dropout_ms
-    ]
+def touched_at(handled: Handled, mover: chess.Color, limits: Thresholds) -> int:
+    """When it is sure that the player to move has touched a piece, which ends his claims (Articles 4.8 and 9.4).
+
+    Any lift of his own counts, once it can no longer prove to be flicker. The opponent's pieces count only when they
+    are back and bind him, since the opponent may be taking a move back.
+    """
+    wait_ms = max(limits.flicker_window_ms, limits.dropout_ms) + 1
+    lifts = [each for each in handled.evidence if each.meaning in (Meaning.BRIEF, Meaning.TOUCH) and each.move is None]
+    own = [each.t_ms + wait_ms for each in lifts + handled.in_hand if each.color == mover]
+    return min(own + [each.t_ms for each in lifts if each.color != mover and each.binds], default=NEVER)

@@ -12,7 +12,6 @@ from firmware_bridge.touches.history import Change
 class Meaning(Enum):
     NOTHING = auto()  # a dropout, a slide, a victim carried off low, the piece just moved being centred
     FOR_THE_MOVE = auto()  # the piece that moved, its victim, or the rook in castling
-    IN_HAND = auto()  # still in the air, so not yet decided
     ANNOUNCED = auto()  # under "I adjust"
     KNOCKED = auto()  # one of several that went at once
     BRIEF = auto()  # too short to be sure of

@@ -1,14 +1,21 @@
-"""How long the offender's opponent may claim: Article 4.8, and for illegal moves 7.5.1 and A.5.2."""
+"""What the player to move may claim, and for how long: an offence (Articles 4.8, 7.5.1, A.5.2) or a draw (9.4)."""
 
 import chess
+from msgspec.structs import replace
 
+from firmware_bridge.handling.classify import classify, touched_at
+from firmware_bridge.laws.rule_book import Rule, rule_cited
 from firmware_bridge.model.ledger import CLAIMABLE
 from firmware_bridge.model.records import Finding
 from firmware_bridge.referee.deadlines import Deadlines
+from firmware_bridge.referee.drafts import Cause, Draft, cause_of
 from firmware_bridge.referee.regulations import Regulations
 from firmware_bridge.referee.scoresheet import Scoresheet
 from firmware_bridge.referee.writer import COLORS, RecordWriter
 from firmware_bridge.touches.history import NEVER, Change, History
+
+_SHORTEST_THREEFOLD = 7
+"""Plies with no capture or pawn move, before which no draw can be claimed."""
 
 
 class Claims:
@@ -19,6 +26,8 @@ class Claims:
         due.claims = NEVER
         self.at_risk: list[Finding] = []
         """Findings whose claim is open and can still be lost."""
+        self.draws = bool(out.active("draw-claim"))
+        """Whether a draw could be claimed when this turn began."""
         self.recall()
 
     def recall(self) -> None:
@@ -47,27 +56,42 @@ class Claims:
         self._due.claims = NEVER
         claimant, book = COLORS[self._sheet.position.turn], self._rules.book
         losing = [each for each in self.at_risk if each.player != claimant and book.touch_ends_claim(each.kind)]
-        if losing and any(self._is_a_touch(change) for change in self._history.changes):
-            for finding in losing:
-                self._forfeit(finding)
+        draws = [each for each in self._out.active("draw-claim") if cause_of(each) is not Cause.DRAW_CLAIM_LOST]
+        if not (losing or draws):
+            return
+        handled = classify(self._sheet.circumstances(), None, self._history, self._due.now_ms)
+        touched_ms = touched_at(handled, self._sheet.position.turn, self._rules.limits)
+        if touched_ms > self._due.now_ms:
+            self._due.claims = touched_ms
+            return
+        for finding in losing:
+            self._forfeit(finding)
+        for finding in draws:
+            lost = Draft(
+                "draw-claim", Cause.DRAW_CLAIM_LOST, finding.values, rule_cited(finding.article), ply=finding.ply
+            )
+            self._out.file(replace(lost, player=self._sheet.position.turn), finding)
 
-    def _is_a_touch(self, lift: Change) -> bool:
-        """The offender's pieces count only once they are back: he may be taking his move back."""
-        turn, limits, now_ms = self._sheet.turn, self._rules.limits, self._due.now_ms
-        if lift.old != turn.position.squares[lift.square] or not lift.old.isalpha():
-            return False
-        if not lift.seen or lift.flicker or lift.adjuster is not None or lift.order <= self._sheet.evidence_after:
-            return False
-        back = lift.back()
-        if lift.old.isupper() != turn.position.turn:
-            return lift.order > turn.began.done_order and back is not None and back.t_ms - lift.t_ms >= limits.touch_ms
-        away_ms = (back.t_ms if back else now_ms) - lift.t_ms
-        if back is not None and (back.order <= turn.began.done_order or away_ms <= limits.dropout_ms):
-            return False
-        sure_ms = lift.t_ms + max(limits.flicker_window_ms, limits.dropout_ms) + 1  # it may yet prove to be flicker
-        if sure_ms > now_ms:
-            self._due.claims = min(self._due.claims, sure_ms)
-        return sure_ms <= now_ms
+    def count_draws(self) -> None:
+        """After a move, hold ready whatever draw the other player could now claim."""
+        out, sheet, halfmoves = self._out, self._sheet, self._sheet.position.board.halfmove_clock
+        if not self.draws and halfmoves < _SHORTEST_THREEFOLD:
+            return
+        grounds = (
+            (Rule.REPETITION, Cause.REPEATED, sheet.repetitions, sheet.repetitions >= 3),
+            (Rule.FIFTY_MOVES, Cause.FIFTY_MOVES, halfmoves // 2, halfmoves >= 100),
+        )
+        earlier = {rule_cited(each.article): each for each in out.active("draw-claim")} if self.draws else {}
+        self.draws = any(holds for *_, holds in grounds)
+        for rule, cause, count, holds in grounds:
+            if holds:
+                alert = bool(self._rules.limits.draw_claim_alert)
+                draft = Draft(
+                    "draw-claim", cause, {"count": count}, rule, sheet.position.turn, alert, ply=sheet.ply - 1
+                )
+                out.file(draft, earlier.get(rule))
+            elif rule in earlier:
+                out.close(earlier[rule])
 
     def _forfeit(self, finding: Finding) -> None:
         self.at_risk.remove(finding)

@@ -38,5 +38,5 @@ def examine_draw_claim(game: GameLedger, declared_move: str | None = None, in_ha
     plies = tuple(ply for ply, fen in enumerate(fens) if repetition_key(fen) == repetition_key(fens[-1]))
     halfmoves = int(fens[-1].split()[4])
     article = RuleBook().cite(Rule.REPETITION if len(plies) >= 3 else Rule.FIFTY_MOVES if halfmoves >= 100 else None)
-    touched = game.duty is not None or any(True for _ in in_hand)
+    touched = game.duty is not None or 0 < len(list(in_hand)) <= 2  # more than a capture needs were knocked over
     return DrawClaim(article is not None and not touched, article, plies, halfmoves, touched, game.turn)

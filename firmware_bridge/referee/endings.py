@@ -3,12 +3,11 @@
 import chess
 
 from firmware_bridge.following.line import Step
-from firmware_bridge.following.misfit import Misfit
 from firmware_bridge.laws.mating import Prospect, mating_prospect
-from firmware_bridge.laws.rule_book import Rule, rule_cited
+from firmware_bridge.laws.rule_book import Rule
 from firmware_bridge.model.inputs import Score
 from firmware_bridge.model.records import Ending
-from firmware_bridge.referee.drafts import Cause, Draft, cause_of
+from firmware_bridge.referee.drafts import Cause, Draft
 from firmware_bridge.referee.incidents import standing_incident
 from firmware_bridge.referee.phases import Event, Phases
 from firmware_bridge.referee.regulations import Regulations
@@ -21,8 +20,8 @@ _FLAGS: dict[Prospect, Cause] = {
     "has-material": Cause.FLAG_HAS_MATERIAL,
     "cannot-mate": Cause.FLAG_CANNOT_MATE,
 }
-_SHORTEST_THREEFOLD = 7
-"""Plies with no capture or pawn move, before which no draw can be claimed."""
+_SHORTEST_FIVEFOLD = 16
+"""Plies with no capture or pawn move, before which no game is drawn by rule."""
 
 
 class Endings:
@@ -30,7 +29,6 @@ class Endings:
         self, sheet: Scoresheet, out: RecordWriter, sensors: Sensors, phases: Phases, rules: Regulations
     ) -> None:
         self._sheet, self._out, self._sensors, self._phases, self._rules = sheet, out, sensors, phases, rules
-        self.draw_claimable = bool(out.active("draw-claim"))
 
     def finish(self, result: Score, reason: Ending) -> None:
         self._sensors.log_all()
@@ -38,7 +36,7 @@ class Endings:
         self._phases.take(Event.RESULT)
 
     def after_move(self, step: Step) -> None:
-        if not self.conclude() and (self.draw_claimable or step.after.board.halfmove_clock >= _SHORTEST_THREEFOLD):
+        if not self.conclude() and step.after.board.halfmove_clock >= _SHORTEST_FIVEFOLD:
             self._count_draws()
 
     def conclude(self) -> bool:
@@ -63,37 +61,6 @@ class Endings:
             else:
                 out.file(
                     Draft("forced-draw", Cause.SEVENTY_FIVE_MOVES, {}, Rule.SEVENTY_FIVE_MOVES, alert=True, ply=ply)
-                )
-        grounds = (
-            (Rule.REPETITION, Cause.REPEATED, repetitions, repetitions >= 3),
-            (Rule.FIFTY_MOVES, Cause.FIFTY_MOVES, halfmoves // 2, halfmoves >= 100),
-        )
-        open_claims = (
-            {rule_cited(each.article): each for each in out.active("draw-claim")} if self.draw_claimable else {}
-        )
-        self.draw_claimable = False
-        for rule, cause, count, holds in grounds:
-            if holds:
-                alert = bool(self._rules.limits.draw_claim_alert)
-                draft = Draft("draw-claim", cause, {"count": count}, rule, sheet.position.turn, alert, ply=ply)
-                out.file(draft, open_claims.get(rule))
-                self.draw_claimable = True
-            elif rule in open_claims:
-                out.close(open_claims[rule])
-
-    def note_touches(self, fault: Misfit, now_ms: int) -> None:
-        """Article 9.4: a touch costs the player his draw claim for this move."""
-        if not self.draw_claimable:
-            return
-        history, turn = self._sensors.history, self._sheet.position.turn
-        lifts = [history.latest.get(spot.square) for spot in fault.missing if spot.piece.isupper() == turn]
-        since_ms = now_ms - history.limits.dropout_ms
-        held = any(lift and lift.seen and lift.adjuster is None and lift.t_ms < since_ms for lift in lifts)
-        for finding in self._out.active("draw-claim") if held or self._sheet.game.duty else ():
-            if cause_of(finding) is not Cause.DRAW_CLAIM_LOST:
-                rule = rule_cited(finding.article)
-                self._out.file(
-                    Draft("draw-claim", Cause.DRAW_CLAIM_LOST, finding.values, rule, turn, ply=finding.ply), finding
                 )
 
     def flag_fell(self, color: chess.Color) -> None:

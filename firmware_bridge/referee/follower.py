@@ -45,7 +45,7 @@ class Follower:
     def changed(self, change: Change) -> bool:
         """Note a change. Returns whether it calls for a look at once; most can wait for a press or for rest."""
         history, limits, expected = self._history, self._history.limits, self.sheet.turns[-1].position.squares
-        if self.claims.at_risk:
+        if self.claims.at_risk or self.claims.draws:
             self.claims.changed(change)
         home, flicker = change.new == expected[change.square], change.flicker
         if change.new != EMPTY and not home:
@@ -137,7 +137,6 @@ class Follower:
         stirred = self._history.order > self.sheet.turn.began.done_order
         if stirred and not (line.steps or line.back or self.mismatch.swept):
             self.judge.review()
-            self.endings.note_touches(line.fault, self._due.now_ms)
 
     def _wake_at(self, t_ms: int) -> None:
         if self._due.now_ms < t_ms < self._landing_due_ms:

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from firmware_bridge.following.line import Line, Step
 from firmware_bridge.following.steps import first_landing
-from firmware_bridge.handling.classify import Handled, classify, pieces_in_hand
+from firmware_bridge.handling.classify import Handled, classify
 from firmware_bridge.handling.duties import Bond, distinct, firm_bond
 from firmware_bridge.handling.kinds import Handling, Meaning
 from firmware_bridge.laws.rule_book import RELEASE_RULES
@@ -72,6 +72,8 @@ class Judge:
             if each.finding.kind == "released-piece" and not any(draft.alert for draft in drafts):
                 out.close(each.finding)  # the piece that went home is back where it was released
         self.endings.after_move(step)
+        if sheet.game.result is None:
+            self.claims.count_draws()
 
     def _findings_on(self, step: Step) -> list[Draft]:
         sheet, handled = self._sheet, self._weigh(step)
@@ -108,17 +110,15 @@ class Judge:
         """The clock was pressed on an unchanged position, or on one that is no move at all."""
         sheet = self._sheet
         if press_in_vain(sheet.game, sheet.ply) is None:
-            evidence = [
-                *self._weigh(None, note=False).evidence,
-                *pieces_in_hand(sheet.circumstances(), self._history, self._time.now_ms),
-            ]
+            handled = self._weigh(None)
+            evidence = [*handled.evidence, *handled.in_hand]
             draft = self._with_count_and_duty(breaches.of_a_press(sheet.position.turn, landed), evidence)
             self.claims.open(self._out.file(draft))
 
-    def _weigh(self, step: Step | None, note: bool = True) -> Handled:
+    def _weigh(self, step: Step | None) -> Handled:
         sheet = self._sheet
         handled = classify(sheet.circumstances(), step, self._history, self._time.now_ms)
-        if note and (handled.evidence or handled.announced):
+        if handled.evidence or handled.announced:
             self._note_out_of_turn(handled)
         if handled.evidence or sheet.notes.kept:
             handled.evidence = distinct([*sheet.notes.kept, *handled.evidence])

@@ -136,6 +136,18 @@ def test_a_draw_claim_is_held_ready_until_the_claimant_touches_a_piece():
     assert (scene.notes, examine_draw_claim(scene.game).valid) == (["draw-touched"], False)
 
 
+KNOCKED_OVER = "a7- 0.05 b7- 0.05 c7- 4 a7p b7p c7p"
+
+
+def test_pieces_knocked_over_lose_no_draw_claim():
+    scene = Scene(f"{SHUFFLE * 2} g1f3 W {KNOCKED_OVER}")
+    assert (scene.notes, examine_draw_claim(scene.game).valid) == (["repeated"], True)
+
+
+def test_pieces_knocked_over_forfeit_no_claim():
+    assert Scene(f"b1- 2 b1N d2d4 W 3 {KNOCKED_OVER}").claim == "open"
+
+
 def test_fivefold_repetition_alerts_once():
     assert Scene(SHUFFLE * 6).called == ["forced-draw 9.6.1"]
 
