@@ -135,6 +135,27 @@ class UsbHid:
 
 
 @dataclass(frozen=True, slots=True)
+class BluetoothLe:
+    """Messages are written to one characteristic, and what another notifies is read as a stream. Each is a UUID."""
+
+    name_pattern: str
+    """A regular expression found, in any letter case, in the name that such a board advertises."""
+    write: str
+    notify: str
+    also_subscribe: str = ""
+    """A characteristic that the board wants subscribed to, and whose notifications are dropped."""
+    advertises: str = ""
+    """A service that marks the make even when a board has been renamed."""
+    whole_bytes: int = 0
+    """If each notification must be a whole message, its least size. A small MTU cuts such messages short."""
+    write_gap_ms: int = 0
+
+
+NORDIC_UART_WRITE = "6e400002-b5a3-f393-e0a9-e50e24dcca9e"
+NORDIC_UART_NOTIFY = "6e400003-b5a3-f393-e0a9-e50e24dcca9e"
+
+
+@dataclass(frozen=True, slots=True)
 class UsbId:
     vendor: int
     products: range
@@ -146,7 +167,8 @@ class Make:
 
     name: str
     title: str
-    link: SerialLine | UsbHid
+    link: SerialLine | UsbHid | None
+    """Its cable. None if it has only `bluetooth`."""
     usb_ids: tuple[UsbId, ...]
     capabilities: Capabilities
     driver: Callable[[Mapping[str, str] | None], Driver]
@@ -154,3 +176,4 @@ class Make:
     """Makes a device with the pieces in the start position."""
     bus: bool = False
     """Whether one port carries many devices."""
+    bluetooth: BluetoothLe | None = None

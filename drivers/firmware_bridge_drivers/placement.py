@@ -9,6 +9,7 @@ PIECES = "PNBRQKpnbrqk"
 START = "rnbqkbnr/pppppppp/8/8/8/8/PPPPPPPP/RNBQKBNR"
 
 _EXPAND = str.maketrans({str(run): EMPTY * run for run in range(1, 9)})
+_UNNAMED = str.maketrans(dict.fromkeys(PIECES, OCCUPIED))
 _RUNS = [(EMPTY * run, str(run)) for run in range(8, 0, -1)]
 _RANKS = [slice(first, first + 8) for first in range(56, -1, -8)]
 _KNOWN = frozenset(PIECES + EMPTY + OCCUPIED)
@@ -40,6 +41,11 @@ def _rank_text(rank: str) -> str:
     for run, digit in _RUNS:
         rank = rank.replace(run, digit)
     return rank
+
+
+def without_names(squares: str) -> str:
+    """These squares, or this placement, as a board that senses only occupancy reads them."""
+    return squares.translate(_UNNAMED)
 
 
 def differing_squares(one: str, other: str) -> list[int]:

@@ -7,7 +7,7 @@ import chess
 from firmware_bridge.doctor.checks import Check, Translate
 from firmware_bridge.doctor.watch import Observed
 from firmware_bridge_drivers.driver import Make
-from firmware_bridge_drivers.placement import START, to_squares
+from firmware_bridge_drivers.placement import OCCUPIED, START, to_squares, without_names
 
 SLOW_SCAN_MS = 500
 """A lift this long is the longest that never alerts. A slower scan cannot tell it from one that does."""
@@ -15,8 +15,8 @@ _SQUARES_NAMED = 8
 _START = to_squares(START)
 
 
-def examine(seen: Observed, make: Make, _: Translate) -> Iterator[Check]:
-    yield _link(seen, _)
+def examine(seen: Observed, make: Make, by_radio: bool, _: Translate) -> Iterator[Check]:
+    yield _link(seen, by_radio, _)
     if make.bus and not seen.described.serial:
         message = _("This board goes by its address on the bus, which may not be the number printed on it.")
         yield Check(
@@ -25,17 +25,22 @@ def examine(seen: Observed, make: Make, _: Translate) -> Iterator[Check]:
     if seen.unknown:
         yield _protocol(seen, _)
     yield _scan(seen, _)
+    if not make.capabilities.identity:
+        message = _("This board senses only whether a square is occupied, so pieces get their names from the game.")
+        yield Check("pieces", "note", message, _("Check the set-up by eye: a swapped king and queen cannot be seen."))
     if make.capabilities.clock:
         yield _clock(seen, _)
     yield _set_up(seen, _)
     yield _flicker(seen, _)
 
 
-def _link(seen: Observed, _: Translate) -> Check:
+def _link(seen: Observed, by_radio: bool, _: Translate) -> Check:
     if not seen.gaps:
         return Check("link", "ok", _("The board answered after {ms} ms.").format(ms=seen.first_seen_ms))
     message = _("Breaks in the link: {count} ({cause}).").format(count=len(seen.gaps), cause=seen.gaps[-1].detail)
     cure = _("Push every plug home, try another cable, and use a powered hub.")
+    if by_radio:
+        cure = _("Charge the board, bring it nearer, and keep the adapter away from Wi-Fi routers and USB 3 plugs.")
     return Check("link", "fail" if seen.in_gap else "warn", message, cure)
 
 
@@ -95,7 +100,8 @@ def _is_turned(squares: str) -> bool:
 
 
 def _misplaced(squares: str) -> list[int]:
-    return [square for square in chess.SQUARES if squares[square] != _START[square]]
+    start = without_names(_START) if OCCUPIED in squares else _START
+    return [square for square in chess.SQUARES if squares[square] != start[square]]
 
 
 def _names(squares: Iterable[int]) -> str:

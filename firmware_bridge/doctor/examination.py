@@ -16,14 +16,18 @@ from firmware_bridge.station import PortSpec
 from firmware_bridge.station.ports.memory import DriverMemory
 from firmware_bridge.wording.language import N_
 from firmware_bridge_drivers import discovery
-from firmware_bridge_drivers.transports import LinkError, open_link
+from firmware_bridge_drivers.transports import LinkError, is_bluetooth, open_link
 
 FIRST_ANSWER_S = 6.0
 _CURES = {
     "permission": N_("Run `firmware-bridge udev --install` as root, then plug the boards in again."),
     "busy": N_("Close that program. If it is `firmware-bridge run`, its console shows whether the boards are ready."),
+    "no-bluetooth": N_("Do as the message says, or connect the board by its cable."),
+    "out-of-range": N_("Charge the board, and compare its address with `firmware-bridge boards --bluetooth`."),
+    "small-mtu": N_("The system agrees the MTU, and no program can raise it. Use another adapter, or the cable."),
 }
 _CHECK_CABLE = N_("Check the cable and the power, and compare the driver and port with `firmware-bridge boards`.")
+_CHECK_BOARD = N_("Mend any cause given in brackets. Otherwise check the driver's name, and restart the board.")
 
 
 class Diagnosis(NamedTuple):
@@ -62,6 +66,19 @@ class Examination:
             )
         return [PortSpec(found.make, found.candidate.port) for found in scan.found]
 
+    def survey_bluetooth(self) -> Iterator[Check]:
+        _ = self._
+        try:
+            nearby = discovery.in_range()
+        except LinkError as error:
+            yield self._trouble(error)
+            return
+        yield Check("bluetooth", "ok", _("Bluetooth works. Boards in range: {count}.").format(count=len(nearby)))
+        for each in nearby:
+            message = _("{name} is in range, at {signal} dBm.").format(name=each.name, signal=each.signal_dbm)
+            cure = _("If it is yours, check it with --board {board}.").format(board=f"{each.make.name}:{each.port}")
+            yield Check("in-range", "note", message, cure)
+
     def open(self, specs: Sequence[PortSpec], data: Path) -> None:
         memory = _saved_memory(data)
         held = discovery.holders([spec.port for spec in specs])
@@ -94,7 +111,7 @@ class Examination:
             if checks := list(self._port_checks(port, watch)):
                 yield Diagnosis(port, "", watch.make.title, checks)
             for device, seen in watch.boards().items():
-                checks = list(board.examine(seen, watch.make, _))
+                checks = list(board.examine(seen, watch.make, is_bluetooth(port), _))
                 yield Diagnosis(port, device or seen.described.serial, seen.described.model or watch.make.title, checks)
 
     def no_boards(self) -> Check:
@@ -109,14 +126,16 @@ class Examination:
         elif not watch.boards():
             cause = watch.why_no_board()
             message = _("No board answers on this port.") + (f" ({cause})" if cause else "")
-            yield Check("link", "fail", message, _(_CHECK_CABLE))
+            yield Check("link", "fail", message, _(_CHECK_BOARD if is_bluetooth(port) else _CHECK_CABLE))
         elif watch.make.bus:
             count = len(watch.boards())
             yield Check("boards", "ok", _("Boards on this bus: {count}.").format(count=count))
             yield from self._machine.latency(port)
 
     def _trouble(self, error: LinkError) -> Check:
-        name = {"permission": "permission", "busy": "programs"}.get(error.cause, "link")
+        name = {"permission": "permission", "busy": "programs", "no-bluetooth": "bluetooth", "small-mtu": "mtu"}.get(
+            error.cause, "link"
+        )
         return Check(name, "fail", str(error), self._(_CURES.get(error.cause, _CHECK_CABLE)))
 
 

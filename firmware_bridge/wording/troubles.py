@@ -19,6 +19,9 @@ _PORT_TROUBLES = {
     "permission": N_("{port}: this computer does not allow the port to be opened ({cause}). Ask whoever set it up."),
     "unsuitable": N_("{port}: this port cannot be used for a board ({cause})."),
     "lost": N_("{port}: the connection was lost ({cause}). Check the cable."),
+    "no-bluetooth": N_("{port}: this computer cannot use Bluetooth ({cause}). Switch its Bluetooth on."),
+    "out-of-range": N_("{port}: the board is out of reach ({cause}). Switch it off and on, and bring it nearer."),
+    "small-mtu": N_("{port}: Bluetooth cuts this board's messages short ({cause}). Use the board's cable."),
 }
 
 

@@ -11,6 +11,7 @@ from click.testing import CliRunner
 
 from firmware_bridge.cli.commands.boards import command as boards
 from firmware_bridge_drivers import certabo, chessnut, dgt, discovery, millennium
+from firmware_bridge_drivers.certabo import sentio
 from firmware_bridge_drivers.dgt.bus_emulator import BusEmulator
 from firmware_bridge_drivers.dgt.emulator import DgtEmulator
 from firmware_bridge_drivers.discovery import Candidate, Finder, holding, listing, probing
@@ -93,7 +94,8 @@ def test_every_make_is_recognised_and_hears_only_what_it_must(host, portable):
         "native usb": plug(host, DgtEmulator("00043"), makes=(dgt.MAKE,)),
         "streaming millennium": plug(host, MillenniumEmulator()),
         "quiet millennium": plug(host, MillenniumEmulator(reports=1)),
-        "certabo": plug(host, certabo.MAKE.emulator(), makes=(certabo.MAKE,)),
+        "certabo": plug(host, certabo.MAKE.emulator(), makes=(certabo.MAKE, sentio.MAKE)),
+        "sentio": plug(host, sentio.MAKE.emulator(), makes=(certabo.MAKE, sentio.MAKE)),
     }
     scan = Finder(lambda: [candidate for candidate, _ in ports.values()], portable=portable).scan(wait_s=None)
     found = {each.candidate: (each.make.name, each.identity) for each in scan.found}
@@ -106,6 +108,7 @@ def test_every_make_is_recognised_and_hears_only_what_it_must(host, portable):
         "streaming millennium": ("millennium", "1-2"),
         "quiet millennium": ("millennium", "1-2"),
         "certabo": ("certabo", "1-2"),
+        "sentio": ("sentio", "1-2"),
     }
     written = {name: bytes(data) for name, (_, data) in ports.items()}
     assert {written["chain"][at] for at in range(0, len(written["chain"]), 4)} == {0x87, 0x91}
@@ -211,7 +214,7 @@ def test_only_fitting_usb_ids_are_candidates(usb, monkeypatch):
     ]
     monkeypatch.setattr(listing.list_ports, "comports", lambda: ports)
     assert [(each.port, each.socket, [make.name for make in each.makes]) for each in discovery.candidates()] == [
-        ("/dev/ttyNONE1", "1-1.4", ["certabo"]),
+        ("/dev/ttyNONE1", "1-1.4", ["certabo", "sentio"]),
         ("COM7", "1-3", ["dgt", "dgt-bus", "millennium"]),
         ("/dev/cu.usbmodem1", "cu.usbmodem1", ["dgt"]),
     ]

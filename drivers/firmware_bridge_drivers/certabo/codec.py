@@ -49,14 +49,18 @@ def light_in_colour(squares: frozenset[int]) -> bytes:
 class Decoder(StreamDecoder):
     """A line ends at CR, and a colon always begins a new one. Bare line feeds are passed over, even inside a number."""
 
+    def __init__(self, numbers: int = FRAME_NUMBERS) -> None:
+        """A line of that many numbers is a frame. One of the other kind of board is a reply."""
+        self._numbers = numbers
+
     def feed(self, data: bytes) -> list[Message]:
         lines = _LINE.findall((self.buffer + data).lstrip(b"\n"))
         unfinished = bool(lines) and b"\r" not in lines[-1] and len(lines[-1]) <= _LONGEST_LINE
         self.buffer = lines.pop() if unfinished else b""
-        return [message for line in lines for message in _decode(line)]
+        return [message for line in lines for message in _decode(line, self._numbers)]
 
 
-def _decode(line: bytes) -> list[Message]:
+def _decode(line: bytes, frame_numbers: int) -> list[Message]:
     found = _NUMBERS.fullmatch(line.translate(None, b"\r\n"))
     if found is None:
         return [Message("garbage", line)]
@@ -68,4 +72,4 @@ def _decode(line: bytes) -> list[Message]:
     if not whole or b"\r" not in line or not all(number in _VALUES for number in numbers):
         return [Message("garbage", line)]
     body = bytes(map(_VALUES.__getitem__, numbers))
-    return [Message("frame" if len(body) == FRAME_NUMBERS else "reply", line, body), *letter]
+    return [Message("frame" if len(body) == frame_numbers else "reply", line, body), *letter]

@@ -50,9 +50,7 @@ class CertaboDriver(FrameDriver):
     def _reply(self, reply: Message, now_ms: int, out: Output) -> None:
         if len(reply.body) == codec.OCCUPANCY_NUMBERS:
             if self._pulse.heard_ms is None:  # else it is a frame that lost its middle
-                self._lose(
-                    "garbled", "this board senses only whether a square is occupied, not which piece", now_ms, out
-                )
+                self._lose("garbled", "this board senses only occupied squares, so its driver is sentio", now_ms, out)
             self._garbage(reply.raw, now_ms, out)
         elif self._colour_leds != (reply.body == codec.COLOUR_LEDS):
             self._colour_leds, self._lit = not self._colour_leds, None

@@ -17,20 +17,13 @@ NOISE = 0.25
 LED_BYTES = 8
 
 
-class CertaboEmulator(FrameEmulator):
-    """With `spare_queens`, they stand on d3 and d6 to be taught until the first piece is touched."""
+class PlainLedEmulator(FrameEmulator):
+    """Streams unasked, and takes eight bytes at a time for its LEDs."""
 
-    def __init__(self, seed: int = 0, noise: float = NOISE, spare_queens: bool = True) -> None:
-        super().__init__(SCAN_MS)
+    def __init__(self, scan_ms: int) -> None:
+        super().__init__(scan_ms)
         self.wake_at_ms = 0
-        self._random = random.Random(seed)
-        self._noise = noise
-        self._teaching = spare_queens
         self._buffer = b""
-        self._set: dict[str, list[codec.Chip]] = {}
-        for number, piece in enumerate(USUAL.replace(EMPTY, "") + "Qq"):
-            self._set.setdefault(piece, []).append(bytes([3, 0, 84, seed % 256, number]))
-        self._chips: dict[int, codec.Chip] = {}
 
     def receive(self, data: bytes, now_ms: int) -> bytes:
         self._buffer += data
@@ -38,6 +31,20 @@ class CertaboEmulator(FrameEmulator):
             mask, self._buffer = int.from_bytes(self._buffer[:LED_BYTES], "big"), self._buffer[LED_BYTES:]
             self.lit = frozenset(square for square in range(64) if mask >> square & 1)
         return b""
+
+
+class CertaboEmulator(PlainLedEmulator):
+    """With `spare_queens`, they stand on d3 and d6 to be taught until the first piece is touched."""
+
+    def __init__(self, seed: int = 0, noise: float = NOISE, spare_queens: bool = True) -> None:
+        super().__init__(SCAN_MS)
+        self._random = random.Random(seed)
+        self._noise = noise
+        self._teaching = spare_queens
+        self._set: dict[str, list[codec.Chip]] = {}
+        for number, piece in enumerate(USUAL.replace(EMPTY, "") + "Qq"):
+            self._set.setdefault(piece, []).append(bytes([3, 0, 84, seed % 256, number]))
+        self._chips: dict[int, codec.Chip] = {}
 
     def act(self, action: Reading, device: str = SOLE) -> bytes:
         self._teaching &= not isinstance(action, SquareChanged)

@@ -1,8 +1,9 @@
-"""Chessnut Air, Air+, Pro, Evo and Go over USB HID."""
+"""Chessnut Air, Air+, Pro, Evo and Go over USB HID or Bluetooth."""
 
+from firmware_bridge_drivers.chessnut.codec import FRAME_BYTES
 from firmware_bridge_drivers.chessnut.driver import ChessnutDriver
 from firmware_bridge_drivers.chessnut.emulator import ChessnutEmulator
-from firmware_bridge_drivers.driver import Make, UsbHid, UsbId
+from firmware_bridge_drivers.driver import BluetoothLe, Make, UsbHid, UsbId
 
 _VENDOR = 0x2D80
 _PEN_TABLET = 0x8011
@@ -16,4 +17,11 @@ MAKE = Make(
     capabilities=ChessnutDriver.IDENTITY.capabilities,
     driver=ChessnutDriver,
     emulator=ChessnutEmulator,
+    bluetooth=BluetoothLe(
+        name_pattern="^Chessnut(?! Move)",  # the Move has motors, and another protocol
+        write="1b7e8272-2877-41c3-b46e-cf057c562023",
+        notify="1b7e8262-2877-41c3-b46e-cf057c562023",
+        also_subscribe="1b7e8273-2877-41c3-b46e-cf057c562023",
+        whole_bytes=FRAME_BYTES,
+    ),
 )

@@ -10,7 +10,7 @@ from firmware_bridge_drivers.frames.messages import Message, StreamDecoder
 
 BOARD, LEDS, MODE = 0x01, 0x0A, 0x21
 REAL_TIME = bytes([MODE, 1, 0])
-USB_LENGTH = 0x3D
+USB_LENGTH, BLUETOOTH_LENGTH = 0x3D, 0x24
 PIECE_CODES = ".qkbpnRPrBNQK"
 
 FRAME_BYTES = 34

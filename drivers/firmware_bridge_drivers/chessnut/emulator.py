@@ -1,4 +1,4 @@
-"""A Chessnut on USB. Not modelled: stored games, sound, the battery and the buttons."""
+"""A Chessnut. Not modelled: stored games, sound, the battery and the buttons."""
 
 from firmware_bridge_drivers.chessnut import codec
 from firmware_bridge_drivers.frames.emulator import FrameEmulator
@@ -9,8 +9,9 @@ SCAN_MS = 100
 class ChessnutEmulator(FrameEmulator):
     """Silent until it is put in real-time mode."""
 
-    def __init__(self) -> None:
+    def __init__(self, bluetooth: bool = False) -> None:
         super().__init__(SCAN_MS)
+        self._length = codec.BLUETOOTH_LENGTH if bluetooth else codec.USB_LENGTH
         self._buffer = b""
         self._frames = 0
 
@@ -30,4 +31,4 @@ class ChessnutEmulator(FrameEmulator):
         codes = [codec.PIECE_CODES.index(piece) for piece in reversed(self.squares)]
         squares = bytes(low | high << 4 for low, high in zip(codes[::2], codes[1::2], strict=True))
         payload = squares + (self._frames % 2**32).to_bytes(4, "little")
-        return bytes([codec.BOARD, codec.USB_LENGTH]) + payload.ljust(codec.USB_LENGTH, b"\0")
+        return bytes([codec.BOARD, self._length]) + payload.ljust(self._length, b"\0")

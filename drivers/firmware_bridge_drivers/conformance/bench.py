@@ -3,7 +3,7 @@
 import random
 
 from firmware_bridge_drivers.driver import SOLE, DeviceCommand, Driver, Emulator, Make, Output
-from firmware_bridge_drivers.placement import EMPTY, PIECES, to_squares
+from firmware_bridge_drivers.placement import EMPTY, OCCUPIED, PIECES, to_squares, without_names
 from firmware_bridge_drivers.readings import Gap, Position, Reading, SquareChanged
 
 LATENCY_MS = 2
@@ -68,7 +68,7 @@ def _after(squares: str | None, reading: Position | SquareChanged | Gap) -> str 
             raise ConformanceError(f"{reading}: {error}") from error
     if squares is None:
         raise ConformanceError(f"{reading} came with no Position before it")
-    require(0 <= reading.square < 64 and reading.piece in (None, *PIECES), f"{reading} is impossible")
+    require(0 <= reading.square < 64 and reading.piece in (None, OCCUPIED, *PIECES), f"{reading} is impossible")
     return squares[: reading.square] + (reading.piece or EMPTY) + squares[reading.square + 1 :]
 
 
@@ -78,6 +78,7 @@ class Bench(Watcher):
     ) -> None:
         """With `fragments`, every read is cut into random pieces."""
         super().__init__()
+        self._identity = make.capabilities.identity
         self.emulator = emulator or make.emulator()
         self.driver = driver or make.driver(None)
         self.now_ms = 0
@@ -89,6 +90,10 @@ class Bench(Watcher):
         self._random = random.Random(0) if fragments else None
         self._incoming = b""
         self._arrives_ms = 0
+
+    def reads(self, squares: str) -> bool:
+        """Whether the driver has the squares so, as far as this make can sense them."""
+        return self.squares == (squares if self._identity else without_names(squares))
 
     def start(self) -> None:
         self.mark_gap()

@@ -28,7 +28,7 @@ def ready(make: Make, fragments: bool = False) -> Bench:
     bench = Bench(make, fragments=fragments)
     bench.start()
     bench.run(SETTLE_MS)
-    require(bench.squares == _AT_START, f"the start position was read as {bench.squares}")
+    require(bench.reads(_AT_START), f"the start position was read as {bench.squares}")
     return bench
 
 
@@ -44,7 +44,7 @@ def play(bench: Bench) -> None:
     for square, piece in _STEPS:
         bench.put(square, piece, STEP_MS)
         expected = _put(expected, square, piece)
-        require(bench.squares == expected, f"the squares were read as {bench.squares}, not {expected}")
+        require(bench.reads(expected), f"the squares were read as {bench.squares}, not {expected}")
     require(not any(isinstance(each, Gap) for each in bench.readings), "a sound link had a gap")
 
 
@@ -65,6 +65,8 @@ def describes_itself(make: Make) -> None:
     described = [each for each in ready(make).readings if isinstance(each, Described)]
     require(described, "no Described reading came")
     require(described[-1].driver == make.name, f"it calls itself {described[-1].driver!r}, not {make.name!r}")
+    names_pieces = described[-1].capabilities.identity
+    require(names_pieces == make.capabilities.identity, "it and its Make disagree on whether pieces are named")
 
 
 def follows_a_game(make: Make) -> None:
@@ -108,7 +110,7 @@ def recovers_from_garbage(make: Make) -> None:
         bench.put(E2, None, STEP_MS)
         bench.inject(random.Random(seed).randbytes(300))
         bench.put(E4, "P", SETTLE_MS)
-        require(bench.squares == _AFTER_E4, f"after garbage the squares were read as {bench.squares}")
+        require(bench.reads(_AFTER_E4), f"after garbage the squares were read as {bench.squares}")
 
 
 def marks_silence_as_a_gap(make: Make) -> None:
@@ -119,7 +121,7 @@ def marks_silence_as_a_gap(make: Make) -> None:
     require(bench.squares is None, f"{SETTLE_MS} ms of silence gave no Gap")
     bench.cut = False
     bench.run(SETTLE_MS)
-    require(bench.squares == _AFTER_E4, f"after silence the squares were read as {bench.squares}")
+    require(bench.reads(_AFTER_E4), f"after silence the squares were read as {bench.squares}")
 
 
 def lets_no_stall_stretch_a_lift(make: Make) -> None:
@@ -132,7 +134,7 @@ def lets_no_stall_stretch_a_lift(make: Make) -> None:
         bench.run(SETTLE_MS)
         lifts_ms = _lifts_ms(bench, E2)
         require(all(each < ALERT_MS for each in lifts_ms), f"a lift of 400 ms and a stall were read as {lifts_ms}")
-        require(bench.squares == _AT_START, f"after a stall the squares were read as {bench.squares}")
+        require(bench.reads(_AT_START), f"after a stall the squares were read as {bench.squares}")
 
 
 def reports_afresh_when_started_again(make: Make) -> None:
@@ -145,7 +147,7 @@ def reports_afresh_when_started_again(make: Make) -> None:
         bench.cut = False
         bench.start()
         bench.run(SETTLE_MS)
-        require(bench.squares == (_AFTER_E4 if moved else _AT_START), f"it then read the squares as {bench.squares}")
+        require(bench.reads(_AFTER_E4 if moved else _AT_START), f"it then read the squares as {bench.squares}")
 
 
 def resumes_from_its_memory(make: Make) -> None:

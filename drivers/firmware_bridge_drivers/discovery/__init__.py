@@ -2,7 +2,7 @@
 
 from firmware_bridge_drivers.discovery.finder import Finder, Scan
 from firmware_bridge_drivers.discovery.holding import Holder, busy_error, holders
-from firmware_bridge_drivers.discovery.listing import Candidate, candidates
+from firmware_bridge_drivers.discovery.listing import Candidate, candidates, in_range
 from firmware_bridge_drivers.discovery.probing import Found, probe
 
-__all__ = ["Candidate", "Finder", "Found", "Holder", "Scan", "busy_error", "candidates", "holders", "probe"]
+__all__ = ["Candidate", "Finder", "Found", "Holder", "Scan", "busy_error", "candidates", "holders", "in_range", "probe"]

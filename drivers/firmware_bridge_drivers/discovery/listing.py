@@ -1,16 +1,20 @@
-"""The ports whose USB id fits some driver. Nothing here opens a port."""
+"""The ports whose USB id fits some driver, and the boards in Bluetooth range. Nothing here opens a port."""
 
 import contextlib
 import os
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from serial.tools import list_ports
 
 from firmware_bridge_drivers import registry
 from firmware_bridge_drivers.driver import Make, SerialLine, UsbHid
-from firmware_bridge_drivers.transports import LinkError
+from firmware_bridge_drivers.transports import LinkError, require_bleak
+
+if TYPE_CHECKING:
+    from firmware_bridge_drivers.transports.bluetooth import NearbyBoard
 
 USB_DEVICES = Path("/sys/bus/usb/devices")
 
@@ -49,6 +53,14 @@ def candidates() -> list[Candidate]:
         if isinstance(make.link, UsbHid):
             found += _usb_devices(make)
     return sorted(found, key=lambda candidate: (candidate.socket, candidate.port))
+
+
+def in_range() -> list["NearbyBoard"]:
+    """The boards that advertise over Bluetooth, after some seconds. None is connected to. Raises LinkError."""
+    require_bleak()
+    from firmware_bridge_drivers.transports import bluetooth
+
+    return bluetooth.scan(makes())
 
 
 def attached(make: Make) -> list[str]:

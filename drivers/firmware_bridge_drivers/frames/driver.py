@@ -25,7 +25,7 @@ class FrameDriver(Driver):
     """A make supplies its codec, turns frames into squares, and says what it needs to ask of the board."""
 
     IDENTITY: ClassVar[Described]
-    WRITE_GAP_MS: ClassVar[int]
+    WRITE_GAP_MS: ClassVar[int] = 0
     """The least time between two messages to the board."""
 
     def __init__(self, decoder: Callable[[], StreamDecoder], memory: Mapping[str, str] | None = None) -> None:
@@ -47,9 +47,9 @@ class FrameDriver(Driver):
     def _read(self, frame: Message, now_ms: int, out: Output) -> str | None:
         """The frame's 64 squares, a1 first, or None if they cannot be told yet."""
 
-    @abstractmethod
     def _light(self, squares: frozenset[int]) -> bytes:
-        """The message that lights these squares and no others."""
+        """The message that lights these squares and no others. A make without LEDs leaves this as it is."""
+        return b""
 
     def _reply(self, reply: Message, now_ms: int, out: Output) -> None:
         """Take a message that is no frame."""
@@ -162,6 +162,6 @@ class FrameDriver(Driver):
         self._may_write_ms = now_ms + self.WRITE_GAP_MS
         if self._lights_are_due():
             self._lit = self._wanted_lit
-            out.writes.append(self._light(self._lit))
+            out.writes += filter(None, [self._light(self._lit)])
         else:
             out.writes.append(self._request(now_ms))

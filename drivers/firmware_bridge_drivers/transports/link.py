@@ -4,7 +4,10 @@ import selectors
 from abc import ABC, abstractmethod
 from typing import Literal, Self
 
-LinkCause = Literal["missing", "busy", "permission", "unsuitable", "lost"]
+BLUETOOTH = "ble:"
+"""What a Bluetooth port begins with."""
+
+LinkCause = Literal["missing", "busy", "permission", "unsuitable", "lost", "no-bluetooth", "out-of-range", "small-mtu"]
 
 
 class LinkError(Exception):

@@ -8,6 +8,7 @@ from firmware_bridge.cli.lines import harmless
 from firmware_bridge.doctor.checks import Translate
 from firmware_bridge.wording.language import LANGUAGES, Language, translations
 from firmware_bridge_drivers import discovery, registry
+from firmware_bridge_drivers.transports import LinkError
 
 
 class _Row(msgspec.Struct):
@@ -21,20 +22,24 @@ class _Row(msgspec.Struct):
     trouble: str | None = None
     address: str | None = None
     """On a bus, of a board that does not tell its serial number."""
+    name: str | None = None
+    """What a Bluetooth board calls itself."""
+    signal_dbm: int | None = None
 
 
 @click.command()
+@click.option("--bluetooth", is_flag=True, help="Also list the boards in Bluetooth range. None is connected to.")
 @click.option("--json", "as_json", is_flag=True, help="Print a JSON line for each board or port.")
 @click.option("--lang", type=click.Choice(LANGUAGES), default="en", help="The language of plain lines.")
-def command(as_json: bool, lang: Language) -> None:
+def command(bluetooth: bool, as_json: bool, lang: Language) -> None:
     """List the boards that are plugged in. It takes some seconds."""
     _ = translations("doctor", lang).gettext
-    rows = _rows(discovery.Finder().scan(wait_s=None))
+    rows = _rows(discovery.Finder().scan(wait_s=None)) + (_nearby_rows() if bluetooth else [])
     if as_json:
         for row in rows:
             click.echo(msgspec.json.encode(row))
         return
-    table = [(_name(row, _), f"{row.driver}:{row.port}", row.socket, row.title or "") for row in rows if row.driver]
+    table = [(_name(row, _), f"{row.driver}:{row.port}", row.socket, _make(row)) for row in rows if row.driver]
     if table:
         table.insert(0, (_("Board"), "--board", _("USB socket"), _("Make")))
         widths = [max(map(len, column)) for column in zip(*table, strict=True)]
@@ -46,11 +51,27 @@ def command(as_json: bool, lang: Language) -> None:
     if not table:
         click.echo(_("No board was found."))
         click.echo(_("Plug one in. Name a port that is not found by itself with --board DRIVER:PORT."))
+        if not bluetooth:
+            click.echo(_("To look for Bluetooth boards too, add --bluetooth."))
         click.echo(_("Drivers: {names}.").format(names=", ".join(registry.names())))
 
 
 def _name(row: _Row, _: Translate) -> str:
-    return _("address {address}").format(address=row.address) if row.address else row.serial or row.socket
+    return _("address {address}").format(address=row.address) if row.address else row.serial or row.name or row.socket
+
+
+def _make(row: _Row) -> str:
+    return f"{row.title}" + ("" if row.signal_dbm is None else f" ({row.signal_dbm} dBm)")
+
+
+def _nearby_rows() -> list[_Row]:
+    try:
+        return [
+            _Row(each.port, "", each.make.name, each.make.title, name=each.name, signal_dbm=each.signal_dbm)
+            for each in discovery.in_range()
+        ]
+    except LinkError as error:
+        return [_Row("ble", "", trouble=str(error))]
 
 
 def _rows(scan: discovery.Scan) -> list[_Row]:

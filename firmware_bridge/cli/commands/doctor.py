@@ -33,9 +33,12 @@ _MARK_WIDTH = 5
 )
 @click.option("--seconds", type=click.IntRange(0, 3600), default=5, show_default=True, help="How long to watch.")
 @click.option("--lift-test", "guided", is_flag=True, help="Then measure the shortest lift that a board shows.")
+@click.option("--bluetooth", is_flag=True, help="Check the Bluetooth adapter, and name the boards in its range.")
 @click.option("--json", "as_json", is_flag=True, help="Print a JSON line for each check.")
 @click.option("--lang", type=click.Choice(LANGUAGES), default="en", help="The language of the messages.")
-def command(boards: tuple[str, ...], data: Path, seconds: int, guided: bool, as_json: bool, lang: Language) -> None:
+def command(
+    boards: tuple[str, ...], data: Path, seconds: int, guided: bool, bluetooth: bool, as_json: bool, lang: Language
+) -> None:
     """Check the machine and the boards before a round. Exit 1 if something prevents refereeing."""
     specs = parse_boards(boards)
     _ = translations("doctor", lang).gettext
@@ -43,6 +46,8 @@ def command(boards: tuple[str, ...], data: Path, seconds: int, guided: bool, as_
     tuning.raise_descriptor_limit()
     printer.show(Diagnosis("", "", _("This machine"), list(machine.checks(data))))
     with Examination(machine, _) as examination:
+        if bluetooth:
+            printer.show(Diagnosis("", "", "Bluetooth", list(examination.survey_bluetooth())))
         printer.say(_("Watching the boards. Keep hands off them."))
         examination.open(specs or examination.find(), data)
         examination.watch(seconds)
