@@ -2,7 +2,8 @@
 
 from firmware_bridge import wording
 from firmware_bridge.exports.notation import clock_text, move_label
-from firmware_bridge.model.inputs import Color
+from firmware_bridge.model.inputs import Color, Termination
+from firmware_bridge.model.outcome import Outcome
 from firmware_bridge.model.records import Claim, Clock, Evidence, Finding, Move, Result, Retract, Ruled, State, Touch
 from firmware_bridge.model.timeline import Moment, owner
 from firmware_bridge.wording.labels import ruling_effects, ruling_label
@@ -11,8 +12,18 @@ from firmware_bridge.wording.language import N_, Language, local_seconds, transl
 _REASONS = {
     "checkmate": N_("by checkmate"),
     "stalemate": N_("by stalemate"),
+    "dead-position": N_("by a dead position"),
     "kings": N_("signalled with the kings"),
     "arbiter": N_("entered by an arbiter"),
+}
+
+_TERMINATIONS: dict[Termination | None, str] = {
+    "forfeit": N_("by forfeit"),
+    "time-forfeit": N_("on time"),
+    "rules-infraction": N_("for a breach of the Laws"),
+    "adjudication": N_("by the arbiter's decision"),
+    "abandoned": N_("because a player left"),
+    "emergency": N_("because of an emergency"),
 }
 
 
@@ -36,8 +47,9 @@ class Phrases:
             return ""
         return f"{self.color('white')} {clock_text(white)}, {self.color('black')} {clock_text(black)}"
 
-    def result(self, result: Result) -> str:
-        return f"{result.result}, {self.gettext(_REASONS[result.reason])}"
+    def outcome(self, outcome: Outcome) -> str:
+        how = [_TERMINATIONS.get(outcome.termination), _REASONS.get(outcome.reason)]
+        return ", ".join([outcome.score, *(self.gettext(each) for each in how if each)])
 
     def finding(self, finding: Finding) -> str:
         message = wording.message(finding, self.language)
@@ -56,8 +68,10 @@ class Phrases:
         """What was ruled, without the arbiter's name and note."""
         _ = self.gettext
         parts = [ruling_label(ruling, self.language)]
-        if ruling.result is not None:
-            parts.append(ruling.result)
+        if score := ruling.score or ruling.result:
+            parts.append(score)
+        if ruling.termination in _TERMINATIONS:
+            parts.append(_(_TERMINATIONS[ruling.termination]))
         if ruling.player is not None and ruling.action in ("warning", "time-penalty", "call"):
             parts.append(self.color(ruling.player))
         if ruling.seconds is not None:
@@ -96,7 +110,7 @@ class Phrases:
             case Ruled():
                 return self.signed_ruling(record)
             case Result():
-                return _("Result {result}").format(result=self.result(record))
+                return _("Result {result}").format(result=self.outcome(Outcome.of_result(record)))
             case State():
                 return self._state(record, moment.before)
 

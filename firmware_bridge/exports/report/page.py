@@ -11,6 +11,7 @@ import chess
 
 from firmware_bridge import wording
 from firmware_bridge.errors import InputError
+from firmware_bridge.exports import official
 from firmware_bridge.exports.notation import clock_text, file_name, move_label, one_line, turn_label
 from firmware_bridge.exports.phrases import Phrases
 from firmware_bridge.exports.report import background, drawing
@@ -20,7 +21,7 @@ from firmware_bridge.exports.selection import read_game
 from firmware_bridge.journal import EVIDENCE_SUFFIX, Reader, Seal, build_evidence
 from firmware_bridge.model.ids import split_finding_id, split_game_id
 from firmware_bridge.model.ledger import GameLedger
-from firmware_bridge.model.records import Finding, Game, Paired, Record, State
+from firmware_bridge.model.records import Finding, Game, Record, State
 from firmware_bridge.model.timeline import Span, timeline
 from firmware_bridge.version import __version__
 from firmware_bridge.wording.language import Language, local_san, translations
@@ -107,14 +108,14 @@ def _contents(
     incidents = _chosen(game, Incidents(GameLedger.of(game.id, records), moments, lost, phrases), focus, ply)
     examined = [each.finding for each in incidents if each.finding is not None]
     findings = [each for each in game.findings.values() if each.kind not in background.FAULT_KINDS]
-    # A board that was freed afterwards still played this game for its pairing.
-    pairings = [each.pairing for each in records if isinstance(each, Paired) and each.status == "playing"]
+    table = official.of_game(reader, game.id)
     states = [each for each in records if isinstance(each, State)]
     began = game.moves[0].at if game.moves else records[0].t if records else None
     return {
         "game": game,
         "board": split_game_id(game.id)[0],
-        "pairing": pairings[-1] if pairings else None,
+        "pairing": table and table.pairing,
+        "outcome": table.outcome if table else game.outcome,
         "device": next((each for each in reversed(states) if each.driver), states[-1] if states else None),
         "began": began,
         "whole_game": focus is None and ply is None,
