@@ -169,7 +169,7 @@ def check_schema(folder: Path, database: sqlite3.Connection) -> None:
 def open_to_write(folder: Path) -> sqlite3.Connection:
     database = _connect(folder / JOURNAL, "mode=rw")
     database.executescript(
-        "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA fullfsync = ON; PRAGMA cache_size = -16000;"
+        "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA fullfsync = ON; PRAGMA cache_size = -8000;"
         "PRAGMA temp_store = MEMORY; PRAGMA busy_timeout = 1000; PRAGMA journal_size_limit = 67108864;"
     )
     return database
