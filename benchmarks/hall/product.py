@@ -1,6 +1,7 @@
 """The real command, as a child process, and a console client on it."""
 
 import asyncio
+import os
 import re
 import sys
 import time
@@ -61,6 +62,7 @@ async def running(
         *[sys.executable, "-m", "firmware_bridge", "run", "--json", f"--data={data}", "--console=127.0.0.1:0", *flags],
         stdout=asyncio.subprocess.PIPE,
         stderr=asyncio.subprocess.PIPE,
+        env=os.environ | {"PYTHONDONTWRITEBYTECODE": ""},  # an installed program is not compiled at each start
     )
     assert child.stdout and child.stderr
     drains = []
