@@ -92,7 +92,12 @@ class EventApi:
                 "tables": each.tables,
                 "live_round": each.live and each.live.round,
                 "rounds": [
-                    {"name": round.name, "pairings": len(round.pairings), "byes": round.byes}
+                    {
+                        "name": round.name,
+                        "pairings": len(round.pairings),
+                        "byes": round.byes,
+                        "started": (each.name, round.name) in organiser.plan.started,
+                    }
                     for round in organiser.rounds(each.name)
                 ],
             }
@@ -138,7 +143,7 @@ class EventApi:
 
     async def _round(self, request: web.Request) -> web.Response:
         asked = query(request, _InRound)
-        return reply(await round_view(self._hall, self._organiser, asked.section, asked.round))
+        return reply(await round_view(self._hall, self._organiser, asked.section, asked.round, language_of(request)))
 
     async def _enter(self, request: web.Request) -> web.Response:
         asked = await body(request, TableRequest)

@@ -13,8 +13,8 @@ from firmware_bridge.console.steps import steps_of
 from firmware_bridge.console.views import View, finding_view, move_view, ruling_view
 from firmware_bridge.errors import InputError
 from firmware_bridge.exports.notation import move_label, turn_label
+from firmware_bridge.following.arrangements import is_set_up
 from firmware_bridge.journal import Reader
-from firmware_bridge.laws.arrangements import is_set_up
 from firmware_bridge.laws.mating import mating_prospect
 from firmware_bridge.model.ids import split_game_id
 from firmware_bridge.model.inputs import Color
@@ -62,6 +62,7 @@ def game_view(data: Path, game: GameLedger, language: Language) -> View:
         "pairing": game.pairing,
         "analysis": game.analysis,
         "result": game.result and {"result": game.result.result, "reason": game.result.reason},
+        "outcome": game.outcome,
         "moves": [move_view(each, language) for each in game.moves],
         "findings": [_finding_line(game, each, language) for each in game.findings.values()],
         "rulings": _rulings(game, game.rulings.values(), language),

@@ -39,6 +39,7 @@ def board_view(hall: Hall, name: str) -> View:
         "phase": state.phase if state else "waiting",
         "link": _link_health(hall, board),
         "result": game.result.result if game.result else None,
+        "score": game.outcome and game.outcome.score,
         "stopped": {"by": state.paused_by, "since": state.t} if state and state.phase == "paused" else None,
         "guessed": sum(each.guessed for each in game.moves),
         "muted": board.in_force.muted if board.in_force else (),

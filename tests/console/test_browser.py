@@ -157,8 +157,10 @@ def test_a_round_is_set_up_and_a_claim_is_checked_on_a_laptop(venue, visit):
     press(page, "Start round 1")
     press(page, "Start")
     press(page, "Repair")
+    page.get_by_label("Two pairs sat").check()
+    page.get_by_label("The other table").select_option("1")
     press(page.get_by_role("dialog"), "Repair")
-    wait_for(lambda: (venue.boards()[0]["pairing"] or {}).get("table") == "2")
+    wait_for(lambda: venue.boards()[0]["pairing"]["white"]["name"] == "Player C")
 
     venue.hands["1"].play("Nf3 Nf6 Ng1 Ng8 Nf3 Nf6 Ng1 Ng8")
     page.get_by_role("link", name="Hall").click()

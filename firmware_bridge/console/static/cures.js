@@ -2,7 +2,8 @@
 
 import { request } from "./api.js";
 import { _ } from "./device.js";
-import { correctMoves, enterResult } from "./entries.js";
+import { correctMoves } from "./entries.js";
+import { enterResult } from "./results.js";
 import { rule } from "./rulings.js";
 import { store } from "./store.js";
 import { button, telling } from "./widgets.js";

@@ -8,19 +8,9 @@ import { noteField } from "./parts.js";
 import { rule } from "./rulings.js";
 import { store } from "./store.js";
 import { banner, choice, dialog, field, select } from "./widgets.js";
-import { COLORS, playerName, score, typedMoves } from "./words.js";
+import { COLORS, playerName, typedMoves } from "./words.js";
 
 const MOVE_INPUT = { autocapitalize: "off", autocomplete: "off", spellcheck: "false" };
-
-export function enterResult({ board, game, result, revision, finding }) {
-  const results = ["1-0", "1/2-1/2", "0-1"].map((each) => [each, score(each)]);
-  dialog({
-    title: _("Enter the result"),
-    content: () => [choice("result", results, result?.result), noteField()],
-    verb: _("Record"),
-    submit: (form) => rule({ board, game, revision, finding: finding?.finding, action: "result", ...Object.fromEntries(form) }),
-  });
-}
 
 /** Play goes on while this is open. If it has, the new moves are added to what was typed, and nothing is lost. */
 export function correctMoves(record) {

@@ -43,7 +43,7 @@ export function linkChip({ link }) {
   return link !== "good" && chip(link === "sensor-fault" ? "warn" : "bad", "plug", LINK_TROUBLE[link]);
 }
 
-export function phaseChip({ result, analysis, phase }) {
+export function phaseChip({ score: result, analysis, phase }) {
   if (result) return chip("plain", null, score(result));
   if (analysis) return chip("plain", null, _("Analysis"));
   return phase !== "playing" && chip(phase === "restoring" ? "warn" : "plain", null, PHASES[phase]);

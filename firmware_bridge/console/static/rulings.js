@@ -76,7 +76,7 @@ function ask({ submit, ...options }) {
   });
 }
 
-function askName() {
+export function askName() {
   const input = h("input", { name: "arbiter", maxlength: 80, required: true, pattern: ".*\\S.*", autofocus: true });
   return ask({
     title: _("Who is ruling?"),

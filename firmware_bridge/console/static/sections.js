@@ -1,11 +1,12 @@
-// The dialogs that change a section: its terms, mutes, pairings, tables and rounds.
+// The dialogs that change a section: its name, terms, mutes and rounds.
 
 import { request } from "./api.js";
 import { _ } from "./device.js";
 import { h } from "./dom.js";
 import { href } from "./parts.js";
-import { banner, button, checkbox, choice, dialog, field, select, toast } from "./widgets.js";
-import { natural } from "./words.js";
+import { banner, button, checkbox, dialog, field, select, toast } from "./widgets.js";
+
+const MOST_TABLES_NAMED = 20;
 
 export const TERMS = {
   play: {
@@ -22,6 +23,14 @@ export const TERMS = {
   manner: {
     label: _("What players see"),
     values: { tournament: _("Tournament: only what an arbiter sends"), club: _("Club: alerts too") },
+  },
+  alerts: {
+    label: _("What calls an arbiter"),
+    values: {
+      possible: _("Every possible touch (for a coach)"),
+      likely: _("Likely offences (the usual choice)"),
+      certain: _("Only certain offences and claims (for a strong event)"),
+    },
   },
   chess960: { label: _("Start position"), values: { false: _("The usual"), true: "Chess960" } },
 };
@@ -50,15 +59,20 @@ export function sectionDialog(section) {
   async function submit(form) {
     const terms = Object.fromEntries(Object.keys(TERMS).map((name) => [name, form.get(name) || null]));
     terms.chess960 &&= terms.chess960 === "true";
-    const name = section?.name ?? form.get("name");
-    const saved = await change("PUT", "sections", { body: { section: name, terms } });
+    const name = form.get("name");
+    const saved = await change("PUT", "sections", {
+      body: { section: section?.name ?? name, name, terms, new: !section },
+    });
     location.hash = href("round", { section: saved.section ?? name });
   }
 
   dialog({
     title: section?.name ?? _("New section"),
     content: () => [
-      !section && field(_("Name"), h("input", { name: "name", required: true, maxlength: 80, autocomplete: "off" })),
+      field(
+        _("Name"),
+        h("input", { name: "name", value: section?.name, required: true, maxlength: 80, autocomplete: "off" }),
+      ),
       Object.entries(TERMS).map(term),
       section && button(_("Remove this section"), () => removeSection(section.name)),
     ],
@@ -99,13 +113,30 @@ export async function muteDialog(scope, name) {
   });
 }
 
-export function startDialog(section, round, tables) {
-  const unready = tables.filter((each) => each.pairing && !each.ready).length;
+export async function startDialog({ name: section, live_round: live, rounds }, round, rows) {
+  const missing = live ? (await request("GET", "round", { query: { section, round: live } })).missing : [];
+  const unready = rows.filter((each) => each.pairing && each.board && each.state === "unready").length;
+  const again = rounds.find((each) => each.name === round).started;
+  const warn = (text) => banner("warn", "notice", text);
+  const tables = `${missing.slice(0, MOST_TABLES_NAMED).join(", ")}${missing.length > MOST_TABLES_NAMED ? ", …" : ""}`;
   dialog({
     title: _("Start round {round}", { round }),
     content: () => [
-      h("p", {}, _("The first game on each board from now on belongs to its pairing. Later ones count as analysis.")),
-      unready > 0 && banner("warn", "notice", _("Tables not ready: {count}", { count: unready })),
+      again
+        ? warn(_("This round has been started before. Its games and results stay as they are."))
+        : h(
+            "p",
+            {},
+            _("The first game on each board from now on belongs to its pairing. Later ones count as analysis."),
+          ),
+      live &&
+        h(
+          "p",
+          {},
+          _("Round {round} is live now. A game of it that is under way is played to its end.", { round: live }),
+        ),
+      missing.length > 0 && warn(_("Round {round} has no result at these tables: {tables}", { round: live, tables })),
+      unready > 0 && warn(_("Tables not ready: {count}", { count: unready })),
       checkbox(_("Play has already begun: count the games under way"), { name: "adopt" }),
     ],
     verb: _("Start"),
@@ -113,61 +144,11 @@ export function startDialog(section, round, tables) {
   });
 }
 
-/** Assign a board to a table. With no `table`, the arbiter names a new one. */
-export function assignDialog(section, spares, table = null) {
-  const own = Object.values(section.tables);
-  const boards = [...spares, ...own]
-    .sort(natural)
-    .map((each) => [each, spares.includes(each) ? _("{board} (spare)", { board: each }) : each]);
-  const present = new Map(Object.entries(section.tables)).get(table) ?? "";
-
-  function submit(form) {
-    const tables = Object.fromEntries([[table ?? form.get("table"), form.get("board") || null]]);
-    return change("PUT", "tables", { body: { section: section.name, tables } });
-  }
-
+export function removeRoundDialog(scope) {
   dialog({
-    title: table === null ? _("Add a table") : _("Table {table}", { table }),
-    content: () => [
-      table === null &&
-        field(_("Table"), h("input", { name: "table", required: true, maxlength: 20, autocomplete: "off" })),
-      field(_("The board that stands on it"), select([["", _("None")], ...boards], { name: "board", value: present })),
-    ],
-    verb: _("Save"),
-    submit,
-  });
-}
-
-export function repairDialog(section, table, tables, spares) {
-  let action = "swap-tables";
-  const actions = [
-    ["swap-tables", _("Two pairs sat at each other's tables")],
-    ["swap-colors", _("The players sat on each other's side")],
-    ["move-game", _("Move the game to a spare board")],
-    ["adopt-game", _("The game now on the board is this pairing's")],
-  ];
-  const options = (names) =>
-    select(
-      [...names].sort(natural).map((each) => [each, each]),
-      { key: action, name: "to", required: true },
-    );
-  dialog({
-    title: _("Repair table {table}", { table }),
-    content: (act) => [
-      h(
-        ".upright",
-        { onchange: (event) => act(() => (action = event.target.value)) },
-        choice("action", actions, action),
-      ),
-      action === "swap-tables" && field(_("The other table"), options(tables.filter((each) => each !== table))),
-      action === "move-game" && [
-        spares.length
-          ? field(_("The spare board"), options(spares))
-          : banner("warn", "notice", _("There is no spare board.")),
-        h("p.quiet", {}, _("Copy the position to the spare board. The moves so far go with the game.")),
-      ],
-    ],
-    verb: _("Repair"),
-    submit: (form) => change("POST", "repairs", { body: { section, table, action, to: form.get("to") ?? "" } }),
+    title: _("Delete this round"),
+    content: () => h("p", {}, _("The pairings of round {round} go. It has no move and no result to lose.", scope)),
+    verb: _("Delete"),
+    submit: () => change("DELETE", "rounds", { body: scope }),
   });
 }
