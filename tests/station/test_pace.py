@@ -5,8 +5,14 @@ import gc
 import socket
 import weakref
 
+from msgspec.structs import replace
+
+from firmware_bridge.referee import Referee
+from firmware_bridge.simulation import Style, perform, random_game
 from firmware_bridge.station import tuning
 from firmware_bridge.station.scheduler import Scheduler
+from firmware_bridge_drivers.placement import START
+from firmware_bridge_drivers.readings import Position
 from tests.support import until
 
 
@@ -55,3 +61,22 @@ async def test_cycles_are_collected_in_a_lull_and_not_during_play(monkeypatch):
             await asyncio.sleep(0)
         assert alive() is not None
         await until(lambda: alive() is None)
+
+
+def test_play_makes_no_cycles():
+    """If it did, memory would grow through a round, since a station looks for them only in a lull."""
+    style = Style(noise=3, clock="presses", offence_rate=0.05)
+    games = [perform(random_game(seed, 60), seed, style).readings for seed in range(3)]
+    referee, start_ms = Referee(), 0
+    gc.collect()
+    gc.disable()
+    try:
+        for readings in games:
+            referee.feed(Position(start_ms, START))
+            for reading in readings:
+                referee.feed(replace(reading, t_ms=start_ms + 60_000 + reading.t_ms))
+            start_ms += readings[-1].t_ms + 120_000
+        assert referee.ledger.game.start.number == 3
+        assert gc.collect() == 0
+    finally:
+        gc.enable()
