@@ -34,8 +34,6 @@ from firmware_bridge_drivers.driver import Output
 from firmware_bridge_drivers.readings import Described, Reading
 
 ROUND_MS = 5 * 3_600_000
-_BREAK_S = 4.1
-"""Between rounds, in real time, so that the station sees a lull."""
 _STEP_MS = 60_000
 _STYLE = Style(
     noise=1, pace=Pace((5000, 150_000), (150, 700), (200, 1200)), clock="times", offence_rate=0.005, adjust=False
@@ -134,7 +132,6 @@ async def _play_rounds(data: Path, boards: int, rounds: Sequence[Sequence[Feed]]
         for number, scripts in enumerate(rounds):
             stored = _stored_mb(data)
             await _play_round(station, machine, [scripts[(index + number) % len(scripts)] for index in range(boards)])
-            await asyncio.sleep(_BREAK_S)
             outcome.resident_mb.append(psutil.Process().memory_info().rss / 1e6)
             outcome.plies.append(sum(len(ledger.game.moves) for ledger in station.boards.values()))
             outcome.stored_mb.append(_stored_mb(data) - stored)
