@@ -1,5 +1,7 @@
 """Refusals that an arbiter reads, in his own language."""
 
+from functools import partial
+
 from firmware_bridge.errors import InputError
 from firmware_bridge.wording.language import N_, Language, translations
 
@@ -15,6 +17,10 @@ class EventError(InputError):
         self._message = message
         self._values = values
         super().__init__(self.text("en"))
+
+    def __reduce__(self) -> tuple[object, ...]:
+        """A file may be refused in another process."""
+        return partial(type(self), self._message, self.line, **self._values), (), self.__dict__
 
     def text(self, language: Language) -> str:
         translate = translations(DOMAIN, language).gettext

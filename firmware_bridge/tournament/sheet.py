@@ -1,4 +1,4 @@
-"""A pairing file's content, whatever its format, and the rules for its values that the formats share."""
+"""A pairing file's content, whatever its format, and the one spelling of the names in it."""
 
 import re
 import unicodedata
@@ -9,26 +9,15 @@ import msgspec
 
 from firmware_bridge.model.inputs import Player
 from firmware_bridge.tournament.errors import EventError
+from firmware_bridge.tournament.model import Source
 from firmware_bridge.wording.language import N_
 
 MAX_NAME_CHARS = 60
-MAX_VALUE_CHARS = 255  # the PGN standard's limit for a tag
 
-_UNKNOWN = frozenset({"", "na", "none", "null", "nan", "unr", "unrated", "sinelo"})
-_BYE = re.compile(
-    r"((full|half|zero|12|0|1)(point)?)?bye([0-9]*|(full|half|zero)(point)?)|(not|un)paired|noopponent|spielfrei|exempt"
-    r"|libre|descans[ao]|exent[ao]|(sin|no)(emparejar|emparejad[ao]|paread[ao]|rival|oponente)|ausente|0|"
-)
-_WHOLE = re.compile(r"0*([0-9]+)(?:[.,]0+)?")
-_THOUSANDS = re.compile(r"[1-9][0-9]{0,2}([., '’])[0-9]{3}(\1[0-9]{3})*(?:(?!\1)[.,]0+)?")
-_RATING = re.compile(r"([0-9]{1,4})(?:[.,]0+| ?[A-Za-z*]{1,2}[0-9]{0,2})?")  # 1850F, 1399E and 1200P12 say whose it is
+FileFormat = Literal["pgn", "csv", "workbook", "html", "trf", "swiss-manager", "vega"]
 
-
-class RawPairing(msgspec.Struct, frozen=True):
-    """One game of a file, as text. Keys are `round`, `table`, `white`, `white_rating` and so on."""
-
-    line: int
-    values: Mapping[str, str]
+_WHOLE = re.compile(r"0*([1-9][0-9]*|0)(?:[.,]0+)?")
+_JOINERS = "\u200c\u200d"  # invisible, but part of a name's spelling in Persian and in Indian scripts
 
 
 class SheetRow(msgspec.Struct, frozen=True):
@@ -46,21 +35,68 @@ class SheetRow(msgspec.Struct, frozen=True):
 
 
 class Bye(msgspec.Struct, frozen=True):
+    line: int
+    section: str
     round: str
-    name: str
+    player: Player
+    allocated: bool
+    """The pairing left this player over. Others asked not to be paired."""
+
+    @property
+    def name(self) -> str:
+        return self.player.name
+
+
+class Caution(msgspec.Struct, frozen=True):
+    """Something for the arbiter to check before importing. `message` is in the catalogue, and `values` fill it in."""
+
+    line: int | None
+    code: str
+    message: str
+    values: Mapping[str, object] = {}
+    round: str | None = None
+    section: str | None = None
+    """With `round`, the part of the file that it is about. None is all of it."""
+
+
+class SampleRow(msgspec.Struct, frozen=True):
+    line: int
+    cells: tuple[str, ...]
+
+
+class ColumnSample(msgspec.Struct, frozen=True):
+    """The top of a table, from which the arbiter can pick its columns."""
+
+    rows: tuple[SampleRow, ...]
+    first_line: int
+    """Where the pairings seem to begin."""
 
 
 class Sheet(msgspec.Struct, frozen=True):
-    format: Literal["pgn", "csv"]
+    format: FileFormat
     encoding: str
+    """Empty for a workbook."""
     rows: tuple[SheetRow, ...]
     byes: tuple[Bye, ...]
+    warnings: tuple[Caution, ...]
+    """What is probably a mistake."""
+    notes: tuple[Caution, ...]
+    """What had to be assumed."""
+    next_round: str | None
+    """In a file that holds the event's history too, the round that is to be played."""
+    sources: Mapping[str, Source]
+    """By round."""
+    sample: ColumnSample | None
+    part: str | None
+    """The section or sheet that the arbiter chose."""
 
 
 def tidy(text: str) -> str:
     """One line, with single spaces and no control characters."""
     spaced = " ".join(unicodedata.normalize("NFC", text).split())
-    return spaced if spaced.isprintable() else "".join(filter(str.isprintable, spaced)).strip()
+    if spaced.isprintable():
+        return spaced
+    return "".join(each for each in spaced if each.isprintable() or each in _JOINERS).strip(" " + _JOINERS)
 
 
 def fold(text: str) -> str:
@@ -68,9 +104,9 @@ def fold(text: str) -> str:
     return "".join(filter(str.isalnum, unicodedata.normalize("NFKD", text).casefold()))
 
 
-def known(text: str) -> str:
-    """The text, or nothing if it only says that the value is unknown, as `?`, `-` and `N/A` do."""
-    return "" if fold(text) in _UNKNOWN else text
+def words(text: str) -> frozenset[str]:
+    """For comparing names in any order: "Arden, Mira" is "Mira ARDEN"."""
+    return frozenset(map(fold, re.findall(r"[^\W_]+", text)))
 
 
 def label(text: str) -> str:
@@ -85,29 +121,3 @@ def checked_name(text: str) -> str:
     if not 0 < len(name) <= MAX_NAME_CHARS:
         raise EventError(N_("A name needs from 1 to {limit} characters."), limit=MAX_NAME_CHARS)
     return name
-
-
-def is_bye(name: str) -> bool:
-    return _BYE.fullmatch(fold(name)) is not None
-
-
-def ungrouped(number: str) -> str:
-    """2.850 and 2,850 without the mark. Neither a rating nor an id has decimals, so it cannot mean anything else."""
-    grouped = _THOUSANDS.fullmatch(number)
-    return number.replace(grouped[1], "") if grouped else number
-
-
-def player(draft: RawPairing, color: str) -> Player:
-    def value(name: str) -> str:
-        return known(draft.values.get(f"{color}_{name}", ""))
-
-    rating = _RATING.fullmatch(ungrouped(value("rating").strip("()")) or "0")
-    if rating is None:
-        raise EventError(N_("“{value}” is not a rating."), draft.line, value=value("rating"))
-    fide_id = label(ungrouped(value("id")))
-    if re.fullmatch(r"[0-9][.,][0-9]+E\+?[0-9]+", fide_id, re.IGNORECASE):
-        message = N_("The spreadsheet has rounded the id “{value}”. Format that column as text and save it again.")
-        raise EventError(message, draft.line, value=fide_id)
-    return Player(
-        draft.values[color], value("title"), int(rating[1]) or None, "" if fide_id == "0" else fide_id, value("team")
-    )

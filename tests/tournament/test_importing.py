@@ -4,6 +4,7 @@ from hypothesis import strategies as st
 
 from firmware_bridge.model.inputs import Player
 from firmware_bridge.tournament import MAX_FILE_BYTES, EventError, read_pairings
+from firmware_bridge.tournament.importing import Choices
 from tests import catalogues
 from tests.support import SHARED
 
@@ -71,7 +72,11 @@ def test_a_pairing_list_with_each_heading_twice(header):
     rows = "1;3;GM;White, A;2.512;2;;2;;Black, B;0;7\n2;9;;Player C;1850F;0;1;;;bye;;\n"
     sheet = read_pairings(f"Open;;\nRonda 3 el 2026/03/14\n{header}\n{rows}".encode())
     (row,) = sheet.rows
-    assert (row.round, row.white, row.black) == ("3", Player("White, A", "GM", 2512), Player("Black, B"))
+    assert (row.round, row.white, row.black) == (
+        "3",
+        Player("White, A", "GM", 2512, number=3),
+        Player("Black, B", number=7),
+    )
     assert [bye.name for bye in sheet.byes] == ["Player C"]
 
 
@@ -136,10 +141,113 @@ def test_pgn_as_programs_write_it():
 
 @pytest.mark.parametrize(
     ("written", "read"),
-    [("2026-03-04", "2026.03.04"), ("14/03/2026", "2026.03.14"), ("3/14/2026", "2026.03.14"), ("04/03/2026", "")],
+    [
+        *[(each, "2026.03.14") for each in ("2026-03-14 09:30", "14/03/2026", "3/14/2026", "14-Mar-26", "46095")],
+        *[(each, "2026.03.04") for each in ("March 4th, 2026", "4 de marzo de 2026", "4. März 2026", "04.03.2026")],
+        *[(each, "2026.04.14") for each in ("mar. 14 avril 2026", "14 апреля 2026 г.", "2026 Apr 14", "20260414")],
+        ("04/03/2026", ""),
+        ("30 February 2026", ""),
+    ],
 )
 def test_a_date_is_never_guessed(written, read):
-    assert read_pairings(f"white,black,date\nA,B,{written}\n".encode()).rows[0].date == read
+    sheet = read_pairings(f"white;black;date\nA;B;{written}\n".encode())
+    assert (sheet.rows[0].date, [each.code for each in sheet.notes]) == (read, [] if read else ["date"])
+
+
+@pytest.mark.parametrize(
+    "top",
+    [
+        "Sample Open\nPaarungen der 2. Runde\nTisch;Weiß;DWZ;Schwarz;DWZ",
+        "Sample Open - Appariements de la ronde 2\nEch.;Blancs;Elo;Noirs;Elo",
+        "Sample Open\nAbbinamenti del 2° turno\nSc.;Bianco;Elo;Nero;Elo",
+        "Sample Open\n2ª Rodada\nTab.;Brancas;Elo;Pretas;Elo",
+        "Sample Open\n2 тур\nДоска;Белые;Рейтинг;Чёрные;Рейтинг",
+        "Sample Open;;\nRound;2\nPoints after round 1\nNext round: 3\nNo.;White;Rtg;Black;Rtg",
+    ],
+)
+def test_headings_and_titles_in_other_languages(top):
+    (row,) = read_pairings(f"{top}\n5;A;2000;B;NR\n".encode()).rows
+    assert (row.event, row.round, row.table) == ("Sample Open", "2", "5")
+    assert (row.white, row.black) == (Player("A", rating=2000), Player("B"))
+
+
+@pytest.mark.parametrize(
+    ("cell", "player"),
+    [
+        ("WFM Player A (2105)", Player("Player A", "WFM", 2105)),
+        ("Player A (2.5, 1800)", Player("Player A", rating=1800)),
+        ("MI Player (2)", Player("MI Player (2)")),
+        ("علی\u200cرضا", Player("علی\u200cرضا")),
+    ],
+)
+def test_a_names_cell_may_hold_more(cell, player):
+    assert read_pairings(f"white;black\n{cell};B\n".encode()).rows[0].white == player
+
+
+def test_each_row_of_headings_holds_for_the_rows_below_it():
+    text = "Round,Board,White,Black\n1,1,A,B\n,2,White,Black\nRound,Board,Black,White\n2,1,A,C\n"
+    assert games(text) == [("1", "A", "B"), ("2", "White", "Black"), ("1", "C", "A")]
+
+
+def test_titles_are_sections_only_if_tables_begin_again():
+    def sections(table):
+        text = f"board,white,black\nGroup A\n1,A,B\nGroup B\n{table},C,D\n"
+        return [row.section for row in read_pairings(text.encode()).rows]
+
+    assert (sections(1), sections(2)) == (["Group A", "Group B"], ["", ""])
+
+
+def test_unknown_headings_are_offered_and_their_columns_picked():
+    text = "Round 4\nPöytä;Musta;Valkea\n1;B, b;A, a\nPöytä;Musta;Valkea\n2;D;C\n"
+    with pytest.raises(EventError) as refusal:
+        games(text)
+    sample = refusal.value.offer["sample"]
+    assert (sample.rows[0].cells, sample.first_line) == (("Pöytä", "Musta", "Valkea"), 3)
+    sheet = read_pairings(text.encode(), choices=Choices(columns={"table": 0, "white_name": 2, "black_name": 1}))
+    assert [(row.round, row.table, row.white.name) for row in sheet.rows] == [("4", "1", "A, a"), ("4", "2", "C")]
+    assert games("A,B\nC,D\n", choices=Choices(columns={"white_name": 0, "black_name": 1}, first_line=1))[0][1] == "A"
+
+
+def test_a_knock_outs_second_games_keep_their_tables_in_a_round_of_their_own():
+    played = [("A", "B", "1.1"), ("C", "D", "1.1"), ("D", "C", "1.2"), ("B", "A", "1.2")]
+    sheet = read_pairings(pgn(*(tags(white, black, Round=round) for white, black, round in played)).encode())
+    seats = [(row.round, row.table, row.white.name) for row in sheet.rows]
+    assert seats == [("1", "1", "A"), ("1", "2", "C"), ("1-2", "2", "D"), ("1-2", "1", "B")]
+
+
+@pytest.mark.parametrize(
+    ("file", "line", "code"),
+    [
+        (PLAIN + "3,PEÑA,Player F\n", 4, "two-tables"),
+        (PLAIN + "3,Player C,bye\n", 4, "two-tables"),
+        ("white,white fide id,black\nA,77,B\nC,77,D\n", 3, "two-tables"),
+        (PLAIN + "3,Player E,Player E\n", 4, "own-opponent"),
+        *[(PLAIN + f"3,{each},Player F\n", 4, "spreadsheet-error") for each in ("#N/A", "#¡REF!", "#ИМЯ?", "Err:502")],
+        ("board,white,black,result\n1,Player, A,Player B\n", 2, "shifted"),
+        ("board,white,black,result\n1,Player,A,Player B\n", 2, "shifted"),
+        (PLAIN + "Arbiters,Person X,Person Y\n", 4, "odd-table"),
+        (PLAIN.encode() + "3,Núñez,F\n".encode("cp1252"), 2, "garbled"),
+        ("white,black\nПервый,Второй\n".encode("cp1251"), 2, "garbled"),
+        (pgn(tags("A", "B", Round="1.1"), tags("C", "D", Round="1.1")), 8, "renumbered"),
+        (pgn(tags("A", "B", Round="1.1"), tags("A", "B", Round="1.2")), 8, "second-game"),
+    ],
+)
+def test_a_likely_mistake_gets_a_warning_with_its_line(file, line, code):
+    sheet = read_pairings(file.encode() if isinstance(file, str) else file)
+    assert [(each.line, each.code) for each in sheet.warnings] == [(line, code)]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        PLAIN.replace(",", ", "),
+        "No.,white,black,No.\n1,Player A,Player B,2\n3,Player A,Player C,4\n",
+        'board,white,black,result\n1,"Player, A",Player B,1/2-1/2\n2,Þórðarson,Gonçalves Ãvila,remis\n',
+        "round,white,black\n1,A,B\n2,B,A\n",
+    ],
+)
+def test_a_sound_file_gets_no_warning(text):
+    assert read_pairings(text.encode()).warnings == ()
 
 
 @pytest.mark.parametrize(
@@ -160,7 +268,6 @@ def test_a_date_is_never_guessed(written, read):
         ("white,white fide id,black\nA,2.41E+07,B\n", 2, "rounded the id"),
         ("Title\nwhite,black,White player\nA,B,C\n", 2, "mean the same"),
         ("\n1,Player A,Player B\n", 2, "No row of headings"),
-        (pgn(tags("A", "B", Round="1.1"), tags("C", "D", Round="1.1")), 8, "Table 1 is on line 1 too"),
         (pgn(tags("A", "B", Round="1"), tags("C", "D")), 8, "has no round"),
         (pgn(tags("A", "B"), {"White": "C"}), 7, "no Black tag"),
         ('[White "A"]\n[Black "B]\n', 2, "cannot be read"),
@@ -200,8 +307,7 @@ def test_a_spoilt_file_is_read_or_refused(text, place, noise):
 def test_real_broadcast_files_have_the_players_that_python_chess_finds():
     import chess.pgn
 
-    paths = [SHARED / "games" / f"{name}.pgn" for name in ("blitz-worldcup2025-raw", "classical-grandswiss2025")]
-    for path in paths:
+    for path in sorted((SHARED / "games").glob("*.pgn")):
         with path.open(encoding="utf-8") as file:
             expected = [(each["White"], each["Black"]) for each in iter(lambda: chess.pgn.read_headers(file), None)]
         assert [game[1:] for game in games(path.read_bytes())] == expected

@@ -3,9 +3,9 @@
 import { request } from "./api.js";
 import { _ } from "./device.js";
 import { h } from "./dom.js";
-import { href } from "./parts.js";
+import { href, joined } from "./parts.js";
 import { change } from "./sections.js";
-import { banner, dialog, field, select } from "./widgets.js";
+import { banner, checkbox, dialog, field, select } from "./widgets.js";
 
 const EFFECTS = {
   new: _("New"),
@@ -14,97 +14,234 @@ const EFFECTS = {
   removed: _("Removed"),
   kept: _("Kept: under way"),
 };
-const ENCODINGS = ["utf-8", "windows-1252", "windows-1250", "windows-1251", "windows-1254", "cp850", "mac-roman"];
+const ENCODINGS = [
+  ["", _("Automatic")],
+  ["windows-1252", _("Western European")],
+  ["windows-1250", _("Central European")],
+  ["windows-1251", _("Cyrillic")],
+  ["windows-1253", _("Greek")],
+  ["windows-1254", _("Turkish")],
+  ["windows-1255", _("Hebrew")],
+  ["windows-1256", _("Arabic and Persian")],
+  ["windows-1257", _("Baltic")],
+  ["gb18030", _("Chinese")],
+  ["cp850", "DOS"],
+  ["mac-roman", "Mac"],
+  ["utf-8", "UTF-8"],
+  ["utf-16-le", "UTF-16"],
+];
+const COLUMNS = {
+  white_column: _("White"),
+  black_column: _("Black"),
+  table_column: _("Table"),
+  round_column: _("Round"),
+};
 const MOST_PREVIEW_ROWS = 2000;
+const MOST_WARNINGS = 100;
+const TIMEOUT_MS = 90000;
 
 export function importDialog(section) {
-  let previewed = null;
+  let files = [];
+  /** What the arbiter has said about these files, by the names that the query uses. */
+  let chosen = {};
+  /** What the answers so far have given to choose from. */
+  let offered = {};
+  let [typedRound, picking, previewed, latest] = ["", false, null, null];
 
-  async function preview(form) {
+  async function preview() {
     previewed = null;
-    if (!form.get("file").name) return;
-    const query = { section, round: form.get("round").trim(), encoding: form.get("encoding") };
-    const body = await form.get("file").arrayBuffer();
-    previewed = { query, body, found: await request("POST", "pairings", { query: { ...query, preview: true }, body }) };
+    const asked = (latest = {});
+    if (files.length === 0 || (picking && !(chosen.white_column && chosen.black_column))) return;
+    asked.query = { section, round: typedRound, ...chosen, sizes: files.map((each) => each.bytes.byteLength).join() };
+    asked.body = await new Blob(files.map((each) => each.bytes)).arrayBuffer();
+    try {
+      const options = { ...asked, query: { ...asked.query, preview: true }, timeoutMs: TIMEOUT_MS };
+      const found = await request("POST", "pairings", options);
+      if (asked !== latest) return;
+      previewed = { ...asked, found };
+      offered = { ...offered, sample: found.sample, rounds: found.rounds_in_file, encoded: found.encoding !== "" };
+    } catch (error) {
+      if (asked !== latest) return;
+      offered = { ...offered, ...error.answer };
+      picking ||= Boolean(error.answer?.sample);
+      throw error;
+    }
   }
 
-  /** Only what has been shown is imported. */
+  async function take(input) {
+    const read = async (file) => ({ name: file.name, bytes: await file.arrayBuffer() });
+    const picked = await Promise.all([...input.files].map(read));
+    input.value = ""; // or picking the same file again, once it is mended, would go unnoticed
+    if (picked.length === 0) return;
+    const waiting = offered.needs_companion ? files : [];
+    if (namesOf(picked) !== namesOf(files)) [chosen, picking] = [{}, false];
+    [files, offered] = [picked, { parts: chosen.part && offered.parts, sample: picking && offered.sample }];
+    await preview().catch((error) => {
+      if (!offered.needs_companion || waiting.length === 0) throw error;
+      // Swiss-Manager's two files may be picked one after the other.
+      [files, offered] = [[...waiting.filter((each) => each.name !== picked[0].name), ...picked], {}];
+      return preview();
+    });
+  }
+
+  /** Only what has been shown is imported. A game may have begun since, so the warnings are fetched once more. */
   async function submit(form) {
-    if (previewed === null || previewed.query.round !== form.get("round").trim())
-      return preview(form).then(() => false);
-    await change("POST", "pairings", previewed);
+    if (files.length === 0) throw new Error(_("Choose a file first."));
+    const shown = (form.get("round") ?? typedRound).trim() === typedRound ? previewed : null;
+    typedRound = (form.get("round") ?? typedRound).trim();
+    await preview();
+    if (previewed === null || shown === null || warningsOf(shown) !== warningsOf(previewed)) return false;
+    await change("POST", "pairings", { ...previewed, timeoutMs: TIMEOUT_MS });
     location.hash = href("round", { section, round: previewed.found.rounds[0] });
     return true;
   }
 
-  dialog({
-    title: _("Import pairings"),
-    content: (act) => [
+  function content(act) {
+    const choose = (changes) => {
+      chosen = { ...chosen, ...changes };
+      act(preview);
+    };
+    const pick = (wanted) => {
+      picking = wanted;
+      choose(Object.fromEntries([...Object.keys(COLUMNS), "first_line"].map((name) => [name, undefined])));
+    };
+    const choice = (label, name, options, preset = "") =>
       field(
-        _("PGN or CSV file"),
-        h("input", { type: "file", name: "file", required: true, onchange: () => act(preview) }),
+        label,
+        select(options, {
+          value: chosen[name] === undefined ? preset : chosen[name],
+          onchange: (event) => choose({ [name]: event.target.value || null }),
+        }),
+      );
+    const found = previewed?.found;
+    const reversible = chosen.reverse || found?.notes.some((each) => each.code === "team-colors");
+    return [
+      h(
+        ".import-file",
+        {},
+        field(
+          _("Workbook, web page, TRF, PGN or CSV file"),
+          h("input", { type: "file", multiple: true, onchange: (event) => act(() => take(event.target)) }),
+        ),
       ),
+      files.length > 0 && h("strong", {}, namesOf(files)),
       h(
         ".pair",
         {},
-        field(
-          _("Round, if the file does not say"),
-          h("input", { name: "round", maxlength: 20, autocomplete: "off", onchange: () => act(preview) }),
-        ),
-        field(
-          _("Encoding"),
-          select([["", _("Automatic")], ...ENCODINGS.map((each) => [each, each])], {
-            name: "encoding",
-            onchange: () => act(preview),
-          }),
-        ),
+        offered.rounds?.length > 1
+          ? choice(_("Round"), "round", [["", _("As the file has it")], ...offered.rounds.map(twice)], typedRound)
+          : field(
+              _("Round, if the file does not say"),
+              h("input", {
+                name: "round",
+                maxlength: 20,
+                autocomplete: "off",
+                value: typedRound,
+                onchange: (event) => {
+                  typedRound = event.target.value.trim();
+                  act(preview);
+                },
+              }),
+            ),
+        offered.encoded !== false && choice(_("Encoding"), "encoding", ENCODINGS),
       ),
-      previewed && previewTable(previewed.found),
-    ],
-    verb: _("Import"),
-    submit,
-    wide: true,
-  });
+      offered.parts && choice(_("Which part of the file"), "part", [["", "–"], ...offered.parts.map(twice)]),
+      offered.sample && [
+        checkbox(_("Choose the columns myself"), { checked: picking, onchange: (event) => pick(event.target.checked) }),
+        picking && columnPicker(offered.sample, choice),
+      ],
+      found && verdict(found, warningsOf(previewed)),
+      reversible &&
+        checkbox(_("Reverse the colours"), {
+          checked: chosen.reverse,
+          onchange: (event) => choose({ reverse: event.target.checked }),
+        }),
+      found && previewTable(found),
+    ];
+  }
+
+  dialog({ title: _("Import pairings"), content, verb: _("Import"), submit, wide: true });
 }
 
-function previewTable({ rows, rounds, byes, format, encoding }) {
-  const several = rounds.length > 1;
-  const heads = [several && _("Round"), _("Table"), _("White"), _("Black"), _("Board"), _("Effect")];
-  const cells = (row) => [
-    several && row.round,
-    row.table,
-    row.white.name,
-    row.black.name,
-    row.board ?? "–",
-    EFFECTS[row.effect],
-  ];
-  const line = (tag, values) =>
-    h(
-      "tr",
-      {},
-      values.map((value) => value && h(tag, {}, value)),
-    );
-  const values = { rounds: rounds.join(", "), count: rows.length, format: format.toUpperCase(), encoding };
+const twice = (value) => [value, value];
+const namesOf = (files) => files.map((each) => each.name).join(", ");
+const warningsOf = ({ found }) => JSON.stringify(found.warnings);
+
+function columnPicker({ rows, first_line }, choice) {
+  const places = Array.from({ length: Math.max(...rows.map((row) => row.cells.length)) }, (_cell, index) => index + 1);
+  const columns = places.map((place) => [place, joined(String(place), rows[0].cells[place - 1])]);
+  const lines = rows.map((row) => twice(row.line));
   return [
-    banner(
-      "good",
-      "check",
-      _("Round {rounds}. Pairings: {count} ({format}, {encoding}). Nothing has changed yet.", values),
+    table(
+      [_("Line"), ...places],
+      rows.map((row) => ({ cells: [row.line, ...places.map((place) => row.cells[place - 1] ?? "")] })),
     ),
     h(
-      ".scrolling",
-      { tabindex: 0 },
-      h(
-        "table",
-        {},
-        h("thead", {}, line("th", heads)),
-        h(
-          "tbody",
-          {},
-          rows.slice(0, MOST_PREVIEW_ROWS).map((row) => line("td", cells(row))),
-        ),
-      ),
+      ".import-columns",
+      {},
+      Object.entries(COLUMNS).map(([name, label]) => choice(label, name, [["", "–"], ...columns])),
+      choice(_("First pairing on line"), "first_line", lines, first_line),
     ),
+  ];
+}
+
+/** `key` changes with the warnings, so that a tick given to earlier ones does not stand for these. */
+function verdict({ rows, rounds, event, warnings, notes }, key) {
+  const count = rows.filter((each) => each.line !== null).length;
+  const summary = _("Round {rounds}. Pairings: {count}. Nothing has changed yet.", {
+    rounds: rounds.join(", "),
+    count,
+  });
+  const listed = warnings.slice(0, MOST_WARNINGS).map((each) => h("li", {}, each.message));
+  const heading = [event && h("strong", {}, event, ". "), summary];
+  return [
+    warnings.length === 0
+      ? banner("good", "check", heading)
+      : [
+          h(
+            "div",
+            { role: "alert" },
+            banner(
+              "warn",
+              "urgent",
+              heading,
+              " ",
+              _("Check this first:"),
+              h("ul.import-list", { tabindex: 0 }, listed),
+            ),
+          ),
+          checkbox(_("I have checked this. Import the file as it is."), { key, required: true }),
+        ],
+    notes.map((each) => banner("warn", "notice", each.cause)),
+  ];
+}
+
+function previewTable({ rows, rounds, byes, warnings }) {
+  const firstColumn = rounds.length > 1 ? 0 : 1;
+  const doubted = new Set(warnings.filter((each) => each.code !== "other-section").map((each) => each.line));
+  const shown = rows.slice(0, MOST_PREVIEW_ROWS).map((row) => ({
+    cells: [row.round, row.table, row.white.name, row.black.name, row.board ?? "–", EFFECTS[row.effect]].slice(
+      firstColumn,
+    ),
+    doubted: row.line !== null && doubted.has(row.line),
+  }));
+  return [
+    table([_("Round"), _("Table"), _("White"), _("Black"), _("Board"), _("Effect")].slice(firstColumn), shown),
     byes.length > 0 && h("p.quiet", {}, _("Not paired: {names}", { names: byes.join("; ") })),
   ];
+}
+
+function table(heads, rows) {
+  const line = (tag, { cells, doubted }) =>
+    h(
+      "tr",
+      { class: doubted && "import-doubted" },
+      cells.map((value) => h(tag, {}, value)),
+    );
+  const body = rows.map((row) => line("td", row));
+  return h(
+    ".scrolling",
+    { tabindex: 0 },
+    h("table", {}, h("thead", {}, line("th", { cells: heads })), h("tbody", {}, body)),
+  );
 }

@@ -7,7 +7,8 @@ would turn a game into a bye without a word.
 import re
 
 from firmware_bridge.tournament.errors import EventError
-from firmware_bridge.tournament.sheet import RawPairing, tidy
+from firmware_bridge.tournament.importing.listing import MAX_PAIRINGS, Listing, too_many
+from firmware_bridge.tournament.sheet import tidy
 from firmware_bridge.wording.language import N_
 
 _QUOTE = '["“”„]'
@@ -33,7 +34,7 @@ def recognises(text: str) -> bool:
     return _FIRST_TAG.search(text) is not None
 
 
-def read(text: str) -> list[RawPairing]:
+def read(text: str) -> Listing:
     games: list[tuple[int, dict[str, str]]] = []
     line, counted, in_tags = 1, 0, False
     for token in _TOKEN.finditer(text):
@@ -46,20 +47,25 @@ def read(text: str) -> list[RawPairing]:
         if token["name"]:
             name = token["name"].lower()
             if not in_tags or (name in games[-1][1] and _is_whole(games[-1][1])):  # some files have no movetext
+                if len(games) == MAX_PAIRINGS:
+                    raise too_many(line)
                 games.append((line, {}))
             value = tidy(re.sub(r'\\([\\"])', r"\1", token["value"]))
             if games[-1][1].setdefault(name, value) != value and name in _KEYS:
                 raise EventError(N_("The game has two {tag} tags."), line, tag=token["name"])
         in_tags = bool(token["name"]) or (in_tags and bool(token["comment"]))
-    return [_draft(line, tags) for line, tags in games]
+    listing = Listing("pgn")
+    for line, tags in games:
+        listing.add(line, _values(line, tags))
+    return listing
 
 
 def _is_whole(tags: dict[str, str]) -> bool:
     return "white" in tags and "black" in tags
 
 
-def _draft(line: int, tags: dict[str, str]) -> RawPairing:
+def _values(line: int, tags: dict[str, str]) -> dict[str, str]:
     for color in ("White", "Black"):
         if color.lower() not in tags:
             raise EventError(N_("The game that starts here has no {tag} tag."), line, tag=color)
-    return RawPairing(line, {_KEYS[name]: value for name, value in tags.items() if name in _KEYS})
+    return {_KEYS[name]: value for name, value in tags.items() if name in _KEYS}
