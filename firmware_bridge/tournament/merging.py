@@ -1,7 +1,7 @@
 """What importing a sheet would do to a section: the preview, and the change that it stands for."""
 
 import uuid
-from collections.abc import Container
+from collections.abc import Container, Mapping
 from typing import Literal
 
 import msgspec
@@ -25,7 +25,7 @@ from firmware_bridge.tournament.sheet import (
 from firmware_bridge.wording.language import N_
 
 Effect = Literal["new", "same", "changed", "removed", "kept"]
-"""`kept`: the file leaves the table out, but its game has begun and stays."""
+"""`kept`: the file leaves the table out, but it has moves or a result, and stays."""
 
 
 class PreviewRow(msgspec.Struct, frozen=True):
@@ -51,9 +51,15 @@ class Preview(msgspec.Struct, frozen=True):
     sample: ColumnSample | None
 
 
+def rounds_touched(sheet: Sheet, asked: str | None) -> set[str]:
+    only = asked or sheet.next_round
+    return {label(checked_name(only))} if only else {row.round for row in sheet.rows}
+
+
 def merge(
-    plan: Plan, section: Section, sheet: Sheet, round: str | None, boards: seating.Boards
+    plan: Plan, section: Section, sheet: Sheet, round: str | None, boards: seating.Boards, begun: Mapping[str, Pairing]
 ) -> tuple[Preview, PlanChange]:
+    """`begun` has, by id, the pairings that have moves or a result, with their repairs."""
     own = _of_section(sheet, section.name)
     part, in_file = own[0].section, tuple(dict.fromkeys(row.round for row in own if row.round))
     chosen = _by_round(plan, section, own, round or sheet.next_round)
@@ -70,7 +76,7 @@ def merge(
         live = section.live is not None and section.live.round == name
         if live:
             section = seating.unseat(section, _renumbered(before, rows))
-        pairings, lines, renamed = _merge_round(section, before, rows, boards, live)
+        pairings, lines, renamed = _merge_round(section, before, rows, begun, live)
         byes = [bye for bye in sheet.byes if bye.round in ("", name) and bye.section in ("", part)]
         names = tuple(bye.name for bye in byes)
         numbers = tuple(bye.player.number for bye in byes if bye.allocated and bye.player.number)
@@ -140,34 +146,25 @@ def _renumbered(before: Round, rows: list[SheetRow]) -> list[str]:
 
 
 def _merge_round(
-    section: Section, before: Round, rows: list[SheetRow], boards: seating.Boards, live: bool
+    section: Section, before: Round, rows: list[SheetRow], begun: Mapping[str, Pairing], live: bool
 ) -> tuple[tuple[Pairing, ...], list[PreviewRow], list[Caution]]:
     board_of = section.board_of if live else section.tables.get
     earlier = {pairing.table: pairing for pairing in before.pairings}
     outcomes: list[tuple[Pairing, Effect, int | None]] = []
     renamed: list[Caution] = []
-    past = section.live is not None and natural(before.name) < natural(section.live.round)
     for row in rows:
         old = earlier.pop(row.table, None)
-        if old is not None and (past or (live and _has_begun(old, boards, board_of(old.table)))):
-            renamed += fit.renaming(old, row)
+        if old is not None and old.id in begun:
+            renamed += fit.renaming(old, begun[old.id], row)
         id = uuid.uuid4().hex[:16] if old is None else old.id
         details = row.event, row.site, row.date, row.time_control
         new = Pairing(id, section.name, before.name, row.table, row.white, row.black, *details)
         outcomes.append((new, "new" if old is None else "same" if new == old else "changed", row.line))
     for old in earlier.values():
-        begun = live and _has_begun(old, boards, board_of(old.table))
-        outcomes.append((old, "kept" if begun else "removed", None))
+        outcomes.append((old, "kept" if old.id in begun else "removed", None))
     outcomes.sort(key=lambda outcome: natural(outcome[0].table))
     shown = [
         PreviewRow(each.round, each.table, each.white, each.black, board_of(each.table), effect, line)
         for each, effect, line in outcomes
     ]
     return tuple(pairing for pairing, effect, _ in outcomes if effect != "removed"), shown, renamed
-
-
-def _has_begun(pairing: Pairing, boards: seating.Boards, name: str | None) -> bool:
-    board = boards.get(name or "")
-    if board is None or board.paired is None or board.paired.pairing is None or board.paired.pairing.id != pairing.id:
-        return False
-    return board.paired.status == "analysis" or (board.paired.status == "playing" and bool(board.game.moves))

@@ -19,7 +19,7 @@ from firmware_bridge.tournament.converge import Converger, Delivery
 from firmware_bridge.tournament.entering import Entering, TableRequest, round_of
 from firmware_bridge.tournament.errors import EventError
 from firmware_bridge.tournament.importing import Choices, read_apart
-from firmware_bridge.tournament.merging import Preview, merge
+from firmware_bridge.tournament.merging import Preview, merge, rounds_touched
 from firmware_bridge.tournament.model import Mutes, PlanChange, Round, RoundKey, Section, TableEntry, Terms, natural
 from firmware_bridge.tournament.official import Official
 from firmware_bridge.tournament.plan import TOPIC, Plan, read_changes
@@ -179,7 +179,13 @@ class Organiser:
         return preview
 
     async def _merge(self, name: str, sheet: Sheet, round: str | None) -> tuple[Preview, PlanChange]:
-        return merge(self._plan, self._plan.section(name), sheet, round, self._hall.boards)
+        touched = rounds_touched(sheet, round)
+
+        def wanted() -> list[str]:
+            return [each.id for old in self.rounds(name) if old.name in touched for each in old.pairings]
+
+        begun = {id: each.pairing for id, each in (await self.book.records(wanted)).items() if not each.is_blank}
+        return merge(self._plan, self._plan.section(name), sheet, round, self._hall.boards, begun)
 
     async def start_round(self, section: str, round: str, adopt: bool = False) -> None:
         """Give each pairing that has no game its board's next. With `adopt`, unpaired games under way count too."""

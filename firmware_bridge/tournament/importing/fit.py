@@ -56,12 +56,12 @@ def repeated_round(rows: Sequence[SheetRow], round: str, others: Iterable[Round]
             yield Caution(rows[0].line, "other-round", message, {"other": other.name, "round": round})
 
 
-def renaming(old: Pairing, row: SheetRow) -> Iterator[Caution]:
-    """`old` is a game that has begun."""
-    if _names(old) != _names(row):
+def renaming(imported: Pairing, repaired: Pairing, row: SheetRow) -> Iterator[Caution]:
+    """Of a game that has begun."""
+    if _names(row) not in (_names(imported), _names(repaired)):
         message = N_("The game at table {table} has begun as {before}. Importing renames it {after}.")
-        before, after = (f"{each.white.name} – {each.black.name}" for each in (old, row))
-        yield Caution(row.line, "renames-game", message, {"table": old.table, "before": before, "after": after})
+        before, after = (f"{each.white.name} – {each.black.name}" for each in (repaired, row))
+        yield Caution(row.line, "renames-game", message, {"table": row.table, "before": before, "after": after})
 
 
 def _names(game: _Game) -> tuple[str, str]:
