@@ -22,6 +22,7 @@ _COMMANDS = (
     "access",
     "report",
     "export",
+    "tune",
     "verify",
     "backup",
     "salvage",

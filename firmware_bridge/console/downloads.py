@@ -15,7 +15,7 @@ import msgspec
 from firmware_bridge.errors import InputError
 from firmware_bridge.wording.language import Language
 
-Kind = Literal["report", "evidence", "game-pgn", "touches", "round-pgn", "summary"]
+Kind = Literal["report", "evidence", "game-pgn", "touches", "round-pgn", "summary", "tuning", "incidents"]
 _TIMEOUT_S = 300
 _REFUSED = 3
 _PGN = "application/x-chess-pgn; charset=utf-8"
@@ -58,7 +58,7 @@ def fetch(data: Path, order: DownloadRequest) -> Download:
 
 
 def _build(data: Path, order: DownloadRequest) -> Download:
-    from firmware_bridge import exports
+    from firmware_bridge import exports, tuning
     from firmware_bridge.exports.notation import file_name
 
     game = file_name(order.game) or "game"
@@ -80,6 +80,12 @@ def _build(data: Path, order: DownloadRequest) -> Download:
         case "summary":
             summary = exports.round_summary(data, order.round, order.section)
             return Download(f"{round}.json", "application/json", msgspec.json.encode(summary))
+        case "tuning":
+            advice = tuning.tune(data, order.section, order.lang)
+            return Download("tuning.json", "application/json", msgspec.json.encode(advice))
+        case "incidents":
+            archive, _ = tuning.incident_archive(data, order.section, order.lang)
+            return Download("incidents.zip", "application/zip", archive)
 
 
 def _work(data: Path) -> None:

@@ -24,7 +24,7 @@ class ExportApi:
 
     async def _export(self, request: web.Request) -> web.Response:
         order = query(request, DownloadRequest)
-        if not order.game and order.kind not in ("round-pgn", "summary"):
+        if not order.game and order.kind not in ("round-pgn", "summary", "tuning", "incidents"):
             raise invalid("`game` is needed")
         if self._waiting >= _MOST_WAITING:
             raise ApiError(429, "busy", N_("Several files are being built already. Try again in a moment."))
@@ -34,7 +34,7 @@ class ExportApi:
                 download = await asyncio.to_thread(fetch, self._data, order)
         finally:
             self._waiting -= 1
-        manner = "inline" if order.kind in ("report", "summary") else "attachment"
+        manner = "inline" if order.kind in ("report", "summary", "tuning") else "attachment"
         headers = {
             "Content-Type": download.content_type,
             "Content-Disposition": f'{manner}; filename="{download.name}"',

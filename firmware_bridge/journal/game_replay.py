@@ -23,7 +23,8 @@ class Comparison(msgspec.Struct, frozen=True):
     """The release that recorded the game."""
 
 
-def _opening(records: Iterable[Record]) -> list[Record]:
+def opening_records(records: Iterable[Record]) -> list[Record]:
+    """Those of a game's records from which a referee can take up its input."""
     return list(takewhile(_opens, records))
 
 
@@ -55,7 +56,7 @@ def replay_game(records: Sequence[Record], inputs: Iterable[Input | Raw], until_
     """Compare the records made while a game was on its board with what this release makes of the same input."""
     from firmware_bridge.referee import Referee  # verifying a folder needs no chess
 
-    opening = _opening(records)
+    opening = opening_records(records)
     game = records[0].game
     referee = Referee.resume(records[0].board, opening)
     replayed = [record for each in inputs if not isinstance(each, Raw) for record in referee.feed(each)]
@@ -71,7 +72,7 @@ def replay_game(records: Sequence[Record], inputs: Iterable[Input | Raw], until_
 
 def standalone_inputs(records: Iterable[Record], inputs: Iterable[Input | Raw]) -> Iterator[Input | Raw]:
     """A game's input for a referee that knows nothing yet, and so will call it game 1."""
-    opening = {type(record): record for record in reversed(_opening(records))}
+    opening = {type(record): record for record in reversed(opening_records(records))}
     game = opening.get(Game)
     if not isinstance(game, Game):
         yield from inputs

@@ -15,7 +15,8 @@ from firmware_bridge.exports.summary import round_summary, summary_text
 from firmware_bridge.exports.touch_log import csv_parts
 from firmware_bridge.journal import DEFAULT_FOLDER, Reader
 from firmware_bridge.journal.outages import behind_warning
-from firmware_bridge.wording.language import LANGUAGES, Language
+from firmware_bridge.tuning import incident_archive
+from firmware_bridge.wording.language import LANGUAGES, Language, translations
 
 
 def _warn_if_behind(_context: click.Context, _option: click.Parameter, data: Path) -> Path:
@@ -161,3 +162,19 @@ def list_games(data: Path, board: str | None) -> None:
         played = (game for game in selection.all_games(reader, board) if not game.endswith(".g0"))
         for line in selection.describe(reader, played):
             click.echo(line)
+
+
+@command.command()
+@data_option
+@_section_option
+@language_option
+@click.option(
+    "-o", "--output", type=click.Path(path_type=Path), metavar="FILE", default="incidents.zip", show_default=True
+)
+def incidents(data: Path, section: str | None, lang: Language, output: Path) -> None:
+    """Games with a verdict, as traces without names or notes, in one zip file that is fit to send."""
+    archive, count = incident_archive(data, section, lang)
+    output = output / "incidents.zip" if output.is_dir() else output
+    write_file(output, [archive])
+    _ = translations("tuning", lang).gettext
+    click.echo(_("Games written to {path}, without names or notes: {count}.").format(path=output, count=count))
