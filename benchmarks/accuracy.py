@@ -13,7 +13,6 @@ from msgspec.structs import replace
 
 from benchmarks.excerpts import save_excerpt
 from benchmarks.games import failures_option, files_argument, games_of, release_option, settings_option
-from benchmarks.games import read_games as read_games
 from benchmarks.naive_referee import naive_conclusions
 from benchmarks.scoring import Score, examine, release_conclusions, score, share
 from firmware_bridge.model.settings import Confidence, Settings

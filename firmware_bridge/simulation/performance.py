@@ -14,14 +14,13 @@ from firmware_bridge.simulation.sitting import Sitting
 from firmware_bridge.simulation.style import KINGS_SIGNAL_MS, TIDY, Dice, Style
 from firmware_bridge.simulation.truth import ARTICLE_4, FOR_EVER_MS, Episode, ExpectedAlert
 from firmware_bridge.traces import format_input
-from firmware_bridge_drivers.placement import OCCUPIED
+from firmware_bridge_drivers.placement import OCCUPIED, without_names
 from firmware_bridge_drivers.readings import Position, Reading, SquareChanged
 
 _EDGE_CHANCE = 10
 """A game has one beginning and one end, so an episode is this much more likely at each than at a ply."""
 _SHORTEST_GAME = 6
 """Before this many plies, pieces that go home are a take-back."""
-_NAMELESS = str.maketrans(dict.fromkeys("PNBRQKpnbrqk", OCCUPIED))
 
 
 @dataclass(frozen=True, slots=True)
@@ -55,7 +54,7 @@ class Performance:
         for reading, note in zip(self.readings, self.notes, strict=True):
             if isinstance(reading, Position):
                 occupied = set(chess.BaseBoard(reading.placement).piece_map())
-                cues.append((Position(reading.t_ms, reading.placement.translate(_NAMELESS)), note))
+                cues.append((Position(reading.t_ms, without_names(reading.placement)), note))
             elif not isinstance(reading, SquareChanged):
                 cues.append((reading, note))
             elif bool(reading.piece) != (reading.square in occupied):

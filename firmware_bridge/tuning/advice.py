@@ -158,7 +158,7 @@ def _allows(settings: Settings, changes: dict[str, int]) -> bool:
 
 
 def _choose(trials: list[_Trial], settings: Settings, verdicts: list[RuledFinding], now: list[bool]) -> dict[str, int]:
-    """The best change first. Each is replayed on every verdict, with those before it, and must still be worth making."""
+    """The best change first. Each is replayed on every verdict, with those before it, and must still pay."""
     changes: dict[str, int] = {}
     for trial in sorted(trials, key=_Trial.gain, reverse=True):
         tried = changes | {trial.dial.key: trial.best().ms}

@@ -11,10 +11,18 @@ import { incidentPage } from "./incident.js";
 import { roundPage } from "./round.js";
 import { settingsPage } from "./settings.js";
 import { changed, connect, myAlerts, on, store, watch } from "./store.js";
+import { tuningPage } from "./tuning.js";
 import { banner, button, icon } from "./widgets.js";
 
 /** Each takes the address's parameters and gives `{view(), watched?(), onKey?(event), onScroll?()}`. */
-const PAGES = { hall: hallPage, board: boardPage, incident: incidentPage, round: roundPage, settings: settingsPage };
+const PAGES = {
+  hall: hallPage,
+  board: boardPage,
+  incident: incidentPage,
+  round: roundPage,
+  settings: settingsPage,
+  tuning: tuningPage,
+};
 const WATCH_EVERY_MS = 100;
 
 const app = document.getElementById("app");
@@ -44,7 +52,7 @@ function draw() {
 
 function topBar() {
   const count = myAlerts().length;
-  const current = name === "board" || name === "incident" ? "hall" : name;
+  const current = { board: "hall", incident: "hall", tuning: "settings" }[name] ?? name;
   const tab = (to, ...content) => h("a", { href: `#/${to}`, "aria-current": to === current && "page" }, content);
   const badge = count > 0 && h("span.count", { title: _("Open alerts") }, count);
   return h(

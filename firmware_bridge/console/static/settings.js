@@ -25,7 +25,7 @@ export function settingsPage() {
       ".pair",
       {},
       h("h1.unseen", {}, _("Settings")),
-      h(".stack", {}, profileCard(sections), dutyCard(), appearanceCard()),
+      h(".stack", {}, profileCard(sections), dutyCard(), appearanceCard(), tuningCard()),
       h(
         ".stack",
         {},
@@ -106,6 +106,10 @@ function dutyCard() {
     ),
     h(".buttons", {}, button(_("Test alert"), testAlert)),
   );
+}
+
+function tuningCard() {
+  return card(_("Too many false alerts?"), h("a.button", { href: "#/tuning" }, _("Learn from rulings")));
 }
 
 function appearanceCard() {
