@@ -7,8 +7,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.console.venue import assert_fits, open_venue, press
-from tests.tuning.event import hold_event
-from tests.tuning.test_tuning import journal
+from tests.tuning.event import hold_event, journal
 
 pytestmark = pytest.mark.browser
 

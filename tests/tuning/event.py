@@ -1,6 +1,10 @@
 """An event at which short lifts were adjustments and long ones were touches."""
 
+import asyncio
+from concurrent.futures import ThreadPoolExecutor
+
 from firmware_bridge.model.inputs import Ruling
+from tests.floor import Floor
 
 DISMISSED_S = [1.5, 1.5, 1.6, 1.6, 1.7, 1.7, 1.7, 1.9, 2.0, 2.0, 5.0]
 UPHELD_S = [2.6, 2.8, 3.2, 3.3, 3.4, 3.5, 3.8, 4.0, 5.0, 6.0]
@@ -24,3 +28,16 @@ async def rule_on_a_touch(hall, hands, seconds, action, board="1", **entry):
 async def hold_event(hall, hands, incidents=INCIDENTS):
     for seconds, action in incidents:
         await rule_on_a_touch(hall, hands, seconds, action)
+
+
+def journal(folder, play, settings=None):
+    """A data folder in which `play(hall, hands)` has happened."""
+
+    async def run():
+        floor = Floor(boards=1)
+        async with floor.station(folder, settings) as hall:
+            await play(hall, floor.hands["1"])
+
+    with ThreadPoolExecutor() as threads:  # a browser's driver keeps this thread's loop
+        threads.submit(asyncio.run, run()).result()
+    return folder

@@ -1,4 +1,3 @@
-import asyncio
 import hashlib
 import json
 import zipfile
@@ -16,20 +15,9 @@ from firmware_bridge.traces import replay_file
 from firmware_bridge.tuning import incident_archive, tune
 from firmware_bridge.tuning.dials import DIALS
 from tests.catalogues import missing
-from tests.floor import Floor
-from tests.tuning.event import DISMISSED_S, UPHELD_S, hold_event, rule_on_a_touch
+from tests.tuning.event import DISMISSED_S, UPHELD_S, hold_event, journal, rule_on_a_touch
 
 SETTINGS = Settings(muted=("flag",), thresholds={"link_alert_ms": 20_000}, presets={"standard": {"touch_ms": 1200}})
-
-
-def journal(folder, play, settings=None):
-    async def run():
-        floor = Floor(boards=1)
-        async with floor.station(folder, settings) as hall:
-            await play(hall, floor.hands["1"])
-
-    asyncio.run(run())
-    return folder
 
 
 @pytest.fixture(scope="module")
