@@ -30,7 +30,7 @@ class PendingError(Exception):
 
 
 class BacklogError(Exception):
-    """A ruling was not taken, because too many commands are waiting for its station. It must be sent again."""
+    """A command was not taken, because too many commands are waiting for its station. It must be sent again."""
 
 
 class UnknownBoardError(LookupError):

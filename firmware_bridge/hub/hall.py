@@ -20,7 +20,7 @@ from firmware_bridge.hub.recorder import PATIENCE_S, NoteRecorder
 from firmware_bridge.hub.worker import Worker
 from firmware_bridge.journal import Reader, Replica, Writer
 from firmware_bridge.journal.folder import JOURNAL, STATIONS
-from firmware_bridge.model.inputs import Ruling
+from firmware_bridge.model.inputs import Pair, Regulate, Ruling
 from firmware_bridge.model.ledger import BoardLedger
 from firmware_bridge.model.records import Record, Ruled
 from firmware_bridge.station.recovery import find_ruling
@@ -32,7 +32,10 @@ from firmware_bridge_drivers.readings import Adjust
 ADJUST_WITHIN_MS = 2000
 """An "I adjust" that came later than this could excuse a touch that it was not said for."""
 MOST_WAITING = 20_000
-"""Commands for one station, beyond which a ruling is refused. The plan's commands go on, as none may be left out."""
+"""Commands for one station, beyond which a ruling is refused.
+
+Pairings and mutes may fill half of that. The organiser works out again what a board lacks, so those are not lost.
+"""
 
 
 class Hub:
@@ -135,7 +138,7 @@ class Hub:
         gathered: list[Record] = []
         self._awaited.setdefault(board, []).append(gathered)
         try:
-            await self._answer_to(await self._order(link, name, naming.to_station(command, station)), link)
+            await self._answer_to(await self._order(link, name, naming.to_station(command, station, name)), link)
         finally:
             self._awaited[board] = [each for each in self._awaited[board] if each is not gathered]
         if not isinstance(command, Ruling):
@@ -153,7 +156,8 @@ class Hub:
         station, deadline = link.mirror.station, None
         if isinstance(command, Ruling) and (sent_before := link.book.find(name, command)):
             return sent_before
-        if isinstance(command, Ruling) and len(link.book) >= MOST_WAITING:
+        room = MOST_WAITING // 2 if isinstance(command, Pair | Regulate) else MOST_WAITING
+        if not isinstance(command, Adjust) and len(link.book) >= room:
             raise BacklogError(f"{len(link.book)} commands are waiting for station {station}")
         if isinstance(command, Adjust) and (deadline := link.deadline(ADJUST_WITHIN_MS)) is None:
             raise PendingError(f"station {station} is out of reach")
@@ -205,4 +209,4 @@ def _pinned(ruling: Ruling, board: BoardLedger) -> Ruling:
     names_its_game = ruling.game or ruling.finding or ruling.corrects or ruling.fen
     if names_its_game or ruling.action in ("message", "call") or board.game.start is None:
         return ruling
-    return msgspec.structs.replace(ruling, game=board.game.id)
+    return msgspec.structs.replace(ruling, game=board.game_meant(ruling))

@@ -8,7 +8,7 @@ from firmware_bridge.hall import Command
 from firmware_bridge.hub.timebase import Timebase
 from firmware_bridge.journal import Loss, Raw
 from firmware_bridge.model.ids import game_of, split_game_id
-from firmware_bridge.model.inputs import Input, Ruling
+from firmware_bridge.model.inputs import Input, Pair, Ruling
 from firmware_bridge.model.records import Claim, Clock, Duty, Finding, Game, Line, Move, Paired, Record, Ruled, Touch
 
 Item = Record | Input | Raw | Loss
@@ -34,10 +34,19 @@ def to_hub(item: Item, station: str, board: str, times: Timebase) -> Item:
         return replace(item, from_ms=times.hub_ms(item.from_ms), to_ms=times.hub_ms(item.to_ms))
     if isinstance(item, Ruling):
         item = replace(item, game=_id(item.game, station, board), finding=_id(item.finding, station, board))
+    if isinstance(item, Pair):
+        item = replace(item, played_in=_id(item.played_in, station, board))
     return replace(item, t_ms=times.hub_ms(item.t_ms))
 
 
-def to_station(command: Command, station: str) -> Command:
+def to_station(command: Command, station: str, board: str) -> Command:
+    """A game of another board keeps the hub's name for it, and so comes back unchanged."""
+    if (
+        isinstance(command, Pair)
+        and command.played_in
+        and split_game_id(command.played_in)[0] == hub_name(station, board)
+    ):
+        return replace(command, played_in=split_name(command.played_in)[1])
     if not isinstance(command, Ruling):
         return command
     prefix = hub_name(station, "")

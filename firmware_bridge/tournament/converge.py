@@ -19,7 +19,7 @@ from firmware_bridge.tournament.model import RoundKey, Transfer
 from firmware_bridge.tournament.official import Official
 from firmware_bridge.tournament.plan import Plan, Posting
 
-_RETRY_S = 2
+RETRY_S = 2.0
 
 
 @dataclass(slots=True)
@@ -48,6 +48,7 @@ class Converger:
         self._plan = plan
         self._sent: dict[str, _Sent] = {}
         self._stirred: set[str] = set()
+        self._postponed: set[str] = set()
         self._wake = asyncio.Event()
 
     def notice(self, batch: Sequence[Shown]) -> None:
@@ -67,10 +68,18 @@ class Converger:
             try:
                 await self.settle(boards)
             except InputError:  # the journal cannot be read just now, which the hall's troubles say
-                self._stirred |= boards
-                await asyncio.sleep(_RETRY_S)
-            else:
-                await self._wake.wait()
+                self._try_again(boards)
+            await self._wake.wait()
+
+    def _try_again(self, boards: Iterable[str]) -> None:
+        if not self._postponed:
+            asyncio.get_running_loop().call_later(RETRY_S, self._stir_postponed)
+        self._postponed.update(boards)
+
+    def _stir_postponed(self) -> None:
+        self._stirred |= self._postponed
+        self._postponed = set()
+        self._wake.set()
 
     async def settle(self, boards: Iterable[str]) -> Delivery:
         """Submit all that these boards lack at once, so that it shares commits."""
@@ -88,10 +97,10 @@ class Converger:
                     records = await self._hall.submit(board, command)
                 except PendingError:  # the hall still delivers it
                     delivery.pending.add(board)
-                except BacklogError:  # tried again when any board next stirs
+                except BacklogError:  # what the board lacks by then is sent, and not all that it was to have meanwhile
                     sent = self._sent[board]
                     sent.regime = sent.transfer = sent.pair = None
-                    self._stirred.add(board)
+                    self._try_again([board])
                     delivery.pending.add(board)
                     return
                 except UnknownBoardError:  # its station has been taken off the hub

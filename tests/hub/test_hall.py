@@ -14,7 +14,7 @@ from firmware_bridge.journal import Reader
 from firmware_bridge.model.inputs import Ruling
 from firmware_bridge.model.records import Ruled
 from firmware_bridge.station import Station
-from firmware_bridge.tournament import Organiser
+from firmware_bridge.tournament import Mutes, Organiser
 from firmware_bridge_drivers.driver import ShowText
 from firmware_bridge_drivers.readings import Adjust
 from tests.hub.network import entries
@@ -205,3 +205,19 @@ async def test_an_edited_entry_is_refused_and_the_other_station_goes_on(hub, sta
         await tables["south"].play("e4")
         await until(lambda: moves_of(hall.boards["south.1"]) == "e4")
         assert entries(tmp_path / "hub/stations/north") == []
+
+
+async def test_mutes_for_a_station_out_of_reach_are_bounded_and_the_last_arrives(hub, station, relay, mocker):
+    mocker.patch("firmware_bridge.hub.hall.MOST_WAITING", 4)
+    mocker.patch("firmware_bridge.tournament.converge.RETRY_S", 0.1)
+    async with station("north", relay) as north, hub("north.1") as hall, Organiser(hall) as organiser:
+        relay.cut()
+        await until(lambda: not hall.reachable("north.1"))
+        for kind in ("flag", "mismatch") * 10 + ("call",):
+            with pytest.raises(PendingError):
+                await organiser.mute_board("north.1", Mutes((kind,)))
+        with pytest.raises(PendingError):  # and not BacklogError: there is still room for a ruling
+            await hall.submit("north.1", Ruling(0, "r1", "pause"))
+        assert "Commands waiting for station north: 3." in hall.troubles()
+        relay.mend()
+        await until(lambda: north.boards["1"].in_force.muted == ("call",))
