@@ -75,6 +75,7 @@ class Replica:
                 new.append(entry)
             if new:
                 self._store.commit(new)
+                self._store.sweep()
         self._chain = chain
         return new
 

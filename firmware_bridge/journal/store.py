@@ -6,8 +6,9 @@ committed can still be read through the open connection, so it is copied to wher
 
 import sqlite3
 import tempfile
+import threading
 from collections.abc import Callable, Sequence
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack, closing, suppress
 from pathlib import Path
 from typing import TypeVar
 
@@ -18,12 +19,18 @@ from firmware_bridge.journal.folder import JOURNAL, UNFINISHED, explained, ident
 T = TypeVar("T")
 
 _FILES = (JOURNAL, JOURNAL + "-wal", JOURNAL + "-shm")
+_SWEEP = "PRAGMA wal_checkpoint(PASSIVE)"
+_SWEEP_EVERY_PAGES = 4000
+_PAGES_A_COMMIT = 3
+"""And at most about one for each entry, since each board has a page of the index to itself."""
 
 
 class Store:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
         self._lock = ExitStack()
+        self._unswept_pages = 0
+        self._sweeper: threading.Thread | None = None
 
     def open(self, inspect: Callable[[sqlite3.Connection], T]) -> T:
         """Lock the folder, and open it for writing if `inspect` finds nothing wrong. Raises InputError."""
@@ -35,17 +42,53 @@ class Store:
         return found
 
     def close(self) -> None:
+        self._await_sweeper()
         with self._lock, suppress(sqlite3.Error):
             self.connection.close()
 
     def commit(self, entries: Sequence[Entry]) -> None:
         database.commit(self.connection, entries)
+        self._unswept_pages += _PAGES_A_COMMIT + len(entries)
+
+    def sweep(self) -> None:
+        """Keep the write-ahead log short. Call it after each commit, once those who wait for that have been told.
+
+        SQLite would copy the log into the file inside one commit in about thirty, and hold an alert up for 20 ms. So
+        another thread copies the bulk, and this one only what was committed meanwhile.
+        """
+        if self._sweeper is not None:
+            if not self._sweeper.is_alive():
+                self.sweep_now()
+        elif self._unswept_pages >= _SWEEP_EVERY_PAGES:
+            self._sweeper = threading.Thread(target=self._sweep_apart, name="journal sweeper", daemon=True)
+            self._sweeper.start()
+
+    def sweep_now(self) -> None:
+        """A log that has been copied to its end is used again from its start, which needs no more of the disk."""
+        self._await_sweeper()
+        self._unswept_pages = 0
+        with suppress(sqlite3.Error):  # whatever is wrong, the next commit meets it too
+            self.connection.execute(_SWEEP)
+
+    def _sweep_apart(self) -> None:
+        # Only once, and only on a log with new commits: SQLite can lose a commit that starts the log afresh while a
+        # second connection begins to copy it.
+        with suppress(sqlite3.Error):
+            if self.is_in_place():
+                with closing(database.open_to_write(self.folder)) as connection:
+                    connection.execute(_SWEEP)
+
+    def _await_sweeper(self) -> None:
+        if self._sweeper is not None:
+            self._sweeper.join()
+            self._sweeper = None
 
     def is_in_place(self) -> bool:
         return [identity(self.folder / name) for name in _FILES] == self._identities
 
     def put_back(self) -> None:
         """Raises InputError if the place cannot be had, and may then be tried again."""
+        self._await_sweeper()
         with explained(self.folder):
             self._lock.close()
             self.folder.mkdir(parents=True, exist_ok=True)
@@ -77,5 +120,7 @@ class Store:
 
     def _connect(self) -> None:
         self.connection = database.open_to_write(self.folder)
+        self._unswept_pages = 0
+        self.connection.execute("PRAGMA wal_autocheckpoint = 0")
         self.connection.execute("PRAGMA user_version")  # the first read makes the log
         self._identities = [identity(self.folder / name) for name in _FILES]

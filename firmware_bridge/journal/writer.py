@@ -268,12 +268,12 @@ class Writer:
         chain, now_ms = self._chain, self.clock.now_ms()
         entries = list(map(chain.add, drafts))
         since_ms = chain.unsigned.since_ms
-        if since_ms is not None and (chain.unsigned.overdue or self._sign_next or now_ms - since_ms >= SIGN_EVERY_MS):
+        # A report may be asked for within seconds of a finding, but no alert must wait for that signature.
+        findings = any(entry.kind == "finding" for entry in entries)
+        wanted, self._sign_next = self._sign_next and not findings, self._sign_next or findings
+        if since_ms is not None and (chain.unsigned.overdue or wanted or now_ms - since_ms >= SIGN_EVERY_MS):
             entries.append(self._sign())
             self._sign_next = False
-        else:
-            # A report may be asked for within seconds of a finding, but its alert must not wait for a signature.
-            self._sign_next = any(entry.kind == "finding" for entry in entries)
         return entries, ticket
 
     def _sign(self) -> Entry:
@@ -304,6 +304,7 @@ class Writer:
         if self.on_commit is not None:
             with suppress(RuntimeError):  # the caller's loop has closed
                 self.on_commit(ticket)
+        self._store.sweep()
         return True
 
     def _look_at_the_folder(self) -> None:
@@ -330,8 +331,7 @@ class Writer:
 
     def _mend(self, last_try: bool) -> None:
         if self._store.is_in_place():
-            with suppress(sqlite3.OperationalError):  # a log that has been copied over is used again from its start
-                self._store.connection.execute("PRAGMA wal_checkpoint(PASSIVE)")
+            self._store.sweep_now()
         else:
             try:
                 self._store.put_back()

@@ -144,3 +144,12 @@ def test_reading_a_game_never_scans_the_journal(tmp_path):
 
 def test_the_spanish_catalogue_is_complete():
     assert catalogues.missing("journal", "firmware_bridge/journal", "firmware_bridge/cli/commands/log.py") == []
+
+
+def test_the_log_stays_short_however_much_is_written(tmp_path):
+    with Writer(tmp_path) as writer:
+        for _ in range(60):
+            writer.append("1", [Raw(0, bytes(500))] * 1000)
+            assert writer.flush(60)
+        assert (tmp_path / "journal.sqlite-wal").stat().st_size < (tmp_path / "journal.sqlite").stat().st_size
+    assert verify_journal(tmp_path).problem is None
