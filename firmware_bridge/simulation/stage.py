@@ -57,6 +57,11 @@ class Stage:
         self.latest_ms = max(self.latest_ms, reading.t_ms)
         self._cues.append((reading, f"ply {self.ply} {habit}".rstrip()))
 
+    def turn_round(self) -> None:
+        """From now on the players' squares are counted from the other side of the board."""
+        self.pieces = {63 - square: piece for square, piece in self.pieces.items()}
+        self.frame, self._last_change = self.frame[::-1], {}
+
     def report(self, t_ms: int, habit: str) -> None:
         """The board sends all its squares."""
         board = chess.BaseBoard.empty()

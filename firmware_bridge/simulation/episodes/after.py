@@ -6,7 +6,7 @@ import chess
 
 from firmware_bridge.simulation import ending, style
 from firmware_bridge.simulation.ending import GOING_HOME, SIGNALLING
-from firmware_bridge.simulation.episodes.gestures import HOME, arrange, pieces_of, rearrange
+from firmware_bridge.simulation.episodes.gestures import HOME, Pieces, arrange, begin_another_game, pieces_of, rearrange
 from firmware_bridge.simulation.games import random_moves
 from firmware_bridge.simulation.hand import Hand
 from firmware_bridge.simulation.sitting import Sitting
@@ -94,11 +94,11 @@ def analysis_after_the_signal(sitting: Sitting) -> None:
     _try_moves(hand)
 
 
-def _go_home(sitting: Sitting, hand: Hand, stopped: bool) -> None:
+def _go_home(sitting: Sitting, hand: Hand, stopped: bool, home: Pieces = HOME) -> None:
     """At each player's own pace. The first few pieces, if they are slow enough, look like moves or mishaps."""
     dice, began_ms, pace_ms = sitting.dice, hand.t_ms, sitting.dice.tail(600, 1)
     last_target = sitting.truth.turns[-1].move.to_square
-    for count, journey in enumerate(rearrange(hand, HOME, GOING_HOME), 1):
+    for count, journey in enumerate(rearrange(hand, home, GOING_HOME), 1):
         pause_ms = dice.tail(pace_ms, 0.5)
         if count == _PLAINLY_OVER_PIECES and hand.t_ms - began_ms >= style.ALWAYS_MISPLACED_MS and not stopped:
             sitting.allow("mismatch|illegal-move", began_ms, hand.t_ms + style.ALERT_DUE_MS)
@@ -116,22 +116,14 @@ def pieces_put_home(sitting: Sitting) -> None:
     _go_home(sitting, _handshake(sitting, stopped), stopped)
 
 
-def rematch(sitting: Sitting) -> None:
-    dice, clock = sitting.dice, sitting.clock
-    hand = _handshake(sitting, stop_clock=True)
-    _go_home(sitting, hand, clock.present)
-    hand.wait(dice.tail(8000))
-    hand.board, clock.running = chess.Board(), chess.WHITE
-    if clock.present:
-        clock.begin(hand.t_ms, by_button=True)
-    for move in random_moves(hand.board, dice, 4):
-        hand.t_ms = sitting.stage.latest_ms + dice.tail(2000)
-        hand.note = "rematch"
-        hand.play(move)
-        hand.board.push(move)
-        if clock.present:
-            clock.press(hand.t_ms + dice.within(dice.style.pace.press_ms))
-        sitting.truth.rematch.append(move.uci())
+def rematch(sitting: Sitting, turned: bool) -> None:
+    """`turned`: the players keep their seats and change colours."""
+    hand, stage = _handshake(sitting, stop_clock=True), sitting.stage
+    _go_home(sitting, hand, sitting.clock.present, {63 - at: each for at, each in HOME.items()} if turned else HOME)
+    if turned:
+        stage.turn_round()
+    hand.wait(sitting.dice.tail(8000))
+    begin_another_game(sitting, hand, chess.Board())
 
 
 def king_tipped(sitting: Sitting) -> None:

@@ -3,12 +3,21 @@
 import chess
 
 from firmware_bridge.simulation import ending, style
-from firmware_bridge.simulation.episodes.gestures import HOME, arrange, centre_in_turn, innocent_lift, pieces_of
+from firmware_bridge.simulation.episodes.gestures import (
+    HOME,
+    arrange,
+    begin_another_game,
+    centre_in_turn,
+    innocent_lift,
+    pieces_of,
+)
 from firmware_bridge.simulation.games import random_moves
 from firmware_bridge.simulation.hand import Hand
 from firmware_bridge.simulation.sitting import Sitting
 from firmware_bridge.simulation.truth import FOR_EVER_MS
 from firmware_bridge_drivers.readings import Capabilities, Described
+
+_NEW_POSITION_MS = 15_000
 
 
 def centred_long_before(sitting: Sitting) -> None:
@@ -96,6 +105,22 @@ def king_and_queen_swapped(sitting: Sitting) -> None:
     _play_from_a_wrong_set_up(sitting, "wrong-setup")
 
 
+def swap_put_right_after_the_first_move(sitting: Sitting) -> None:
+    """Black sees that his king and queen are swapped, and mends that before he replies. It stays one game."""
+    dice, habit = sitting.dice, "swapped"
+    sitting.stage.pieces |= {chess.D8: "k", chess.E8: "q"}
+    _first_sight(sitting, habit)
+    sitting.wait_until(dice.tail(20_000))
+    sitting.begin()
+    hand = sitting.ready()
+    sitting.make()
+    sitting.press()
+    hand.wait(3000 + dice.tail(5000))
+    arrange(hand, sitting.stage.pieces | {chess.D8: "q", chess.E8: "k"}, habit)
+    sitting.expect("wrong-setup", 0, hand.t_ms, required=True)
+    sitting.end_turn()
+
+
 def piece_missing(sitting: Sitting) -> None:
     sitting.board.remove_piece_at(sitting.dice.choice([each for each in sorted(HOME) if HOME[each] not in "Kk"]))
     _play_from_a_wrong_set_up(sitting, "wrong-setup")
@@ -105,6 +130,23 @@ def board_turned_a_quarter(sitting: Sitting) -> None:
     turned = [chess.square(chess.square_rank(each), 7 - chess.square_file(each)) for each in chess.SQUARES]
     sitting.stage.frame = turned if sitting.dice.chance(0.5) else turned[::-1]
     _play_from_a_wrong_set_up(sitting, "wrong-setup|mismatch")
+
+
+def position_set_up_by_a_coach(sitting: Sitting) -> None:
+    dice, hand, board = sitting.dice, sitting.bystander(5000), chess.Board()
+    for move in random_moves(board, dice, dice.randint(30, 70)):
+        board.push(move)
+    board.castling_rights, board.ep_square = chess.BB_EMPTY, None
+    arrange(hand, pieces_of(board), "set up by a coach", pause_ms=600)
+    stood_ms = dice.tail(30_000, 0.5)
+    hand.wait(stood_ms)
+    begin_another_game(sitting, hand, board.copy(stack=False))
+    sitting.allow("mismatch", 0, FOR_EVER_MS)
+    if stood_ms < _NEW_POSITION_MS:
+        sitting.truth.rematch.clear()
+    sitting.truth.open_plies.update(range(1, 7))
+    sitting.play_instead([])
+    sitting.closed = True
 
 
 def won_by_default(sitting: Sitting) -> None:

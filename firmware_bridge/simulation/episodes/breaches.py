@@ -9,7 +9,8 @@ from firmware_bridge.simulation.games import random_moves
 from firmware_bridge.simulation.offences import TOUCHED, other_moves
 from firmware_bridge.simulation.sitting import Sitting
 from firmware_bridge.simulation.stage import CENTRE, neighbours
-from firmware_bridge.simulation.truth import ARTICLE_4, FOR_EVER_MS
+from firmware_bridge.simulation.truth import ARTICLE_4, FOR_EVER_MS, color_name
+from firmware_bridge_drivers.readings import Adjust
 
 _CLAIM_MS, _CLAIM_DUE_MS = 30_000, 10_000
 _PRESS_BACK_MS = 3000
@@ -87,6 +88,58 @@ def hesitant_release(sitting: Sitting) -> None:
     if for_ms < style.ALWAYS_RELEASED_MS:
         sitting.truth.clouded_plies.add(sitting.ply)
     sitting.press()
+    sitting.end_turn()
+
+
+def adjust_after_the_release(sitting: Sitting) -> None:
+    """Announcing an adjustment undoes no move."""
+    dice, hand, player = sitting.dice, sitting.ready(), sitting.board.turn
+    release, for_ms = dice.choice(other_squares(sitting.board, sitting.coming[0])), dice.tail(5000)
+    hand.shift(release.from_square, release.to_square, "let go")
+    hand.wait(for_ms)
+    sitting.stage.add(Adjust(hand.t_ms, color_name(player)), "adjust after the release")
+    hand.wait(dice.tail(600))
+    hand.shift(release.to_square, release.from_square, "taken home")
+    hand.wait(dice.tail(2000))
+    sitting.make()
+    sitting.convict("taken home", [release])
+    if for_ms < style.ALWAYS_RELEASED_MS:
+        sitting.truth.clouded_plies.add(sitting.ply)
+    sitting.press()
+    sitting.end_turn()
+
+
+def moves_of_other_pieces(board: chess.Board, move: chess.Move) -> list[chess.Move]:
+    spared = (move.from_square, board.king(board.turn))
+    return [each for each in other_moves(board, move, same_piece=False) if each.from_square not in spared]
+
+
+def offence_put_right(sitting: Sitting) -> None:
+    """The opponent objects to a move with another piece. It goes back, and the touched piece moves. One alert."""
+    dice, hand, clock, player = sitting.dice, sitting.ready(), sitting.clock, sitting.board.turn
+    hand.t_ms = began_ms = max(hand.t_ms + 10_000, sitting.idling.excused_until_ms)
+    wrong = dice.choice(moves_of_other_pieces(sitting.board, sitting.coming[0]))
+    touch_ms, stood_ms = dice.tail(3000, 0.6), dice.tail(8000)
+    hand.touch(sitting.coming[0].from_square, touch_ms, "touched, and put right")
+    hand.wait(dice.tail(2500))
+    hand.shift(wrong.from_square, wrong.to_square, "another piece")
+    sitting.press()
+    hand.wait(stood_ms)
+    if clock.present:
+        clock.stop(hand.t_ms)
+        hand.wait(dice.tail(20_000))
+    hand.shift(wrong.to_square, wrong.from_square, "put right")
+    hand.wait(dice.tail(2500))
+    if clock.present:
+        clock.running = player
+        clock.restart(hand.t_ms)
+        hand.wait(dice.tail(2500))
+    sitting.make()
+    sitting.press()
+    plain = touch_ms >= style.ALWAYS_AWAY_MS and sitting.ply > 1
+    sitting.expect(
+        ARTICLE_4, began_ms, FOR_EVER_MS, plain and (clock.present or stood_ms >= style.ALWAYS_RELEASED_MS), player
+    )
     sitting.end_turn()
 
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 import chess
 
 from firmware_bridge.simulation import style
+from firmware_bridge.simulation.games import random_moves
 from firmware_bridge.simulation.hand import Hand
 from firmware_bridge.simulation.sitting import Sitting
 
@@ -80,3 +81,18 @@ def rearrange(hand: Hand, wanted: Pieces, habit: str, first: int | None = None) 
 def arrange(hand: Hand, wanted: Pieces, habit: str, pause_ms: int = 400, first: int | None = None) -> None:
     for _ in rearrange(hand, wanted, habit, first):
         hand.wait(hand.dice.tail(pause_ms, 0.5))
+
+
+def begin_another_game(sitting: Sitting, hand: Hand, board: chess.Board) -> None:
+    """A few moves from the position that now stands, which must be the board's last game."""
+    dice, clock = sitting.dice, sitting.clock
+    hand.board, clock.running = board, board.turn
+    if clock.present:
+        clock.begin(hand.t_ms, by_button=True)
+    for move in random_moves(board, dice, 6):
+        hand.t_ms, hand.note = max(hand.t_ms, sitting.stage.latest_ms) + dice.tail(2000), "another game"
+        hand.play(move)
+        board.push(move)
+        if clock.present:
+            clock.press(hand.t_ms + dice.within(dice.style.pace.press_ms))
+        sitting.truth.rematch.append(move.uci())

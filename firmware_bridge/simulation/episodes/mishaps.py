@@ -60,6 +60,8 @@ def unsensed_landing(sitting: Sitting, median_ms: int) -> None:
     from_ms, until_ms = _misread(sitting, None, sitting.dice.tail(median_ms), "lands off centre")
     if until_ms - from_ms >= _UNSENSED_MS:
         sitting.allow("mismatch", from_ms, until_ms + style.ALERT_DUE_MS)
+    if moves[0].promotion:  # until it is sensed, it could be any piece
+        sitting.truth.open_plies.add(ply)
     onward = moves_on(moves[: sitting.ply - ply])
     if onward and sitting.truth.turns[ply + onward - 1].began_ms < until_ms and _has_twin(board, moves[: onward + 1]):
         sitting.truth.open_plies.update((ply, ply + onward))
