@@ -52,6 +52,7 @@ class HallApi:
         return [
             web.get("/hall", self._snapshot),
             web.get("/live", self._stream),
+            web.get("/lifts", self._lifts),
             web.post("/adjust", self._adjust),
         ]
 
@@ -76,6 +77,16 @@ class HallApi:
             return await self._sockets.serve(request, partial(self._live.next_message, watcher), watcher.wake, receive)
         finally:
             self._live.watchers.discard(watcher)
+
+    async def _lifts(self, request: web.Request) -> web.Response:
+        """How an arbiter finds out which board he stands at. Players in the middle of a game lift pieces too."""
+        lifts = []
+        for board in self._hall.boards.values():
+            in_play = board.game.moves and board.state and board.state.phase == "playing"
+            if board.in_hand and not in_play:
+                lift = max(board.in_hand.values(), key=lambda each: each.at)
+                lifts.append({"board": board.name, "square": lift.square, "piece": lift.piece, "at": lift.at})
+        return reply({"now": self._live.now, "lifts": lifts})
 
     async def _adjust(self, request: web.Request) -> web.Response:
         asked = await body(request, _AdjustRequest)

@@ -32,6 +32,7 @@ def board_view(hall: Hall, name: str) -> View:
     game, state = board.game, board.state
     return {
         "board": name,
+        "by_address": bool(state and state.driver == "dgt-bus" and not state.serial),
         "game": game.id,
         "section": section_of(board),
         "pairing": pairing_of(board),

@@ -16,7 +16,7 @@ import { muteDialog } from "./sections.js";
 import { Remote, store } from "./store.js";
 import { tableView } from "./table.js";
 import { banner, button, card, chip, icon, telling, toast } from "./widgets.js";
-import { COLORS, dateText, placeName, score } from "./words.js";
+import { boardName, COLORS, dateText, placeName, score } from "./words.js";
 
 export function boardPage({ board, game }) {
   const remote = new Remote("game");
@@ -27,9 +27,9 @@ export function boardPage({ board, game }) {
     const summary = store.boards.get(board);
     if (record === null || !summary) return [pageHead("#/hall", placeName(summary ?? { board })), waiting(remote)];
     const pairing = record.current ? summary.pairing : record.pairing;
-    const where = pairing && joined(pairing.section, _("Round {round}", pairing), _("Board {board}", { board }));
+    const where = pairing && joined(pairing.section, _("Round {round}", pairing), boardName(summary));
     return [
-      pageHead("#/hall", placeName({ board, pairing }), where),
+      pageHead("#/hall", placeName({ ...summary, pairing }), where),
       !record.current &&
         banner(
           "warn",

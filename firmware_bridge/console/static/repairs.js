@@ -2,12 +2,13 @@
 
 import { _ } from "./device.js";
 import { h } from "./dom.js";
+import { liftFinder } from "./lifting.js";
 import { href, joined } from "./parts.js";
 import { enterForTable, outcomeText, players } from "./results.js";
 import { change } from "./sections.js";
 import { store } from "./store.js";
 import { banner, button, checkbox, choice, dialog, field, select } from "./widgets.js";
-import { COLORS, natural } from "./words.js";
+import { boardName, COLORS, natural } from "./words.js";
 
 const REPAIRS = {
   "swap-tables": _("Two pairs sat at each other's tables"),
@@ -23,7 +24,8 @@ const isDead = (board) => ["lost", "out-of-reach", undefined].includes(store.boa
 /** Boards that work come first. One that does not can still be chosen, since it may only be switched off. */
 function boardOptions(boards, remark = () => null) {
   const sorted = [...boards].sort((a, b) => isDead(a) - isDead(b) || natural(a, b));
-  return sorted.map((each) => [each, joined(each, remark(each), isDead(each) && _("does not answer"))]);
+  const label = (board) => (store.boards.get(board)?.by_address ? boardName(store.boards.get(board)) : board);
+  return sorted.map((each) => [each, joined(label(each), remark(each), isDead(each) && _("does not answer"))]);
 }
 
 /** Assign a board to a table. With no `table`, the arbiter names a new one. */
@@ -35,6 +37,13 @@ export function assignDialog(plan, section, table = null, underWay = false) {
   }
   for (const [at, board] of Object.entries(section.tables)) remarks.set(board, _("table {table}", { table: at }));
   const present = new Map(Object.entries(section.tables)).get(table) ?? "";
+  const finder = liftFinder();
+  let chosen = present;
+
+  function choose(board) {
+    if (board !== null && !remarks.has(board)) remarks.set(board, _("spare")); // it has only just been plugged in
+    chosen = board ?? chosen;
+  }
 
   /** Taking a board from another table of the section gives that table this one's. */
   function submit(form) {
@@ -47,23 +56,30 @@ export function assignDialog(plan, section, table = null, underWay = false) {
     return change("PUT", "tables", { body: { section: section.name, tables, borrow: true } });
   }
 
-  dialog({
+  const act = dialog({
     title: table === null ? _("Add a table") : _("Table {table}", { table }),
-    content: () => [
+    content: (act) => [
       table === null &&
         field(_("Table"), h("input", { name: "table", required: true, maxlength: 20, autocomplete: "off" })),
       field(
         _("The board that stands on it"),
         select([["", _("None")], ...boardOptions(remarks.keys(), (each) => remarks.get(each))], {
           name: "board",
-          value: present,
+          value: chosen,
+          onchange: (event) => act(() => (chosen = event.target.value)),
         }),
       ),
+      finder.view(chosen, (board) => act(() => choose(board))),
       underWay && h("p.quiet", {}, _("A game is under way here. On a spare board it carries on with all its moves.")),
     ],
     verb: _("Save"),
     submit,
   });
+  const opened = [...document.querySelectorAll("dialog")].at(-1);
+  finder.listen(
+    () => opened.open,
+    (board) => act(() => choose(board)),
+  );
 }
 
 /** Give the tables that have no board the working boards of another section. */

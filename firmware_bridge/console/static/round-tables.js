@@ -9,7 +9,7 @@ import { change } from "./sections.js";
 import { changed, store } from "./store.js";
 import { summaryDialog } from "./summary.js";
 import { button, card, chip, select, telling } from "./widgets.js";
-import { score } from "./words.js";
+import { boardName, score } from "./words.js";
 
 const ROWS_AT_A_TIME = 100;
 const UNDER_WAY = "game-under-way";
@@ -165,7 +165,7 @@ const STATES = {
 function tableRow(key, row, buttons, setting) {
   const { section, table, pairing, record, state, remarks } = row;
   const board = record?.game?.board ?? row.board;
-  const boardName = board !== null && _("Board {board}", { board });
+  const name = board !== null && boardName(store.boards.get(board) ?? { board });
   const relevant = (remark) =>
     state === "ready" || state === "unready" || (state === "playing" && remark.code !== UNDER_WAY);
   const said = [...remarks.filter(relevant).map((each) => each.text), ...(record ? doubts(record) : [])];
@@ -181,7 +181,7 @@ function tableRow(key, row, buttons, setting) {
           {},
           joined(_("Table {table}", { table }), pairing?.leg && _("game {leg}", pairing), !setting.section && section),
         ),
-      h("span.quiet", {}, store.boards.has(board) ? h("a", { href: href("board", { board }) }, boardName) : boardName),
+      h("span.quiet", {}, store.boards.has(board) ? h("a", { href: href("board", { board }) }, name) : name),
     ),
     h(".who", {}, pairing && ["white", "black"].map((color) => playerLine({ pairing }, null, color))),
     h(".how", {}, STATES[state](record), record && links(record), h("span.quiet", {}, said.join(" "))),

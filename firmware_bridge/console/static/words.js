@@ -28,9 +28,13 @@ export const score = (result) => result.replaceAll("1/2", "Â½").replace("-", "â€
 export const articleName = (article) => _("Article {article}", { article });
 
 /** Arbiters go by table; a board's own name serves until it has one. */
-export function placeName({ board, pairing }) {
-  return pairing ? _("Table {table}", { table: pairing.table }) : _("Board {board}", { board });
+export function placeName({ board, pairing, by_address }) {
+  return pairing ? _("Table {table}", { table: pairing.table }) : boardName({ board, by_address });
 }
+
+/** An address on a bus looks like a serial number, but may not be the one that is printed on the board. */
+export const boardName = ({ board, by_address }) =>
+  by_address ? _("Board at address {board}", { board }) : _("Board {board}", { board });
 
 export const playerName = (pairing, color) => pairing?.[color].name ?? COLORS[color];
 
