@@ -93,7 +93,7 @@ def _entered(fixture: Fixture, counted: Sequence[GameLedger], void_before: float
     """An entry for the table is passed on to its board under the same id. Once it is there, the board's copy counts."""
     results = [Outcome.of_entry(each) for game in counted for each in game.entered_results() if each.t >= void_before]
     on_boards = {each.id for game in counted for each in game.rulings.values() if each.refusal is None}
-    entries = [each for each in fixture.entries if each.id not in on_boards]
+    entries = [each for each in fixture.entries if not on_boards >= {each.id, each.corrects or each.id}]
     results += [
         Outcome(each.score, each.termination, "arbiter", each.t, each.id, each.arbiter)
         for each in entries
