@@ -7,26 +7,31 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from tests.floor import Floor
-from tests.support import SHARED
+from tests.support import NO_LICHESS, SHARED
 
 os.environ["PATH"] += os.pathsep + os.pathsep.join(["/usr/sbin", "/usr/games"])  # Debian's nats-server, pgn-extract
+os.environ["LICHESS_SERVER"] = NO_LICHESS
+os.environ.pop("LICHESS_TOKEN", None)
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, max_examples=60, suppress_health_check=list(HealthCheck)
 )
 settings.load_profile("seeded")
 
+SIMAVR_HEADER = "/usr/include/simavr/sim_avr.h"
 GROUPS = {
     "shared": (SHARED.is_dir(), "the reference captures and games in ../shared"),
     "browser": (shutil.which("chromium") or shutil.which("chromium-browser"), "chromium on PATH"),
     "nats": (shutil.which("nats-server"), "nats-server on PATH"),
     "pgn_extract": (shutil.which("pgn-extract"), "pgn-extract on PATH"),
     "firefox": (shutil.which("firefox-esr") or shutil.which("firefox"), "firefox-esr or firefox on PATH"),
-    "simavr": (shutil.which("avr-gcc") and shutil.which("simavr"), "avr-gcc and simavr on PATH"),
+    "simavr": (shutil.which("avr-gcc") and os.path.exists(SIMAVR_HEADER), f"avr-gcc on PATH, and {SIMAVR_HEADER}"),
 }
 
 
 def pytest_collection_modifyitems(items):
+    # While Playwright is open no asyncio test can run on its thread, so each file's browser tests come last.
+    items.sort(key=lambda item: (item.path, item.get_closest_marker("browser") is not None))
     required = os.environ.get("REQUIRE_TEST_GROUPS", "").split(",")
     for group, (present, need) in GROUPS.items():
         if present:

@@ -1,5 +1,7 @@
 import asyncio
 import inspect
+import os
+import socket
 import subprocess
 import sys
 import time
@@ -8,8 +10,13 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent.parent
 SHARED = ROOT.parent / "shared"
 COMMAND = [sys.executable, "-m", "firmware_bridge"]
-DEADLINE_S = 60
+DEADLINE_S = float(os.environ.get("TEST_DEADLINE_S", 60))
 """How long a test waits for what should take a moment. Only a failing test pays for it."""
+
+_deaf = socket.socket()
+_deaf.bind(("127.0.0.1", 0))
+NO_LICHESS = f"http://127.0.0.1:{_deaf.getsockname()[1]}"
+"""A port of our own that refuses every call. It stands in for Lichess wherever a test names no stand-in."""
 
 
 def firmware_bridge(*arguments, **options):

@@ -75,7 +75,12 @@ def _live(runs: Sequence[Outcome]) -> Iterator[Figure]:
     yield Figure("CPU (floor)", f"{middle(lambda each: each.ours.cpu):.0%} ({middle(lambda each: each.floor.cpu):.0%})")
     if all(each.floor.cpu for each in runs):
         floors = middle(lambda each: each.ours.cpu / each.floor.cpu)
-        yield Figure("CPU, in floors", f"{floors:.1f}", f"{CPU_FLOORS} in blitz", floors <= CPU_FLOORS or runs[0].scenario.play != "blitz")
+        yield Figure(
+            "CPU, in floors",
+            f"{floors:.1f}",
+            f"{CPU_FLOORS} in blitz",
+            floors <= CPU_FLOORS or runs[0].scenario.play != "blitz",
+        )
     yield _memory("Peak MB", middle(lambda each: each.peak_mb))
     yield Figure("Ready at a first start, s", f"{middle(lambda each: each.ready_s):.1f}")
     yield none("Void runs", lambda each: each.void)

@@ -47,7 +47,10 @@ class Watcher:
 
 
 class LiveHall:
-    def __init__(self, hall: Hall, organiser: Organiser) -> None:
+    def __init__(
+        self, hall: Hall, organiser: Organiser, feed_troubles: Callable[[Language], list[str]] = lambda _: []
+    ) -> None:
+        self._feed_troubles = feed_troubles
         self.hall = hall
         self.alerts = AlertBook(hall)
         self.watchers: set[Watcher] = set()
@@ -204,7 +207,7 @@ class LiveHall:
 
     def status(self, language: Language) -> View:
         _ = gettext_for(language)
-        troubles = [on_page(each, language) for each in self.hall.troubles()]
+        troubles = [on_page(each, language) for each in self.hall.troubles()] + self._feed_troubles(language)
         if self._shed_at is not None and time.monotonic() - self._shed_at < _SHED_NEWS_S:
             troubles.append(_("A console stopped reading and was cut off. It catches up when it reconnects."))
         return {"now": self.now, "version": __version__, "troubles": troubles, "event": self._organiser.revision}

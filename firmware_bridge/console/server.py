@@ -16,6 +16,7 @@ from firmware_bridge.console import address
 from firmware_bridge.console.access_api import AccessApi
 from firmware_bridge.console.address import Address
 from firmware_bridge.console.assets import load_assets
+from firmware_bridge.console.broadcast_api import BroadcastApi
 from firmware_bridge.console.credentials import Credentials
 from firmware_bridge.console.display_api import DisplayApi
 from firmware_bridge.console.event_api import EventApi
@@ -31,6 +32,7 @@ from firmware_bridge.console.ruling_api import RulingApi
 from firmware_bridge.console.seats import Seats
 from firmware_bridge.console.sockets import Sockets
 from firmware_bridge.errors import InputError
+from firmware_bridge.feeds.pusher import Pusher, PushSettings
 from firmware_bridge.hall import Hall
 from firmware_bridge.tournament import Organiser
 from firmware_bridge.wording import troubles
@@ -71,7 +73,7 @@ class Console:
 
 
 @contextlib.asynccontextmanager
-async def serve(hall: Hall, listening: Listening) -> AsyncIterator[Console]:
+async def serve(hall: Hall, listening: Listening, pushing: PushSettings | None = None) -> AsyncIterator[Console]:
     """Raises InputError if the address or the certificate cannot be used."""
     async with contextlib.AsyncExitStack() as stack:
         listener = stack.enter_context(address.listen(listening.address, listening.default_host))
@@ -92,7 +94,9 @@ async def serve(hall: Hall, listening: Listening) -> AsyncIterator[Console]:
 
         await asyncio.to_thread(_load_catalogues)
         organiser = await stack.enter_async_context(Organiser(hall))
-        live, seats = LiveHall(hall, organiser), Seats(hall.data)
+        pusher = Pusher(hall, organiser.plan, pushing or PushSettings())
+        await stack.enter_async_context(pusher.running())
+        live, seats = LiveHall(hall, organiser, pusher.troubles), Seats(hall.data)
         stack.callback(hall.subscribe(live.take))
         stack.callback(hall.subscribe(seats.take))
         sockets = Sockets(live.note_shed)
@@ -103,6 +107,7 @@ async def serve(hall: Hall, listening: Listening) -> AsyncIterator[Console]:
             GameApi(live, seats),
             EventApi(hall, organiser),
             ImportApi(organiser),
+            BroadcastApi(pusher),
             ExportApi(hall.data),
             PositionApi(),
             DisplayApi(live, sockets, keyring),
@@ -123,7 +128,7 @@ async def serve(hall: Hall, listening: Listening) -> AsyncIterator[Console]:
 def _load_catalogues() -> None:
     """Reading one takes long enough to delay alerts, if it were left to the first request that needs it."""
     troubles.load_catalogues()
-    for domain in ("console", "event", "displays", "labels"):
+    for domain in ("console", "feeds", "event", "displays", "labels"):
         for language in LANGUAGES:
             translations(domain, language)
 

@@ -183,6 +183,11 @@ class Broadcast:
             round.content = pgn.join(filter(None, map(round.texts.get, round.fixtures))).encode()
         return round.content
 
+    def content_of(self, key: RoundKey) -> bytes:
+        """Empty for a round that has no games yet."""
+        folder = self._folders.get(key._replace(section=self._fixtures.plan.first_name(key.section)))
+        return self.content(folder) if folder is not None and folder in self._rounds else b""
+
     def _text(self, fixture: Fixture) -> str:
         followers = {game: self._follower(game) for game in fixture.games}
         record = fold(fixture, lambda game: followers[game].keeper.ledger)

@@ -21,10 +21,15 @@ _CENTRE = frozenset(chess.SQUARE_NAMES[square] for square in chess.SquareSet(che
 
 
 class Finality:
-    """Watches the last move of one board or game come to rest."""
+    """Watches the last move of one board or game come to rest.
 
-    def __init__(self) -> None:
-        self._rest_s = Thresholds().release_ms / 1000
+    A king set on d4, d5, e4 or e5 with no press may be half of the result signal. A broadcast can afford to wait for
+    the reply. With `prompt`, for a player whose online clock runs, it is final once the other king is too late to join.
+    """
+
+    def __init__(self, prompt: bool = False) -> None:
+        self._prompt = prompt
+        self._release_ms, self._signal_ms = Thresholds().release_ms, Thresholds().signal_ms
         self._restless: Move | None = None
         self._still_since: float | None = None
         self._lifted: set[str] = set()
@@ -40,7 +45,13 @@ class Finality:
             case State() if self._restless is not None:
                 self._follow_link(self._restless, record)
             case InForce():
-                self._rest_s = record.thresholds.get("release_ms", self._rest_s * 1000) / 1000
+                self._release_ms = record.thresholds.get("release_ms", self._release_ms)
+                self._signal_ms = record.thresholds.get("signal_ms", self._signal_ms)
+
+    @property
+    def _rest_s(self) -> float:
+        signal = self._restless is not None and _may_signal_result(self._restless)
+        return max(self._release_ms, self._signal_ms if signal else 0) / 1000
 
     def _follow_hand(self, move: Move, touch: Touch) -> None:
         if touch.at <= move.at or owner(touch.piece) != move.player:
@@ -74,8 +85,8 @@ class Finality:
             return legal - 1
         if last.ply in game.presses:
             return legal
-        if _may_signal_result(last):
-            return legal - 1  # however long it stands: the other king may yet join it
+        if _may_signal_result(last) and not (self._prompt and legal == len(moves)):
+            return legal - 1
         return legal if legal < len(moves) or self._has_rested(now) else legal - 1
 
     def _has_rested(self, now: float) -> bool:

@@ -49,7 +49,7 @@ class Boards:
 
     def _finality_of(self, name: str) -> Finality:
         if name not in self._finality:
-            self._finality[name] = Finality()
+            self._finality[name] = Finality(prompt=True)
             if (in_force := self._hall.boards[name].in_force) is not None:
                 self._finality[name].apply(in_force)
         return self._finality[name]

@@ -7,9 +7,9 @@ reads nothing but the journal. It tells its parent one JSON `Word` a line, and e
 import asyncio
 import hashlib
 import os
-import signal
 import sys
 import threading
+import time
 from collections.abc import Callable
 from contextlib import AsyncExitStack, suppress
 from pathlib import Path
@@ -21,17 +21,27 @@ from firmware_bridge.errors import InputError
 from firmware_bridge.exports.files import replace_file
 from firmware_bridge.feeds.broadcast import Broadcast
 from firmware_bridge.feeds.serving import listen
-from firmware_bridge.feeds.supervisor import PublisherConfig, Word
+from firmware_bridge.feeds.supervisor import PublisherConfig, Word, yield_to_parent
 from firmware_bridge.journal import Reader
 
 FILE_NAME = "games.pgn"
 PERIOD_S = 0.5
+REPLACE_AFTER_S = 1.5
+"""Lichess Broadcaster waits for a file to rest, and forgets that it changed whenever it is replaced meanwhile."""
 
 
 class Files:
     """Keeps a tree of round files in step with a broadcast."""
 
-    def __init__(self, root: Path, broadcast: Broadcast, tell: Callable[[Word], None]) -> None:
+    def __init__(
+        self,
+        root: Path,
+        broadcast: Broadcast,
+        tell: Callable[[Word], None],
+        clock: Callable[[], float] = time.monotonic,
+    ) -> None:
+        self._clock = clock
+        self._rested_at: dict[str, float] = {}
         self._root = root
         self._broadcast = broadcast
         self._tell = tell
@@ -42,13 +52,21 @@ class Files:
     def write(self, changed: set[str], everything: bool = False) -> None:
         """Rounds not written since the start take turns, newest first, so that old ones never hold up the live one."""
         self._stale |= changed
-        waiting = [folder for folder in self._broadcast.folders() if folder in self._stale]
+        waiting = [
+            folder
+            for folder in self._broadcast.folders()
+            if folder in self._stale and self._rested_at.get(folder, 0) <= self._clock()
+        ]
         first_time = [folder for folder in waiting if folder not in self._digests]
         due = waiting if everything else [folder for folder in waiting if folder not in first_time[:-1]]
         faults = [fault for folder in reversed(due) if (fault := self._try(folder))]
         if due and bool(faults) != self._failing:
             self._failing = bool(faults)
             self._tell(Word("failing", faults[0]) if faults else Word("mended"))
+
+    def rest_s(self) -> float:
+        """How long until every file may be replaced again."""
+        return max(0, max(self._rested_at.values(), default=0) - self._clock())
 
     def _try(self, folder: str) -> str | None:
         content, path = self._broadcast.content(folder), self._root / folder / FILE_NAME
@@ -59,6 +77,7 @@ class Files:
             except OSError as error:  # a full disk, or on Windows a reader that holds the file: try again next time
                 self._digests.setdefault(folder, b"")
                 return f"{path}: {error.strerror}"
+            self._rested_at[folder] = self._clock() + REPLACE_AFTER_S
         self._digests[folder] = digest
         self._stale.discard(folder)
         return None
@@ -109,6 +128,8 @@ async def publish(orders: PublisherConfig, tell: Callable[[Word], None], stoppin
                 step()
                 with suppress(TimeoutError):
                     await asyncio.wait_for(stopping.wait(), PERIOD_S)
+        if files is not None:
+            await asyncio.sleep(files.rest_s() + 0.02)  # a coarse timer may wake a little early
         step(last=True)
 
 
@@ -133,8 +154,5 @@ async def _serve_parent(orders: PublisherConfig) -> None:
 
 
 if __name__ == "__main__":
-    for ending in (signal.SIGINT, signal.SIGTERM):  # they reach the whole group; the parent says when to stop
-        signal.signal(ending, signal.SIG_IGN)
-    if sys.platform != "win32":
-        os.nice(5)
+    yield_to_parent()
     asyncio.run(_serve_parent(msgspec.json.decode(sys.argv[1], type=PublisherConfig)))

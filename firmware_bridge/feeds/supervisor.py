@@ -1,6 +1,8 @@
 """Starts the publisher's process, hears what it says, and starts it again if it dies."""
 
 import asyncio
+import os
+import signal
 import sys
 from asyncio.subprocess import DEVNULL, PIPE, Process
 from collections.abc import AsyncIterator, Callable
@@ -27,6 +29,15 @@ class Word(msgspec.Struct, frozen=True):
 
     kind: Literal["ready", "rounds", "failing", "mended", "error"]
     text: str = ""
+
+
+def yield_to_parent() -> None:
+    """For a child process. Ctrl-C and the like reach the whole group, but the parent says when to stop."""
+    for name in ("SIGINT", "SIGTERM", "SIGBREAK"):
+        if hasattr(signal, name):
+            signal.signal(getattr(signal, name), signal.SIG_IGN)
+    if sys.platform != "win32":
+        os.nice(5)
 
 
 class _Supervisor:

@@ -10,8 +10,9 @@ import pytest
 
 from firmware_bridge.console.address import Address
 from firmware_bridge.console.server import Listening, serve
+from firmware_bridge.feeds.pusher import PushSettings
 from tests.console.venue import PHONE, chromium, open_venue
-from tests.support import DEADLINE_S, until
+from tests.support import DEADLINE_S, NO_LICHESS, until
 
 ANY_PORT = Listening(Address("127.0.0.1", 0))
 _ids = itertools.count()
@@ -89,11 +90,11 @@ class Room:
 
 
 @contextlib.asynccontextmanager
-async def open_room(data, floor, settings=None, listening=ANY_PORT):
+async def open_room(data, floor, settings=None, listening=ANY_PORT, pushing=None):
     """Leave it and open it again on the same folder and floor for a restart."""
     async with (
         floor.station(data, settings) as station,
-        serve(station, listening) as console,
+        serve(station, listening, pushing or PushSettings(NO_LICHESS)) as console,
         aiohttp.ClientSession() as session,
     ):
         yield Room(station, console, session, floor)

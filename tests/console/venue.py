@@ -14,12 +14,13 @@ from playwright.sync_api import expect, sync_playwright
 
 from firmware_bridge.console.address import Address, join_link
 from firmware_bridge.console.server import Listening, serve
+from firmware_bridge.feeds.pusher import PushSettings
 from firmware_bridge_drivers.dgt.emulator import DgtEmulator
 from firmware_bridge_drivers.transports.pty_host import PtyHost
 from tests import support
 from tests.floor import Floor
 from tests.hands import Hands
-from tests.support import COMMAND, DEADLINE_S
+from tests.support import COMMAND, DEADLINE_S, NO_LICHESS
 
 PHONE = {"viewport": {"width": 360, "height": 740}, "has_touch": True, "is_mobile": True}
 LAPTOP = {"viewport": {"width": 1280, "height": 800}}
@@ -107,17 +108,19 @@ class SimulatedVenue(Venue):
     The methods of `floor` and `cables` block, as those of `hands` do.
     """
 
-    def __init__(self, folder, loop, floor, settings):
+    def __init__(self, folder, loop, floor, settings, lichess):
         super().__init__(folder, loop, floor.hands)
         self.floor = Blocking(floor, loop)
         self.cables = {name: Blocking(each, loop) for name, each in floor.cables.items()}
         self.station = None
+        self._pushing = PushSettings(lichess)
         self._open_station = lambda: floor.station(self.data, settings)
         self._running = Blocking(contextlib.AsyncExitStack(), loop)
 
     def start(self):
         self.station = self._running.enter_async_context(self._open_station())
-        console = self._running.enter_async_context(serve(self.station, Listening(Address.parse(self._address))))
+        serving = serve(self.station, Listening(Address.parse(self._address)), self._pushing)
+        console = self._running.enter_async_context(serving)
         self._token = console.credentials.issue("link")[1]
         self.link, self._address = join_link(console.url, self._token), console.url.removeprefix("http://")
 
@@ -175,8 +178,8 @@ def _started(venue):
 
 
 @contextlib.contextmanager
-def open_venue(folder, boards, settings=None):
-    with _loop_on_a_thread() as loop, _started(SimulatedVenue(folder, loop, Floor(boards), settings)) as venue:
+def open_venue(folder, boards, settings=None, lichess=NO_LICHESS):
+    with _loop_on_a_thread() as loop, _started(SimulatedVenue(folder, loop, Floor(boards), settings, lichess)) as venue:
         yield venue
 
 

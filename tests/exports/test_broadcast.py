@@ -259,9 +259,22 @@ def test_a_file_that_cannot_be_written_is_told_once_and_tried_again(room, table,
     assert [path.name for path in (root / ROUND).iterdir()] == ["games.pgn"]
 
 
+def test_a_file_rests_between_replacements_and_then_gets_what_it_missed(room, table, watch, tmp_path):
+    viewer, now_s = watch(), [0.0]
+    files, path = Files(tmp_path, viewer.broadcast, print, lambda: now_s[0]), tmp_path / ROUND / "games.pgn"
+    files.write(viewer.broadcast.update())
+    table.play("e4")
+    room.flush()
+    seen = []
+    for now_s[0] in (0.5, 1.49, 1.5):
+        files.write(viewer.broadcast.update())
+        seen += [sans(game) for game in read_games(path.read_bytes())]
+    assert seen == ["", "", "e4"]
+
+
 def test_a_reader_keeps_the_whole_old_file_while_it_is_replaced(room, table, watch, tmp_path):
     viewer = watch()
-    files, path = Files(tmp_path, viewer.broadcast, print), tmp_path / ROUND / "games.pgn"
+    files, path = Files(tmp_path, viewer.broadcast, print, room.now_s), tmp_path / ROUND / "games.pgn"
     files.write(viewer.broadcast.update())
     with path.open("rb") as held:
         table.play("e4")

@@ -138,6 +138,18 @@ async def test_after_setup_moves_come_one_an_event_with_the_clock(server, table)
     assert events[-1]["board"] == table.board.board_fen()
 
 
+async def test_a_king_in_the_centre_goes_out_unpressed_once_it_cannot_be_the_result_signal(server, table):
+    client = await server.following()
+    table.play("e3 a6 Ke2 a5 Kd3 a4")
+    await client.until(["e3", "a6", "Ke2", "a5", "Kd3", "a4"])
+    before = table.board.board_fen()
+    table.lift("d3")
+    table.put("d4", "K", then=5.5)
+    assert (table.game.moves[-1].san, (await server.boards())[0]["board"]) == ("Kd4", before)
+    table.wait(1)
+    await client.until(["e3", "a6", "Ke2", "a5", "Kd3", "a4", "Kd4"])
+
+
 async def test_neither_a_slide_nor_a_lifted_piece_nor_the_kings_signal_shows(server, table):
     client = await server.following()
     table.lift("e2")

@@ -29,6 +29,11 @@ class Wiring:
     """The same for news that passes, such as a lost link."""
     afterwards: list[Callable[[], Awaitable[None]]] = field(default_factory=list)
     """A service appends what must run once the hall has closed its journal."""
+
+    @property
+    def has_console(self) -> bool:
+        return (self.options["console"] or "").strip().lower() != "off"
+
     headline: Callable[[str], None] | None = None
     """Like `announce`, for the way into the console. Its first line stays in sight, until the next replaces it."""
 

@@ -11,6 +11,7 @@ import click
 
 from firmware_bridge.cli.presenting import printable
 from firmware_bridge.cli.services import Service, Wiring
+from firmware_bridge.cli.services.feeds import push_settings
 from firmware_bridge.console.address import DEFAULT_PORT, Address, join_link, qr_text
 from firmware_bridge.console.credentials import mint
 from firmware_bridge.errors import InputError
@@ -39,12 +40,12 @@ _OPTIONS = (
 
 @asynccontextmanager
 async def _start(wiring: Wiring) -> AsyncIterator[None]:
-    if (wiring.options["console"] or "").strip().lower() == "off":
+    if not wiring.has_console:
         yield
         return
     from firmware_bridge.console.server import serve
 
-    async with serve(wiring.hall, _listening(wiring.options)) as console:
+    async with serve(wiring.hall, _listening(wiring.options), await push_settings(wiring)) as console:
         renewing = asyncio.create_task(_renew_link(console, wiring, await _announce_link(console, wiring)))
         try:
             yield

@@ -1,6 +1,7 @@
 """The live feeds, as a service of `run`, `demo` and `hub`. Each is off until asked for."""
 
 import asyncio
+import os
 import re
 import tempfile
 from collections.abc import AsyncIterator
@@ -18,6 +19,7 @@ from firmware_bridge.journal import Reader
 from firmware_bridge.wording.language import translations
 
 if TYPE_CHECKING:
+    from firmware_bridge.feeds.pusher import PushSettings
     from firmware_bridge.feeds.supervisor import Word
 
 LIVECHESS_PORT = 1982
@@ -26,6 +28,7 @@ _DELAY_TOPIC = "feed-delay"
 _DELAY = re.compile(r"([0-9]+(?:[.,][0-9]+)?) ?(s|m|min|h)")
 _UNITS_S = {"s": 1, "m": 60, "min": 60, "h": 3600}
 _ORIGIN = re.compile(r"[a-z][a-z0-9+.-]*://[^/\s]*/?|null", re.IGNORECASE)
+_SERVER = re.compile(r"https?://([a-z0-9.-]+|\[[0-9a-f:]+\])(:[0-9]{1,5})?(/[a-z0-9._~/-]*)?", re.IGNORECASE)
 _MAX_ROUNDS_TOLD = 8
 
 _OPTIONS = (
@@ -39,7 +42,13 @@ _OPTIONS = (
     click.Option(
         ["--pgn-delay"],
         metavar="TIME",
-        help="Hold the PGN feeds back, such as 15m or 90s. The data folder remembers it until you give 0.",
+        help="Hold Lichess and the PGN feeds back, such as 15m or 90s. The data folder remembers it until you give 0.",
+    ),
+    click.Option(
+        ["--lichess-server"],
+        metavar="URL",
+        envvar="LICHESS_SERVER",
+        help="Where the console pushes rounds, by default Lichess. The token comes from LICHESS_TOKEN or the console.",
     ),
     click.Option(
         ["--livechess"],
@@ -83,15 +92,20 @@ def _address(option: str, text: str) -> Address:
 async def _start(wiring: Wiring) -> AsyncIterator[None]:
     options = wiring.options
     pgn = options["pgn_dir"] is not None or options["pgn_http"] is not None
-    if options["pgn_delay"] is not None and not pgn:
-        raise InputError("--pgn-delay needs --pgn-dir or --pgn-http. The LiveChess feed cannot be delayed.")
+    if options["pgn_delay"] is not None and not pgn and not wiring.has_console:
+        raise InputError(
+            "--pgn-delay needs --pgn-dir or --pgn-http, or the console for Lichess. "
+            "The LiveChess feed cannot be delayed."
+        )
     if options["livechess"] is None and (options["livechess_first"] or options["livechess_origin"]):
         raise InputError("--livechess-first and --livechess-origin need --livechess")
     _ = translations("report", wiring.language).gettext
     async with AsyncExitStack() as stack:
         if options["livechess"] is not None:
             await _start_livechess(wiring, stack)
-        delay_s = await _start_pgn(wiring, stack) if pgn else 0
+        delay_s = await _delay_in_force(wiring) if pgn or wiring.has_console else 0
+        if pgn:
+            await _start_pgn(wiring, stack, delay_s)
         if delay_s and options["livechess"] is not None:
             wiring.announce(
                 _("Warning: the LiveChess feed is not delayed. Let nothing that reads it reach the public.")
@@ -99,6 +113,20 @@ async def _start(wiring: Wiring) -> AsyncIterator[None]:
         yield
     if delay_s:
         wiring.warn(_("The PGN feed stops here. What its delay still holds back is published at the next start."))
+
+
+async def push_settings(wiring: Wiring) -> "PushSettings":
+    """For the console, in which rounds are linked to Lichess."""
+    from firmware_bridge.feeds import lichess
+    from firmware_bridge.feeds.pusher import PushSettings
+
+    server = (wiring.options["lichess_server"] or lichess.SERVER).strip().rstrip("/")
+    if not _SERVER.fullmatch(server):
+        raise InputError(f"--lichess-server: give the server's address alone, such as {lichess.SERVER}")
+    token = os.environ.get("LICHESS_TOKEN", "").strip().strip("\"'")  # Windows's `set` keeps the quotes
+    if token and not lichess.is_token(token):
+        raise InputError("LICHESS_TOKEN holds spaces or other characters that no Lichess token has")
+    return PushSettings(server, token, await _delay_in_force(wiring))
 
 
 async def _start_livechess(wiring: Wiring, stack: AsyncExitStack) -> None:
@@ -121,19 +149,16 @@ async def _start_livechess(wiring: Wiring, stack: AsyncExitStack) -> None:
     wiring.announce(_("LiveChess feed: {address}").format(address=f"ws://localhost:{port}{PATH}"))
 
 
-async def _start_pgn(wiring: Wiring, stack: AsyncExitStack) -> float:
-    """Returns the delay in force."""
+async def _start_pgn(wiring: Wiring, stack: AsyncExitStack, delay_s: float) -> None:
     from firmware_bridge.feeds.supervisor import PublisherConfig, publishing
 
     folder, http = wiring.options["pgn_dir"], wiring.options["pgn_http"]
     address = None if http is None else _address("--pgn-http", http)
     if folder is not None:
         await asyncio.to_thread(_prepare, folder)
-    delay_s = await _delay_in_force(wiring)
     served = None if address is None else (address.host, address.port)
     orders = PublisherConfig(str(wiring.hall.data), delay_s, folder and str(folder), served)
     await stack.enter_async_context(publishing(orders, _Herald(wiring, folder, address, delay_s).hear))
-    return delay_s
 
 
 def _prepare(folder: Path) -> None:
@@ -154,9 +179,11 @@ async def _delay_in_force(wiring: Wiring) -> float:
         return 0.0 if note is None else float(note.content["delay_s"])
 
     given = wiring.options["pgn_delay"]
-    delay_s = await asyncio.to_thread(remembered) if given is None else parse_delay(given)
-    with suppress(PendingError):  # it is committed when the disk allows
-        await wiring.hall.note(_DELAY_TOPIC, {"delay_s": delay_s})
+    before_s = await asyncio.to_thread(remembered)
+    delay_s = before_s if given is None else parse_delay(given)
+    if delay_s != before_s:
+        with suppress(PendingError):  # it is committed when the disk allows
+            await wiring.hall.note(_DELAY_TOPIC, {"delay_s": delay_s})
     return delay_s
 
 

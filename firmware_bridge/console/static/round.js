@@ -3,6 +3,7 @@
 import { _ } from "./device.js";
 import { h } from "./dom.js";
 import { importDialog } from "./import.js";
+import { lichessCard } from "./lichess.js";
 import { downloadButton, href, joined, waiting } from "./parts.js";
 import { newList, tableRows, tablesCard } from "./round-tables.js";
 import { muteDialog, removeRoundDialog, sectionDialog, startDialog, TERMS } from "./sections.js";
@@ -39,6 +40,7 @@ export function roundPage(parameters) {
       h("h1.unseen", {}, _("Round")),
       sectionTabs(plan, section),
       section ? sectionCards(plan, section, round, rows) : plan.sections.length === 0 && introduction(),
+      round && lichessCard({ section: section.name, round }),
       rows
         ? tablesCard(plan, section, rows, list, { live, byes: found.byes, reload })
         : waiting(tables ? records : readiness),
