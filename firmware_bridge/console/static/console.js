@@ -6,6 +6,7 @@ import { boardPage } from "./board.js";
 import { _, takeJoinToken } from "./device.js";
 import { eachFrame, h, render } from "./dom.js";
 import { duty, shortcomings, toggleDuty } from "./duty.js";
+import { firstSteps } from "./first-steps.js";
 import { hallPage } from "./hall.js";
 import { incidentPage } from "./incident.js";
 import { roundPage } from "./round.js";
@@ -89,6 +90,7 @@ function notices() {
         store.troubles.slice(3).map((text) => h("p", {}, text)),
       ),
     cannot.length > 0 && banner("warn", "notice", cannot.join(" ")),
+    firstSteps(name),
   ];
 }
 
