@@ -64,7 +64,8 @@ class GameApi:
         pending = [ruling_view(each, language) for (at, _), each in self._live.pending.items() if at == name]
         current = board.game.id == game.id
         state = board.state if current else None
-        cause = next((game.rulings[id] for id in reversed(game.before)), None)
+        entries = (each for each in reversed(game.rulings.values()) if each.refusal is None)
+        cause = next((each for each in entries if each.changed_from is not None or each.action == "uphold"), None)
         restoring = cause is not None and state is not None and state.phase == "restoring"
         return {
             "board": name,

@@ -117,10 +117,8 @@ class RulingApi:
         """The record that the entry would make, and in the page's language why it would be refused."""
         entry = as_entered(game.id, board.name, self._live.now, ruling, late=game.id != board.game.id)
         entry = replace(entry, finding=ruling.finding and on_board(board.name, ruling.finding))
-        if ruling.fen is not None:  # it begins a new game, and changes nothing in this one
-            return entry, ""
         try:
-            return hear(game, entry, ruling.seen).ruled, ""
+            return hear(game, entry, ruling.seen, ruling.fen is not None).ruled, ""
         except RefusedError as error:
             cause = gettext_for(language)(error.template).format(**error.values)
             return replace(entry, refusal=error.refusal, detail=str(error)), cause

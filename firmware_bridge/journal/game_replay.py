@@ -29,9 +29,9 @@ def opening_records(records: Iterable[Record]) -> list[Record]:
 
 
 def _opens(record: Record) -> bool:
-    """A wrong set-up is found as the game begins, from input that came before it, so a replay takes it as given."""
+    """A wrong set-up, or a call left over from the last game, comes of earlier input. A replay takes it as given."""
     return isinstance(record, Game | InForce | State | Paired) or (
-        isinstance(record, Finding) and record.kind == "wrong-setup"
+        isinstance(record, Finding) and (record.kind == "wrong-setup" or game_of(record.id) != record.game)
     )
 
 

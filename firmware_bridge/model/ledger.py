@@ -38,7 +38,7 @@ CLAIMABLE: tuple[Kind, ...] = ("touch-move", "released-piece", "illegal-move")
 _SQUARES = {name: square for square, name in enumerate(chess.SQUARE_NAMES)}
 CLOSING = VERDICTS | {"warning", "time-penalty"}
 """The actions that close an alert."""
-_AMENDING = ("uphold", "correct-moves", "accept-position", "result")
+_AMENDING = (*VERDICTS, "correct-moves", "accept-position", "result")
 
 
 class Snapshot(NamedTuple):
@@ -47,7 +47,8 @@ class Snapshot(NamedTuple):
     moves: tuple[Move, ...]
     presses: dict[int, Clock]
     duties: dict[int, Duty]
-    result: Result | None
+    sensed: Result | None
+    overtaken: frozenset[str]
     active: tuple[str, ...]
     """The findings that were."""
 
@@ -139,6 +140,9 @@ class GameLedger:
         self.rulings[entry.id] = entry
         if entry.refusal is None and (entry.action in _AMENDING or entry.corrects):
             self.before[entry.id] = self.snapshot()
+            undone = self.rulings.get(entry.corrects or "")
+            if undone is not None and undone.action == "uphold" and undone.replaced and not entry.detail:
+                self._overtaken = self.before[undone.id].overtaken
             self._fold_result(entry)
             if entry.late:  # the referee no longer held the game, so could not say what the entry changed
                 self._fold_moves()
@@ -202,7 +206,9 @@ class GameLedger:
         return not self.moves and self.outcome is None
 
     def _file(self, finding: Finding) -> None:
-        self.findings_made = max(self.findings_made, split_finding_id(finding.id)[1])
+        made_in, number = split_finding_id(finding.id)
+        if made_in == finding.game:  # an unanswered call is said again in the next game, under its old id
+            self.findings_made = max(self.findings_made, number)
         if finding.id not in self.findings:
             self.disputed[finding.id] = turn = Disputed(self.move(finding.ply - 1), self.move(finding.ply), finding.t)
             if turn.played is None:
@@ -231,7 +237,8 @@ class GameLedger:
 
     def snapshot(self) -> Snapshot:
         active = tuple(each.id for each in self.findings.values() if each.active)
-        return Snapshot(tuple(self.moves), self.presses.copy(), self.duties.copy(), self.result, active)
+        tables = self.presses.copy(), self.duties.copy()
+        return Snapshot(tuple(self.moves), *tables, self.sensed_result, self._overtaken, active)
 
     def move(self, ply: int) -> Move | None:
         """None if it has not been played, or if the journal lost it. After a loss, moves stand early in the list."""
@@ -366,6 +373,8 @@ class BoardLedger:
 
     def game_meant(self, ruling: Ruling) -> str:
         """The game that an entry is for. Once the pieces are set up again, a result is still for the paired game."""
+        if ruling.finding in self.game.findings and ruling.game in (None, self.game.id, game_of(ruling.finding)):
+            return self.game.id
         named = ruling.game or game_of(ruling.finding or "")
         played = self.paired.played_in if self.paired and self.paired.status == "analysis" else None
         if played is None or ruling.corrects in self.game.rulings or not played.startswith(f"{self.name}.g"):

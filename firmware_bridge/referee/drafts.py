@@ -49,6 +49,8 @@ class Cause(Enum):
     FLICKER = "flicker"
     LINK = "link"
     CALL = "call"
+    CLAIMED = "claimed"
+    CLAIMED_TOUCH = "claimed-touch"
 
 
 _CAUSES = {cause.value: cause for cause in Cause}

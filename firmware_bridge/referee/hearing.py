@@ -4,9 +4,10 @@ The referee carries the decision out. The console asks for it beforehand, to tel
 earlier game, which the referee no longer holds.
 """
 
-from dataclasses import dataclass
+from collections.abc import Sequence
 
 import chess
+from msgspec import Struct
 from msgspec.structs import replace
 
 from firmware_bridge.model import amending
@@ -33,8 +34,7 @@ class RefusedError(Exception):
         self.refusal, self.template, self.values = refusal, template, values
 
 
-@dataclass(frozen=True)
-class Decision:
+class Decision(Struct, frozen=True):
     ruled: Ruled
     moves: list[Move]
     """The game's, once it is carried out."""
@@ -72,8 +72,8 @@ def as_entered(game: str, board: str, t: float, ruling: Ruling, late: bool = Fal
     )
 
 
-def hear(game: GameLedger, entry: Ruled, seen: Seen | None) -> Decision:
-    """Raises RefusedError."""
+def hear(game: GameLedger, entry: Ruled, seen: Seen | None, begins_game: bool = False) -> Decision:
+    """`begins_game` is true for moves that come with a position to start from. Raises RefusedError."""
     if seen is not None and entry.action not in _NO_CHANGE and _missed_an_entry(game, entry, seen):
         raise RefusedError("stale", N_("A colleague has made an entry on this game since you last saw it."))
     finding = _subject(game, entry)
@@ -82,18 +82,36 @@ def hear(game: GameLedger, entry: Ruled, seen: Seen | None) -> Decision:
             entry,
             finding=finding.id,
             kind=finding.kind,
-            ply=entry.ply or finding.ply,
+            ply=entry.ply or (None if entry.action == "correct-moves" else finding.ply),
             player=entry.player or finding.player,
         )
     _check(game, entry)
+    if begins_game and entry.action == "correct-moves":
+        _check_seen(game.moves, seen)
+        return Decision(entry, game.moves)
     try:
         decision = _on_an_earlier_game(game, entry) if entry.late else _on_the_board(game, entry, finding)
     except amending.MoveError as error:
         raise RefusedError("invalid", error.template, **error.values) from error
-    change = amending.difference(game.moves, decision.moves)
-    if seen is not None and change is not None and any(each.ply > seen.plies for each in change.removed):
-        raise RefusedError("stale", N_("This would remove a move that was played since you last saw the game."))
+    if (change := amending.difference(game.moves, decision.moves)) is not None:
+        _check_seen(change.removed, seen)
     return decision
+
+
+def require_score(entry: Ruled) -> None:
+    if entry.action == "result" and entry.result is None and entry.score is None:
+        raise RefusedError("incomplete", N_("Say what the result is."))
+
+
+def let_a_mate_stand(game: GameLedger, entry: Ruled) -> bool:
+    """A mate or stalemate by a move at fault ends the game only when an arbiter clears the player (Article 5.1.1)."""
+    sensed = game.sensed_result
+    return entry.action in VERDICTS and sensed is not None and sensed.t == entry.t and not game.before[entry.id].sensed
+
+
+def _check_seen(going: Sequence[Move], seen: Seen | None) -> None:
+    if seen is not None and any(each.ply > seen.plies for each in going):
+        raise RefusedError("stale", N_("This would remove a move that was played since you last saw the game."))
 
 
 def _missed_an_entry(game: GameLedger, entry: Ruled, seen: Seen) -> bool:
@@ -131,8 +149,7 @@ def _check(game: GameLedger, entry: Ruled) -> None:
     standing = game.standing_rulings()
     if entry.action in _NEED_A_FINDING and entry.finding is None:
         raise RefusedError("incomplete", N_("Say which finding is meant."))
-    if entry.action == "result" and entry.result is None and entry.score is None:
-        raise RefusedError("incomplete", N_("Say what the result is."))
+    require_score(entry)
     if (entry.corrects or entry.action == "withdraw") and all(each.id != entry.corrects for each in standing):
         raise RefusedError("unknown-ruling", N_("The entry to be corrected no longer stands."))
     if entry.action in VERDICTS and (entry.finding is not None or (entry.late and entry.ply is not None)):
@@ -231,13 +248,12 @@ def _score_after(
 ) -> AnyScore | None:
     if goes_back:
         return None
-    if undoes is not None and undoes.action == "uphold" and undoes.withdrawn:
-        earlier = game.before[undoes.id].result
-        return None if earlier is None else earlier.result
     after = game.copy()
     after.apply(entry)
     if entered := after.entered_results():
         return entered[-1].score or entered[-1].result
-    sensed = game.sensed_result
+    if undoes is not None and undoes.action == "uphold" and (then := game.before[undoes.id].sensed) is not None:
+        return then.result
+    sensed = None if undoes is not None and let_a_mate_stand(game, undoes) else game.sensed_result
     same_end = [each.fen.split()[:2] for each in moves[-1:]] == [each.fen.split()[:2] for each in game.moves[-1:]]
     return sensed.result if sensed is not None and (same_end or sensed.reason == "kings") else None

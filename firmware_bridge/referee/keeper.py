@@ -1,6 +1,7 @@
 """Begins, stops and resumes the games on one board, by what its squares as a whole mean."""
 
 import chess
+from msgspec.structs import replace
 
 from firmware_bridge.following import arrangements
 from firmware_bridge.following.arrangements import is_right_set_up, is_set_up, looks_turned_round
@@ -91,7 +92,10 @@ class GameKeeper:
         waiting = not phases.playing and phases.phase is Phase.WAITING
         if not phases.playing and phases.phase is Phase.RESTORING:
             if to_placement(history.squares) == phases.state.target:
+                held = phases.state.paused_by == "arbiter"  # the moves were corrected during his pause
                 self.play_on(afresh=True)
+                if held:
+                    self.pause(Event.ARBITER_PAUSES)
             return
         if is_set_up(history.squares) and self._set_up():
             return
@@ -234,6 +238,8 @@ class GameKeeper:
         self._phases.take(Event.PLAY)
         for record in pairing.on_new_game(out.ledger, previous, continued, self._due.now_ms / 1000):
             out.write(record)
+        for call in [each for each in previous.open_alerts() if each.kind == "call"]:  # the player is still waiting
+            out.reopen(replace(call, game=out.game.id, ply=1, fen=out.game.fen))
         self._due.new_game = self._due.signal = NEVER
         self.follower = Follower(out, self._sensors, self._phases, self._rules, self._due)
         return self.follower

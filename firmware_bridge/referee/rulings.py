@@ -1,31 +1,38 @@
-"""Carries out an arbiter's entries. Each is recorded, whether it took effect or was refused."""
-
-from typing import Any
+"""Carries out an arbiter's entries, as `hearing` decides them. Each is recorded, whether it took effect or not."""
 
 import chess
 from msgspec.structs import replace
 
-from firmware_bridge.following.line import Landing, Step
+from firmware_bridge.handling.duties import firm_bond
+from firmware_bridge.handling.kinds import Handling, Meaning
 from firmware_bridge.laws.position import Position
-from firmware_bridge.model.inputs import VERDICTS, Ruling
+from firmware_bridge.model import amending
+from firmware_bridge.model.ids import game_of, on_board, split_game_id
+from firmware_bridge.model.inputs import VERDICTS, Action, Ruling
 from firmware_bridge.model.ledger import CLAIMABLE
-from firmware_bridge.model.records import Finding, Refusal, Result, Ruled
-from firmware_bridge.referee.drafts import Cause, Draft
+from firmware_bridge.model.records import Finding, Game, Move, Result, Ruled
+from firmware_bridge.referee import breaches
+from firmware_bridge.referee.drafts import Cause, Draft, cause_of
 from firmware_bridge.referee.follower import Follower
+from firmware_bridge.referee.hearing import (
+    OFFENCES,
+    Decision,
+    RefusedError,
+    as_entered,
+    hear,
+    let_a_mate_stand,
+    require_score,
+)
 from firmware_bridge.referee.keeper import GameKeeper
-from firmware_bridge.referee.phases import Event, Phases
+from firmware_bridge.referee.phases import Event, Phase, Phases
 from firmware_bridge.referee.regulations import Regulations
-from firmware_bridge.referee.writer import COLORS, RecordWriter
+from firmware_bridge.referee.rewriting import rewrite, state_duty
+from firmware_bridge.referee.writer import RecordWriter
 from firmware_bridge.touches.history import History
+from firmware_bridge.wording.language import N_
 
-_NEED_A_FINDING = ("acknowledge", "claim-in-time")
-_NEED_NO_GAME = (*VERDICTS, "acknowledge", "warning", "time-penalty", "message", "call", "withdraw")
-_FOR_EARLIER_GAMES = (*_NEED_NO_GAME, "result")
-
-
-class _RefusedError(Exception):
-    def __init__(self, refusal: Refusal, detail: str) -> None:
-        self.refusal, self.detail = refusal, detail
+_NEED_THE_PIECES: tuple[Action, ...] = ("pause", "resume", "accept-position", "claim-in-time")
+_SPOKEN = (Cause.CLAIMED, Cause.CLAIMED_TOUCH)
 
 
 class Hearing:
@@ -38,263 +45,255 @@ class Hearing:
         phases: Phases,
         rules: Regulations,
     ) -> None:
-        self._ruling, self._keeper, self._out = ruling, keeper, out
-        self._history, self._phases, self._rules = history, phases, rules
-        self._game = out.game
-        self._finding_id = self._here(ruling.finding, 2)
-        self._finding = self._game.findings.get(self._finding_id or "")
-        self._game_id = self._here(ruling.game, 1) or (self._finding_id or "").rpartition(".")[0] or self._game.id
-        self._corrected = self._game.rulings.get(ruling.corrects or "")
-
-    def _here(self, id: str | None, parts: int) -> str | None:
-        """An id under this board's name, so that a trace replays under any other."""
-        return None if id is None else ".".join([self._out.ledger.name, *id.split(".")[-parts:]])
+        # Ids are taken under this board's name, so that a trace replays under any other.
+        game, finding = (id and on_board(out.ledger.name, id) for id in (ruling.game, ruling.finding))
+        usual_penalty = ruling.action == "time-penalty" and ruling.seconds is None
+        seconds = rules.book.penalty_s if usual_penalty else ruling.seconds
+        self._ruling = replace(ruling, game=game, finding=finding, seconds=seconds)
+        self._keeper, self._out, self._history, self._phases, self._rules = keeper, out, history, phases, rules
 
     def hold(self) -> None:
+        board, t, present = self._out.head()
+        entry = as_entered(present, board, t, self._ruling)
         try:
-            if self._game_id != self._game.id:
-                self._on_an_earlier_game()
+            if (meant := self._out.ledger.game_meant(self._ruling)) != present:
+                self._on_an_earlier_game(replace(entry, game=meant, late=True))
             else:
-                self._check()
-                self._carry_out()
-        except _RefusedError as error:
-            self._game_id = self._game.id
-            self._record(refusal=error.refusal, detail=error.detail)
+                self._carry_out(hear(self._out.game, entry, self._ruling.seen, self._ruling.fen is not None))
+        except RefusedError as error:
+            self._out.write(replace(entry, refusal=error.refusal, detail=str(error)))
 
-    def _record(self, **outcome: Any) -> None:
-        ruling, finding = self._ruling, self._finding
-        seconds = ruling.seconds
-        if ruling.action == "time-penalty" and seconds is None:
-            seconds = self._rules.book.penalty_s
-        record = Ruled(
-            *self._out.head()[:2],
-            self._game_id,
-            id=ruling.id,
-            action=ruling.action,
-            arbiter=ruling.arbiter,
-            note=ruling.note,
-            finding=self._finding_id,
-            ply=ruling.ply or (finding.ply if finding else None),
-            player=ruling.player or (finding.player if finding else None),
-            seconds=seconds,
-            result=ruling.result,
-            corrects=ruling.corrects,
-            show_players=ruling.show_players,
-        )
-        self._out.write(replace(record, **outcome))
+    def _on_an_earlier_game(self, entry: Ruled) -> None:
+        """The pieces have been set up again, so it is only put on record. That game's ledger works out the rest."""
+        start = self._out.game.start
+        if game_of(entry.game) != entry.game or split_game_id(entry.game)[1] >= (start.number if start else 0):
+            raise RefusedError("other-game", N_("That game is not in this board's record."))
+        if entry.action in _NEED_THE_PIECES or self._ruling.fen is not None:
+            raise RefusedError("other-game", N_("Another game has begun on this board."))
+        require_score(entry)
+        self._out.write(entry)
+        if entry.action == "result" and entry.result is not None:
+            self._out.write(Result(entry.board, entry.t, entry.game, entry.result, "arbiter"))
 
-    def _on_an_earlier_game(self) -> None:
-        """The pieces have been set up again, so it can only be put on record."""
-        ruling, start = self._ruling, self._game.start
-        number = self._game_id.rpartition(".g")[2]
-        if not (number.isascii() and number.isdigit() and len(number) < 10) or int(number) >= (
-            start.number if start else 0
-        ):
-            raise _RefusedError("other-game", f"this board has had no game {self._game_id}")
-        if ruling.action not in _FOR_EARLIER_GAMES:
-            raise _RefusedError("other-game", "another game has begun on this board")
-        if ruling.action == "result" and ruling.result is None:
-            raise _RefusedError("incomplete", "say what the result is")
-        self._record()
-        if ruling.action == "result" and ruling.result is not None:
-            self._out.write(Result(*self._out.head()[:2], self._game_id, ruling.result, "arbiter"))
-
-    def _check(self) -> None:
-        ruling = self._ruling
-        if self._finding_id is not None and self._finding is None:
-            raise _RefusedError("unknown-finding", f"this game has no finding {self._finding_id}")
-        if ruling.action in _NEED_A_FINDING and self._finding is None:
-            raise _RefusedError("incomplete", "say which finding is meant")
-        if (ruling.corrects or ruling.action == "withdraw") and self._corrected not in self._game.standing_rulings():
-            raise _RefusedError("unknown-ruling", "the ruling to be corrected does not stand")
-        earlier = self._game.verdict(self._finding.id) if self._finding and ruling.action in VERDICTS else None
-        if earlier is not None and earlier.id != ruling.corrects:
-            raise _RefusedError(
-                "already-ruled", f"{earlier.arbiter or 'an arbiter'} has ruled already: {earlier.action}"
-            )
-
-    def _carry_out(self) -> None:
-        ruling, keeper = self._ruling, self._keeper
-        match ruling.action:
-            case "uphold":
-                self._uphold()
-            case "correct-moves":
-                self._correct_moves()
+    def _carry_out(self, decision: Decision) -> None:
+        entry, out = decision.ruled, self._out
+        match entry.action:
+            case "correct-moves" if self._ruling.fen is not None:
+                self._begin_from(self._ruling.fen, entry)
             case "accept-position":
-                self._accept_position()
-            case "result":
-                follower = self._follower()
-                if ruling.result is None:
-                    raise _RefusedError("incomplete", "say what the result is")
-                keeper.pause(Event.ARBITER_PAUSES)
-                self._record()
-                follower.endings.finish(ruling.result, "arbiter")
+                self._accept_position(decision)
             case "pause" | "resume":
-                self._pause_or_resume()
+                self._pause_or_resume(entry)
+            case "result":
+                self._follower()
+                self._keeper.pause(Event.ARBITER_PAUSES)
+                self._enter(decision)
+            case "call":
+                out.write(entry)
+                if not any(each.kind == "call" for each in out.game.open_alerts()):
+                    caller = None if entry.player is None else entry.player == "white"
+                    out.file(Draft("call", Cause.CALL, player=caller, alert=True))
             case _:
-                self._record()
-                self._undo()
-                self._follow_up()
+                self._enter(decision)
 
     def _follower(self) -> Follower:
         if self._keeper.follower is None:
-            raise _RefusedError("no-game", "no game has begun on this board")
+            raise RefusedError("no-game", N_("There is no game on this board."))
         return self._keeper.follower
 
-    def _pause_or_resume(self) -> None:
+    def _pause_or_resume(self, entry: Ruled) -> None:
         self._follower()
-        phase, pausing = self._phases.state.phase, self._ruling.action == "pause"
+        phase, pausing = self._phases.state.phase, entry.action == "pause"
         if phase not in (("playing", "paused") if pausing else ("playing", "paused", "restoring")):
-            raise _RefusedError("invalid", f"the board is {phase}")
-        self._record()
+            raise RefusedError("invalid", N_("The game is not in play."))
+        self._out.write(entry)
         if pausing:
             self._keeper.pause(Event.ARBITER_PAUSES)
         elif phase != "playing":
             self._keeper.play_on()
 
-    def _follow_up(self) -> None:
-        ruling, out, finding, follower = self._ruling, self._out, self._finding, self._keeper.follower
-        if ruling.action == "call" and not any(each.kind == "call" for each in self._game.open_alerts()):
-            out.file(
-                Draft(
-                    "call", Cause.CALL, player=None if ruling.player is None else ruling.player == "white", alert=True
-                )
-            )
+    def _enter(self, decision: Decision) -> None:
+        """Record the entry, undo what it corrects, and do what it says."""
+        out, game, follower, entry = self._out, self._out.game, self._keeper.follower, decision.ruled
+        finding = game.findings.get(entry.finding or "")
         if follower is None:
+            out.write(entry)
             return
-        if ruling.action == "claim-in-time" and finding is not None and finding.id in self._game.claims:
-            out.claim(finding, open=True)
+        spoken = finding is not None and cause_of(finding) in _SPOKEN
+        if decision.makes_finding or (spoken and entry.touched and decision.goes_back):
+            finding = self._file_claim(decision, finding, follower)
+        out.write(self._with_clocks_and_count(entry, finding) if entry.action == "uphold" else entry)
+        ended_as = game.fen
+        back_to = game.before.get(decision.undoes.id) if decision.undoes else None
+        if back_to is not None or decision.moves != game.moves:
+            rewrite(out, decision.moves, self._history.scan_ms, back_to)
+        if decision.undoes is not None:
+            self._undo(decision.undoes)
+        if decision.goes_back:
+            self._go_back(entry, finding, follower)
+        elif self._bears_on_the_result(entry, decision.undoes):
+            self._follow_result(follower)
+        elif entry.changed_from is not None or entry.action in ("correct-moves", "accept-position"):
+            self._follow_moves(follower, ended_as)
+        self._follow_up(decision, finding, follower)
+
+    def _file_claim(self, decision: Decision, earlier: Finding | None, follower: Follower) -> Finding:
+        """A verdict on a move is a finding of its own, which keeps that move when another is played instead."""
+        entry, ply, scan_ms = decision.ruled, decision.ruled.ply or 1, self._history.scan_ms
+        position = follower.sheet.position_before(min(ply, follower.sheet.ply))
+        touches = self._touched(entry, position) or follower.sheet.stated_duty(ply)
+        draft = Draft("touch-move", Cause.CLAIMED, {}, None, position.turn, confidence="possible", ply=ply)
+        draft.touches, draft.limits = touches, ("hands",)
+        if touches and (bond := firm_bond(position, touches, scan_ms)).duty.rule:
+            draft.rule, draft.permitted = bond.duty.rule, bond.duty.permitted
+            if entry.touched:
+                draft.cause, draft.values = Cause.CLAIMED_TOUCH, breaches.breach(position, bond, None).values
+        finding = self._out.file(draft, earlier)
+        if earlier is None:
+            follower.claims.open(finding)
+        return finding
+
+    def _touched(self, entry: Ruled, position: Position) -> list[Handling]:
+        """They are given times that the Laws can put in order: more than a scan apart, and before the next move."""
+        step_ms, squares = self._history.scan_ms + 1, [chess.parse_square(each) for each in entry.touched]
+        return [
+            Handling(Meaning.RULED, square, position.squares[square], self._ruling.t_ms + at * step_ms, None, "certain")
+            for at, square in enumerate(squares, -len(squares))
+        ]
+
+    def _with_clocks_and_count(self, entry: Ruled, finding: Finding | None) -> Ruled:
+        game = self._out.game
+        if finding is None or finding.kind not in (*OFFENCES, "mismatch"):
+            return entry
+        if (press := game.presses.get((entry.ply or 1) - 1)) is not None:
+            entry = replace(entry, white=press.white, black=press.black)
+        if finding.player is None or not self._rules.book.counts_as_illegal(finding.kind):
+            return entry
+        corrected = game.rulings.get(entry.corrects or "")
+        replaced = corrected is not None and corrected.illegal_count is not None
+        return replace(entry, illegal_count=game.illegal_moves(finding.player)[1] + 1 - replaced)
+
+    def _undo(self, mistake: Ruled) -> None:
+        """Its moves are back already. A verdict also bound or freed the player, and may have stopped the game."""
+        game, phases = self._out.game, self._phases
+        if mistake.action in VERDICTS and mistake.ply is not None:
+            state_duty(self._out, mistake.ply, game.before[mistake.id].duties.get(mistake.ply), self._history.scan_ms)
+            self._follower().sheet.keep_duties()
+        if phases.state.paused_by == "arbiter" and phases.phase is Phase.PAUSED:
+            if mistake.action == "pause":
+                self._keeper.play_on()
+            elif mistake.action == "uphold" and mistake.kind == "flag":
+                phases.state_that(paused_by="clock")
+        if let_a_mate_stand(game, mistake) and not game.entered_results():
+            self._keeper.play_on()
+        if mistake.action == "uphold" and (sensed := game.before[mistake.id].sensed) and sensed != game.sensed_result:
+            self._out.result(sensed.result, sensed.reason)
+
+    def _go_back(self, entry: Ruled, finding: Finding | None, follower: Follower) -> None:
+        follower.sheet.reopen()
+        if finding is not None and finding.kind in OFFENCES:
+            follower.judge.impose(self._out.game.findings[finding.id])
+        if entry.touched and (finding is None or cause_of(finding) not in _SPOKEN):
+            position = follower.sheet.position
+            bond = firm_bond(position, self._touched(entry, position), self._history.scan_ms)
+            self._out.duty(follower.sheet.ply, position.turn, bond)
+        self._keeper.restore()
+
+    def _bears_on_the_result(self, entry: Ruled, undone: Ruled | None) -> bool:
+        game = self._out.game
+        if undone is not None and undone.action == "uphold" and undone.replaced is not None:
+            return True
+        root: Ruled | None = entry
+        while root is not None and root.action != "result":
+            root = game.rulings.get(root.corrects or "")
+        return root is not None
+
+    def _follow_result(self, follower: Follower) -> None:
+        """The last entered result that stands is the game's. With none, the board's own is, or else play goes on."""
+        game, finished = self._out.game, self._phases.phase is Phase.FINISHED
+        if follower.sheet.position.fen() != game.fen:
+            follower.sheet.reopen()
+        if entered := game.entered_results():
+            if (score := entered[-1].result) is not None:
+                self._out.result(score, "arbiter")
+        elif (sensed := game.sensed_result) is not None:
+            if self._out.records[-1] is not sensed:
+                self._out.result(sensed.result, sensed.reason)
+        elif finished:
+            self._keeper.play_on()
+            return
+        if game.outcome is not None:
+            self._keeper.pause(Event.ARBITER_PAUSES)
+            self._phases.take(Event.RESULT)
+
+    def _follow_moves(self, follower: Follower, ended_as: str | None) -> None:
+        """If the moves lead to the same position as before, play, a pause or a result is not disturbed."""
+        sheet, game, phases = follower.sheet, self._out.game, self._phases
+        same_end = (ended_as or "").split()[:2] == (game.fen or "").split()[:2]
+        began, evidence_after, paused = sheet.turn.began, sheet.evidence_after, phases.state.paused_by
+        sheet.reopen()
+        agrees = phases.linked and self._history.squares == sheet.position.squares
+        if game.entered_results() or (game.sensed_result and (same_end or game.sensed_result.reason == "kings")):
+            return
+        if same_end and phases.playing and self._ruling.action != "accept-position":
+            sheet.backdate(began, evidence_after)  # a piece may be in the air
+        elif paused and phases.phase is Phase.PAUSED and (agrees or same_end):
+            follower.mismatch.close()
+        else:
+            self._keeper.restore()
+            if paused == "arbiter" and phases.playing:
+                self._keeper.pause(Event.ARBITER_PAUSES)
+            elif paused == "arbiter":
+                phases.state_that(paused_by="arbiter")
+        follower.endings.conclude()
+
+    def _follow_up(self, decision: Decision, finding: Finding | None, follower: Follower) -> None:
+        entry = decision.ruled
+        if entry.action == "claim-in-time" and finding is not None and finding.id in self._out.game.claims:
+            self._out.claim(finding, open=True)
         follower.claims.recall()
-        if ruling.action in VERDICTS:
-            ply = finding.ply if finding else ruling.ply or follower.sheet.ply
+        if entry.action == "uphold":
+            if entry.kind == "flag":  # the game is over in all but its result, so a restarted clock is no play
+                self._keeper.pause(Event.ARBITER_PAUSES)
+        elif entry.action in VERDICTS:
             if finding is None or finding.kind in CLAIMABLE:
-                follower.sheet.release_duty(ply)
+                follower.sheet.release_duty(entry.ply)
             if self._phases.state.phase in ("playing", "paused"):
                 follower.endings.conclude()
 
-    def _undo(self) -> None:
-        """Take back what the corrected ruling did to the board, if play has not gone on from it."""
-        mistake, keeper, phase = self._corrected, self._keeper, self._phases.state.phase
-        if mistake is None or keeper.follower is None:
-            return
-        by_arbiter = self._game.result is not None and self._game.result.reason == "arbiter"
-        if (mistake.action == "result" and by_arbiter) or (mistake.action == "pause" and phase == "paused"):
-            keeper.play_on()
-        elif mistake.action == "uphold" and mistake.withdrawn and mistake.ply == keeper.follower.sheet.ply:
-            if (finding := self._game.findings.get(mistake.finding or "")) is not None:
-                self._out.reopen(finding)
-            self._enter(keeper.follower, _steps(keeper.follower.sheet.position, mistake.withdrawn, keeper.follower))
+    def _begin_from(self, fen: str, entry: Ruled) -> None:
+        """A new game that keeps the pairing, such as one that comes from another board."""
+        try:
+            chess960 = self._rules.chess960 or chess.Board(fen, chess960=True).has_chess960_castling_rights()
+            start = Position.from_fen(fen, chess960)
+            game = Game(entry.board, entry.t, "", "", start.fen(), 0, chess960)
+            moves = amending.corrected(game, [], 1, entry.moves, entry.t)
+        except ValueError as error:
+            raise RefusedError("invalid", N_("That is no position.")) from error
+        except amending.MoveError as error:
+            raise RefusedError("invalid", error.template, **error.values) from error
+        follower = self._keeper.begin(start, continued=True)
+        self._in_the_new_game(entry, moves)
+        rewrite(self._out, moves, self._history.scan_ms)
+        self._keeper.restore()
+        follower.endings.conclude()
 
-    def _uphold(self) -> None:
-        finding, game = self._finding, self._game
-        offence = finding is not None and finding.kind in (*CLAIMABLE, "two-hands")
-        if finding is not None and not (offence or finding.kind == "mismatch"):
-            self._record()
-            return
-        follower = self._follower()
-        ply = self._ruling.ply or (finding.ply if finding else None)
-        if ply is None:
-            raise _RefusedError("incomplete", "say which finding or move is upheld")
-        if not 1 <= ply <= follower.sheet.ply and (finding is None or finding.active):
-            raise _RefusedError("invalid", f"the game has no ply {ply}")
-        goes_back = finding is None or finding.active  # if it has been put right already, nothing is to restore
-        withdrawn = tuple(move.uci for move in game.moves[ply - 1 :]) if goes_back else ()
-        press = game.presses.get(ply - 1)
-        self._record(
-            ply=ply,
-            player=self._ruling.player
-            or (finding.player if finding else COLORS[follower.sheet.position_before(ply).turn]),
-            withdrawn=withdrawn,
-            white=press.white if press else None,
-            black=press.black if press else None,
-            illegal_count=self._illegal_count(finding),
-        )
-        if goes_back:
-            if withdrawn:
-                follower.judge.withdraw(len(withdrawn))
-            if finding is not None and offence:
-                follower.judge.impose(finding)
-            follower.claims.recall()
-            self._keeper.restore()
+    def _in_the_new_game(self, entry: Ruled, moves: list[Move]) -> None:
+        entry = replace(entry, game=self._out.game.id, finding=None, kind=None, ply=None, replaced=None)
+        self._out.write(amending.with_changes(entry, [], moves))
 
-    def _illegal_count(self, finding: Finding | None) -> int | None:
-        if finding is None or finding.player is None or not self._rules.book.counts_as_illegal(finding.kind):
-            return None
-        replaced = self._corrected is not None and self._corrected.illegal_count is not None
-        return self._game.illegal_moves(finding.player)[1] + 1 - replaced
-
-    def _correct_moves(self) -> None:
-        ruling, keeper = self._ruling, self._keeper
-        if ruling.fen is not None:
-            start = _position(ruling.fen, self._rules.chess960)
-            _steps(start, ruling.moves, None)
-            follower = keeper.begin(start, continued=True)
-            self._game_id = self._out.ledger.game.id
-            self._record()
-            self._enter(follower, _steps(start, ruling.moves, follower))
-            return
-        follower, ply = self._follower(), ruling.ply or 1
-        if not 1 <= ply <= follower.sheet.ply:
-            raise _RefusedError("invalid", f"the game has no ply {ply}")
-        steps = _steps(follower.sheet.position_before(ply), ruling.moves, follower)
-        self._record(ply=ply)
-        for move in self._game.moves[ply - 1 :]:  # what is unchanged keeps its times and findings
-            if not steps or steps[0].move.uci() != move.uci:
-                break
-            ply, steps = ply + 1, steps[1:]
-        if ply < follower.sheet.ply:
-            follower.judge.withdraw(follower.sheet.ply - ply)
-        self._enter(follower, steps)
-
-    def _enter(self, follower: Follower, steps: list[Step]) -> None:
-        for step in steps:
-            follower.sheet.push(step)
-        result = self._out.ledger.game.result
-        if result is None or result.reason in ("checkmate", "stalemate"):
-            self._keeper.restore()
-            follower.endings.conclude()
-
-    def _accept_position(self) -> None:
-        keeper, player = self._keeper, self._ruling.player
-        squares = self._history.squares
-        if player is None:
-            raise _RefusedError("incomplete", "say whose move it is")
-        if not self._phases.state.linked:
-            raise _RefusedError("invalid", "the board is out of reach")
+    def _accept_position(self, decision: Decision) -> None:
+        entry, game, squares = decision.ruled, self._out.game, self._history.squares
+        if self._ruling.player is None:
+            raise RefusedError("incomplete", N_("Say whose move it is."))
+        if not self._phases.linked:
+            raise RefusedError("invalid", N_("The board is out of contact."))
         if squares.count("K") != 1 or squares.count("k") != 1:
-            raise _RefusedError("invalid", "each player needs one king on the board")
-        follower, turn = keeper.follower, player == "white"
-        if follower is None or self._game.result is not None or not self._game.moves:
-            keeper.begin(Position.standing(squares, turn, self._rules.chess960), continued=self._game.result is None)
-            self._game_id = self._out.ledger.game.id
-            self._record()
+            raise RefusedError("invalid", N_("Each player needs one king on the board."))
+        turn = self._ruling.player == "white"
+        if game.start is None or game.outcome is not None or not game.moves:
+            self._keeper.begin(Position.standing(squares, turn, self._rules.chess960), continued=game.outcome is None)
+            self._in_the_new_game(entry, [])
             return
-        self._record()
-        position = follower.sheet.position
-        if (position.squares, position.turn) != (squares, turn):
-            landing = follower.sheet.turn.began.at(self._ruling.t_ms)
-            follower.sheet.push(Step(chess.Move.null(), position, position.jump(squares, turn), landing, legal=False))
-        keeper.restore()
-
-
-def _position(fen: str, chess960: bool) -> Position:
-    try:
-        return Position.from_fen(fen, chess960 or chess.Board(fen, chess960=True).has_chess960_castling_rights())
-    except ValueError as error:
-        raise _RefusedError("invalid", f"that is no FEN: {error}") from error
-
-
-def _steps(position: Position, moves: tuple[str, ...], follower: Follower | None) -> list[Step]:
-    """A move in UCI may be illegal, as the record of what was played; SAN must be legal."""
-    steps: list[Step] = []
-    for text in moves:
-        landing = follower.sheet.now() if follower else Landing(0, 0, 0, 0)
-        if (move := position.parse(text)) is not None:
-            step = Step(move, position, position.after(move), landing)
-        elif (move := position.parse_illegal(text)) is not None:
-            step = Step(move, position, position.force(move, position.companions(move)), landing, legal=False)
-        else:
-            raise _RefusedError("invalid", f"{text!r} is no legal move after {len(steps)} of those given")
-        steps.append(step)
-        position = step.after
-    return steps
+        moves = amending.accepted(game.start, decision.moves, squares, turn, entry.t)
+        self._enter(replace(decision, ruled=amending.with_changes(entry, game.moves, moves), moves=moves))

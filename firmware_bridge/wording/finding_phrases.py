@@ -38,6 +38,8 @@ SENSED = {
     "flicker": N_("the sensor on {square} is flickering. It gives no evidence of a touch until it settles."),
     "link": N_("{cause}. Nothing is judged until the board reports its position again."),
     "call": N_("a player is calling the arbiter."),
+    "claimed": N_("an arbiter heard a claim on this turn, in which the board had found no fault."),
+    "claimed-touch": N_("an arbiter heard a claim that {piece} had been touched."),
 }
 
 FOLLOWS = {
