@@ -148,6 +148,8 @@ class PlanChange(msgspec.Struct, frozen=True, omit_defaults=True):
     holders: dict[str, str] = {}
     """By board, the section that has it now, where it stands on tables of several."""
     entries: tuple[TableEntry, ...] = ()
+    renames_past_games: bool = False
+    """False in the first release's notes, whose imports left the games of an earlier round as they were."""
 
 
 def natural(name: str) -> list[tuple[int, str]]:

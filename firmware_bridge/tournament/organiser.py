@@ -175,7 +175,7 @@ class Organiser:
     ) -> Preview:
         """Replace the pairings of the file's rounds. In a live round, games stay on their boards with their moves."""
         preview, change = await self._merge(section, await read_apart(file, encoding, choices), round)
-        await self._commit(seating.keep_games_on_boards(self._plan, change))
+        await self._commit(replace(seating.keep_games_on_boards(self._plan, change), renames_past_games=True))
         return preview
 
     async def _merge(self, name: str, sheet: Sheet, round: str | None) -> tuple[Preview, PlanChange]:

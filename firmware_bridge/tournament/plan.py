@@ -62,6 +62,8 @@ class Plan:
         """By the id of a pairing or of a game."""
         self._spent: set[str] = set()
         """Entries that were withdrawn, or that a later import made needless."""
+        self._deferred: dict[RoundKey, Round] = {}
+        """Imports that take effect only if their round is started again."""
         self._holders: dict[str, str] = {}
         self._renamed: dict[str, str] = {}
         self._first_names: dict[str, str] = {}
@@ -74,7 +76,11 @@ class Plan:
             for section in change.sections:
                 self._file_section(section)
             for round in change.rounds:
-                self._file_round(round)
+                key, live = RoundKey(round.section, round.name), self.sections[round.section].live
+                if key in self.started and live and live.round != round.name and not change.renames_past_games:
+                    self._deferred[key] = round
+                else:
+                    self._file_round(round)
             for entry in change.entries:
                 self._file_entry(entry)
             self._holders.update(change.holders)
@@ -123,6 +129,8 @@ class Plan:
                 if key.section == live.section and natural(key.round) > natural(live.round):
                     del self.started[key]
             self.started[live] = None
+            if live in self._deferred:
+                self._file_round(self._deferred[live])
 
     def _file_round(self, round: Round) -> None:
         self._repair()
@@ -131,7 +139,8 @@ class Plan:
             if swaps and not keeps_its_colors(self.pairings[new.id].imported, new):
                 self._spent.update(swaps)
         self.rounds.setdefault(round.section, {})[round.name] = round
-        self._stale.add(RoundKey(round.section, round.name))
+        self._stale.add(key := RoundKey(round.section, round.name))
+        self._deferred.pop(key, None)
 
     def _file_entry(self, entry: TableEntry) -> None:
         if entry.pairing not in self.pairings:
