@@ -83,7 +83,7 @@ async def test_every_make_is_read_lit_and_found_again_and_a_neighbours_board_is_
         for board in ours.values():
             board.switch(in_range=False)
             board.act(change(0, "c2"))
-        await until(lambda: len(watched.station.troubles()) >= 4 and not any(map(watched.linked, ours)))
+        await until(lambda: air.scanning and not any(map(watched.linked, ours)))
         for board in ours.values():
             board.switch(in_range=True)
         await all_show(6)
@@ -99,6 +99,14 @@ async def test_every_make_is_read_lit_and_found_again_and_a_neighbours_board_is_
     assert [board.connections for board in ours.values()] == [2] * 4
     assert not any(board.connections for board in neighbours)
     wait_for(lambda: not any(board.client for board in ours.values()) and not air.scanning)
+
+
+async def test_a_small_mtu_is_told_once_and_gives_no_position(air, tmp_path):
+    board = add(air, chessnut.MAKE, mtu=23)
+    async with watching(tmp_path, [PortSpec(chessnut.MAKE, board.port)]) as watched:
+        await until(lambda: board.connections >= 3)
+        assert ["MTU is too small" in each for each in watched.told] == [True]
+        assert not any(each.placement for each in watched.records(State))
 
 
 def test_boards_lists_those_in_range_only_if_asked_and_connects_to_none(air):

@@ -84,12 +84,12 @@ def open_bluetooth(make: Make, profile: BluetoothLe, port: str) -> Link:
         cure = "see `firmware-bridge boards --bluetooth`"
         raise LinkError("unsuitable", f"{port}: name the board by its address, as in ble:00:11:22:AA:BB:CC; {cure}")
     link = BluetoothLink(port, profile)
+    atexit.register(link.close)  # Linux keeps a link up after its program has gone, and the board then stays hidden
     try:
         _radio.run(link.connect(make.title))
     except LinkError:
         link.close()
         raise
-    atexit.register(link.close)  # Linux keeps a link up after its program has gone, and the board then stays hidden
     return link
 
 

@@ -4,9 +4,10 @@ import asyncio
 import os
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from functools import cache
+from functools import cache, partial
 
 from firmware_bridge.station.roster import PortSpec
+from firmware_bridge.station.threads import in_thread
 from firmware_bridge_drivers import discovery
 from firmware_bridge_drivers.transports import Link, LinkError, is_bluetooth, open_link
 from firmware_bridge_drivers.transports.network import SCHEME
@@ -19,7 +20,7 @@ class Opener:
         self._portable = portable
         self._local = ThreadPoolExecutor(4, "opener")
         self._remote = ThreadPoolExecutor(32, "caller")
-        """Apart, because a serial server or a Bluetooth board that is off keeps a thread waiting for seconds."""
+        """Apart, because a serial server that is switched off keeps a thread waiting for seconds."""
 
     async def open(self, specs: Sequence[PortSpec], deliver: Callable[[PortSpec, Outcome], None]) -> None:
         """Deliver each port's link, or why it has none, as soon as that is known."""
@@ -27,7 +28,10 @@ class Opener:
         held = await loop.run_in_executor(self._local, _held, [spec.port for spec in specs])
 
         async def open_one(spec: PortSpec) -> None:
-            pool = self._remote if spec.port.startswith(SCHEME) or is_bluetooth(spec.port) else self._local
+            if is_bluetooth(spec.port):  # a search for the board takes seconds, which stopping must not wait for
+                deliver(spec, await in_thread(partial(self._open, spec)))
+                return
+            pool = self._remote if spec.port.startswith(SCHEME) else self._local
             deliver(spec, held.get(spec.port) or await loop.run_in_executor(pool, self._open, spec))
 
         await asyncio.gather(*map(open_one, specs))

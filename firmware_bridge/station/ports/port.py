@@ -79,7 +79,7 @@ class Port:
 
     def refuse(self, error: LinkError, now_ms: int) -> None:
         """The port could not be opened. After a pulled cable, its being missing is no news."""
-        if str(error) != self._refusal and not (self._refusal and error.cause == "missing"):
+        if str(error) != self._refusal and not (self._refusal and error.cause in ("missing", "out-of-range")):
             self._refusal = str(error)
             self._around.notices.stand(self, port_trouble(self.spec.port, error, self._around.notices.language))
             self._leave(Gap(now_ms, "lost", str(error)))
@@ -274,7 +274,10 @@ class Port:
     def _lose(self, error: LinkError, now_ms: int) -> None:
         self.close()
         self._refusal = str(error)
-        self._around.notices.clear(self)
+        if error.cause == "small-mtu":  # the port opens again at once, so no refusal would ever give the cure
+            self._around.notices.stand(self, port_trouble(self.spec.port, error, self._around.notices.language))
+        else:
+            self._around.notices.clear(self)
         self._leave(Gap(now_ms, "lost", str(error)))
         self._around.on_lost(self)
 
