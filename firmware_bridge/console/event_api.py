@@ -64,7 +64,7 @@ def _arbiter(request: web.Request) -> str:
 
 
 class EventApi:
-    def __init__(self, hall: Hall, organiser: Organiser, keyring: Keyring | None = None) -> None:
+    def __init__(self, hall: Hall, organiser: Organiser, keyring: Keyring) -> None:
         self._hall, self._organiser, self._keyring = hall, organiser, keyring
 
     def routes(self) -> list[web.RouteDef]:
@@ -166,7 +166,7 @@ class EventApi:
         finally:
             after = plan.sections[section].tables if section in plan.sections else {}
             for table, board in before.items() if after is not before else ():
-                if self._keyring and table in after and board not in plan.places:
+                if table in after and board not in plan.places:
                     await self._keyring.move_displays(board, after[table])
 
     async def _mute(self, request: web.Request) -> web.Response:

@@ -1,20 +1,22 @@
 """Routes that look into one game: its record, one turn, a player's past, a draw claim."""
 
 import asyncio
-from typing import Annotated
+from typing import Annotated, get_args
 
 import msgspec
 from aiohttp import web
+from msgspec.structs import replace
 
 from firmware_bridge.console import history
 from firmware_bridge.console.hall_api import known_board
 from firmware_bridge.console.live import LiveHall
 from firmware_bridge.console.replies import ApiError, invalid, language_of, query, reply
-from firmware_bridge.console.seats import Seats
 from firmware_bridge.console.views import View, ruling_view
 from firmware_bridge.model.ids import game_of, split_game_id
-from firmware_bridge.model.inputs import Color
+from firmware_bridge.model.inputs import Color, Score
 from firmware_bridge.model.ledger import GameLedger
+from firmware_bridge.model.outcome import Outcome
+from firmware_bridge.tournament.book import RecordBook
 from firmware_bridge.wording.language import N_, Language
 
 _READERS = 2
@@ -30,11 +32,16 @@ class _Which(msgspec.Struct):
     move: Annotated[str, msgspec.Meta(max_length=16)] | None = None
 
 
+def _usual_result(outcome: Outcome | None) -> View | None:
+    usual = outcome is not None and outcome.score in get_args(Score)
+    return {"result": outcome.score, "reason": outcome.reason} if outcome and usual else None
+
+
 class GameApi:
-    def __init__(self, live: LiveHall, seats: Seats) -> None:
+    def __init__(self, live: LiveHall, book: RecordBook) -> None:
         self._live, self._hall = live, live.hall
         self._reading = asyncio.Semaphore(_READERS)
-        self._seats = seats
+        self._book = book
 
     def routes(self) -> list[web.RouteDef]:
         return [
@@ -45,6 +52,16 @@ class GameApi:
         ]
 
     async def _ledger(self, which: _Which) -> GameLedger:
+        """A copy, under the names that its pairing has now and at the table where it was played."""
+        fixtures = await self._book.fixtures()
+        game = await self._as_recorded(which)
+        if (pairing := fixtures.pairing_of(game.id)) is not None:
+            seated = game.pairing is not None and game.pairing.id == pairing.id and not game.analysis
+            game.pairing = replace(pairing, table=game.pairing.table) if game.pairing and seated else pairing
+            game.analysis = False
+        return game
+
+    async def _as_recorded(self, which: _Which) -> GameLedger:
         board = known_board(self._hall, which.board)
         restated = which.finding in board.game.findings  # a call that outlived its game
         id = board.game.id if restated else which.game or game_of(which.finding or "") or board.game.id
@@ -83,6 +100,9 @@ class GameApi:
         standing = self._standing(which.board, game, revision, language_of(request))
         async with self._reading:
             view = await asyncio.to_thread(history.game_view, self._hall.data, game, language_of(request))
+        record = await self._book.of_game(game.id)
+        if record is not None and (record.game is None or record.game.id == game.id) and record.outcome != game.outcome:
+            view |= {"outcome": record.outcome, "result": _usual_result(record.outcome)}  # the board has not been told
         return reply(view | standing)
 
     async def _incident(self, request: web.Request) -> web.Response:
@@ -109,14 +129,13 @@ class GameApi:
         if which.player is None:
             raise invalid("`player` is needed: white or black")
         game = await self._ledger(which)
-        async with self._reading:
-            found = await asyncio.to_thread(self._past_of, game, which.player, language_of(request))
-        return reply({"findings": found})
-
-    def _past_of(self, game: GameLedger, color: Color, language: Language) -> list[View]:
-        seats = self._seats.games_of(getattr(game.pairing, color)) if game.pairing else []
+        seats = await self._book.games_of(getattr(game.pairing, which.player)) if game.pairing else []
         elsewhere = [(id, side) for id, side in seats if id != game.id]
-        return history.earlier_incidents(self._hall.data, game, color, elsewhere, language)
+        async with self._reading:
+            found = await asyncio.to_thread(
+                history.earlier_incidents, self._hall.data, game, which.player, elsewhere, language_of(request)
+            )
+        return reply({"findings": found})
 
     async def _draw(self, request: web.Request) -> web.Response:
         which = query(request, _Which)

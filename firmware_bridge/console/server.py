@@ -29,7 +29,6 @@ from firmware_bridge.console.keyring import Keyring
 from firmware_bridge.console.live import TICK_S, LiveHall
 from firmware_bridge.console.position_api import PositionApi
 from firmware_bridge.console.ruling_api import RulingApi
-from firmware_bridge.console.seats import Seats
 from firmware_bridge.console.sockets import Sockets
 from firmware_bridge.errors import InputError
 from firmware_bridge.feeds.pusher import Pusher, PushSettings
@@ -96,16 +95,15 @@ async def serve(hall: Hall, listening: Listening, pushing: PushSettings | None =
         organiser = await stack.enter_async_context(Organiser(hall))
         pusher = Pusher(hall, organiser.plan, pushing or PushSettings())
         await stack.enter_async_context(pusher.running())
-        live, seats = LiveHall(hall, organiser, pusher.troubles), Seats(hall.data)
+        live = LiveHall(hall, organiser, pusher.troubles)
         stack.callback(hall.subscribe(live.take))
-        stack.callback(hall.subscribe(seats.take))
         sockets = Sockets(live.note_shed)
         for part in (
             AccessApi(hall, keyring, guard, sockets, url),
             HallApi(live, sockets),
             RulingApi(live),
-            GameApi(live, seats),
-            EventApi(hall, organiser),
+            GameApi(live, organiser.book),
+            EventApi(hall, organiser, keyring),
             ImportApi(organiser),
             BroadcastApi(pusher),
             ExportApi(hall.data),
