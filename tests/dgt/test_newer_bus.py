@@ -64,6 +64,13 @@ def test_an_entry_of_unknown_size_costs_a_dump_and_neither_a_touch_nor_a_false_p
     assert any(message[0] == Request.DUMP for t, message in wire.written if t > 11_000)
 
 
+def test_a_listener_does_not_hold_an_older_clock_reading_against_a_press():
+    driver = BUS_MAKE.driver(None)
+    hear(driver, f"83 00 46 08 01 {START_CODES} 7c")
+    hear(driver, bus_codec.encode_reply(0x84, 1025, bytes.fromhex("20 03 02 20 03 01 09")).hex())
+    assert story(hear(driver, bus_codec.encode_reply(0x8B, 1025, bytes.fromhex("7d 70 03 01")).hex())) == "left"
+
+
 @pytest.mark.parametrize("entry", ["7e 45 1b", "7d 70", "7d 41"])
 def test_bytes_that_only_look_like_a_change_are_never_reported(entry):
     wire = bus()

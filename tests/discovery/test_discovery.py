@@ -14,7 +14,7 @@ from firmware_bridge_drivers import certabo, chessnut, dgt, discovery, millenniu
 from firmware_bridge_drivers.certabo import sentio
 from firmware_bridge_drivers.dgt.bus_emulator import BusEmulator
 from firmware_bridge_drivers.dgt.emulator import DgtEmulator
-from firmware_bridge_drivers.discovery import Candidate, Finder, holding, listing, probing
+from firmware_bridge_drivers.discovery import Candidate, Finder, finder, holding, listing, probing
 from firmware_bridge_drivers.driver import Emulator
 from firmware_bridge_drivers.millennium.emulator import MillenniumEmulator
 from firmware_bridge_drivers.transports import LinkError
@@ -254,3 +254,10 @@ def test_the_boards_command_says_when_there_are_none(usb, monkeypatch):
     monkeypatch.setattr(listing.list_ports, "comports", list)
     result = CliRunner().invoke(boards, ["--lang", "es"])
     assert (result.exit_code, result.output.splitlines()[0]) == (0, "No se encontró ningún tablero.")
+
+
+def test_boards_keeps_an_address_apart_from_a_serial_number(host, monkeypatch):
+    chain, _ = plug(host, BusEmulator(["23946", "01025"]), makes=(dgt.BUS_MAKE,), usb_serial="FT12")
+    monkeypatch.setattr(finder, "candidates", lambda: [chain])
+    lines = CliRunner().invoke(boards).stdout.splitlines()
+    assert [line.split("  ")[0] for line in lines[1:]] == ["23946", "address 01025"]

@@ -109,6 +109,7 @@ class BusBoard:
         self._clock_news: list[Reading] = []
         self._lever_counts = True
         self._pressed: int | None = None
+        self._running_since_packet: int | None = None  # the side whose time runs, if read after the last packet
         self._described: Described | None = None
 
     @property
@@ -180,7 +181,7 @@ class BusBoard:
         """Keep a packet's entries. False if it holds nothing new."""
         if bus_codec.is_empty(log) or (log == self._last_packet and now_ms - self.repeated_ms < REPEAT_WINDOW_MS):
             return False
-        self._last_packet = log
+        self._last_packet, self._running_since_packet = log, None
         packet = bus_codec.decode_log(log)
         if packet is None or len(self.entries) > MAX_ENTRIES:
             self.broken = True
@@ -202,7 +203,9 @@ class BusBoard:
         self.clock.interrupt()  # presses come from the log, where they are in order with the moves
         news = self.clock.see(said, now_ms)
         self._clock_news += news
-        self._lever_counts = said.running
+        self._lever_counts, self._running_since_packet = said.running, said.turn
+        if not said.running:  # the next game may begin with either side
+            self._pressed = None
         flag_in_ms = said.seconds[said.turn] * 1000 if said.running else CLOCK_EVERY_MS
         self.clock_at_ms = now_ms + min(CLOCK_EVERY_MS, flag_in_ms)
         return bool(news)
@@ -315,8 +318,7 @@ class BusBoard:
 
     def _press(self, lever: Lever, now_ms: int) -> Reading | None:
         """No dump can check a guessed press, so it must be news, and the clock must not contradict it."""
-        face = self.clock.face
-        if lever.guessed and lever.side in (self._pressed, face.turn if face else None):
+        if lever.guessed and lever.side in (self._pressed, self._running_since_packet):
             return None
         self._pressed = lever.side
         return ClockPressed(now_ms, SIDES[lever.side]) if self._lever_counts else None
