@@ -382,6 +382,8 @@ class BoardLedger:
         nothing_here = named in (None, self.game.id) and not self.game.moves
         if ruling.action == "result" and (named is None or nothing_here):
             return played
+        if ruling.action == "withdraw" and named in (None, self.game.id):
+            return played
         if ruling.action == "correct-moves" and ruling.fen is None and named is None and nothing_here:
             return played
         return named or self.game.id
