@@ -25,6 +25,10 @@ GROUPS = {
     "nats": (shutil.which("nats-server"), "nats-server on PATH"),
     "pgn_extract": (shutil.which("pgn-extract"), "pgn-extract on PATH"),
     "firefox": (shutil.which("firefox-esr") or shutil.which("firefox"), "firefox-esr or firefox on PATH"),
+    "wine": (
+        shutil.which("wine") and (shutil.which("micromamba") or os.environ.get("WINDOWS_PYTHON")),
+        "wine on PATH, and micromamba or a Windows Python 3.12 in the folder that WINDOWS_PYTHON names",
+    ),
     "simavr": (shutil.which("avr-gcc") and os.path.exists(SIMAVR_HEADER), f"avr-gcc on PATH, and {SIMAVR_HEADER}"),
 }
 

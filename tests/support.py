@@ -15,8 +15,10 @@ DEADLINE_S = float(os.environ.get("TEST_DEADLINE_S", 60))
 
 _deaf = socket.socket()
 _deaf.bind(("127.0.0.1", 0))
-NO_LICHESS = f"http://127.0.0.1:{_deaf.getsockname()[1]}"
-"""A port of our own that refuses every call. It stands in for Lichess wherever a test names no stand-in."""
+DEAF_PORT = _deaf.getsockname()[1]
+"""A port of our own that refuses every call."""
+NO_LICHESS = f"http://127.0.0.1:{DEAF_PORT}"
+"""The server wherever a test names no stand-in for Lichess."""
 
 
 def firmware_bridge(*arguments, **options):

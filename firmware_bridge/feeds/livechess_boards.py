@@ -69,7 +69,7 @@ class Boards:
             )
         moves = game.moves[: self._finality_of(name).plies(game, self._hall.now_ms() / 1000)]
         placement = (moves[-1] if moves else game.start).fen.partition(" ")[0]
-        return PublicBoard(game.id, game.start.fen, moves, game.result is not None, placement, flipped, board.clock)
+        return PublicBoard(game.id, game.start.fen, moves, game.outcome is not None, placement, flipped, board.clock)
 
     def serials(self) -> dict[str, str]:
         """By board name, its serial number if that tells it from every other board, else the name itself."""
@@ -151,7 +151,10 @@ class Subscription:
             return
         told = len(self._told["san"]) + 1 if self._told.get("match") else 0
         for plies in range(min(base + told, len(view.moves)), len(view.moves) + 1):
-            line = {"start": self._start, "san": [move.san for move in view.moves[base:plies]], "match": True}
+            moves = view.moves[base:plies]
+            line = {"start": self._start, "san": [move.san for move in moves], "match": True}
+            if guessed := [index for index, move in enumerate(moves) if move.inferred and not move.entered]:
+                line["inferred"] = guessed
             yield from self._tell(view, view.fen_after(plies).partition(" ")[0], line)
 
     def _find_start(self, view: PublicBoard, start: str) -> int | None:

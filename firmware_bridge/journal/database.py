@@ -1,12 +1,14 @@
 """The SQLite file: its schema, its format version, and how it is opened and added to."""
 
+import os
 import shutil
 import sqlite3
 import tempfile
 from collections.abc import Sequence
 from contextlib import ExitStack, closing
 from functools import cache
-from pathlib import Path
+from pathlib import Path, PurePath
+from urllib.parse import quote
 
 from firmware_bridge.errors import InputError
 from firmware_bridge.journal.entries import RAW, Entry
@@ -81,10 +83,14 @@ def _create_if_missing(folder: Path) -> None:
         create(folder / JOURNAL)
 
 
+def sqlite_uri(path: PurePath) -> str:
+    """SQLite refuses a host, so a network share's stays in the path: `file:////host/share/journal.sqlite`."""
+    return "file:///" + quote(os.fsencode(path.as_posix().removeprefix("/")), safe="/:")
+
+
 def _connect(path: Path, options: str) -> sqlite3.Connection:
-    database = sqlite3.connect(
-        f"{path.resolve().as_uri()}?{options}", uri=True, isolation_level=None, check_same_thread=False, timeout=10
-    )
+    address = f"{sqlite_uri(path.resolve())}?{options}"
+    database = sqlite3.connect(address, uri=True, isolation_level=None, check_same_thread=False, timeout=10)
     try:
         database.execute("PRAGMA trusted_schema = OFF")  # the file may come from anyone
         database.execute("PRAGMA user_version")

@@ -20,11 +20,16 @@ from firmware_bridge_drivers.transports.pty_host import PtyHost
 from tests import support
 from tests.floor import Floor
 from tests.hands import Hands
-from tests.support import COMMAND, DEADLINE_S, NO_LICHESS
+from tests.support import COMMAND, DEADLINE_S, DEAF_PORT, NO_LICHESS
 
 PHONE = {"viewport": {"width": 360, "height": 740}, "has_touch": True, "is_mobile": True}
 LAPTOP = {"viewport": {"width": 1280, "height": 800}}
 _OFFLINE = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
+_NO_CALLS = {"network.proxy.type": 1, "network.proxy.failover_direct": False, "network.proxy.allow_bypass": False} | {
+    f"network.proxy.{scheme}{part}": value
+    for scheme in ("http", "ssl")
+    for part, value in [("", "127.0.0.1"), ("_port", DEAF_PORT)]
+}
 expect.set_options(timeout=DEADLINE_S * 1000)
 
 
@@ -34,6 +39,17 @@ def chromium():
         path = shutil.which("chromium") or shutil.which("chromium-browser")
         with playwright.chromium.launch(executable_path=path, args=[*_OFFLINE, "--disable-gpu"]) as browser:
             yield browser
+
+
+@contextlib.contextmanager
+def firefox():
+    """The system's own, through WebDriver BiDi. Its calls home go to a proxy that refuses them."""
+    path = shutil.which("firefox-esr") or shutil.which("firefox")
+    with (
+        sync_playwright() as playwright,
+        playwright.firefox.launch(channel="moz-firefox", executable_path=path, firefox_user_prefs=_NO_CALLS) as browser,
+    ):
+        yield browser
 
 
 def press(page, name):

@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -17,6 +18,8 @@ if TYPE_CHECKING:
     from firmware_bridge_drivers.transports.bluetooth import NearbyBoard
 
 USB_DEVICES = Path("/sys/bus/usb/devices")
+_MADE_UP_SERIAL = re.compile(r"[0-9](&.*)?")
+"""Windows gives a chip with no serial number an id such as `5&2A1B3C&0&2`. pyserial reports that, or just the 5."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -81,7 +84,8 @@ def _serial_ports(serial_makes: list[Make]) -> Iterator[Candidate]:
     for port in ports:
         if fitting := tuple(make for make in serial_makes if fits(make, port.vid, port.pid)):
             socket = port.location.partition(":")[0] if port.location else os.path.basename(port.device)
-            yield Candidate(port.device, socket, fitting, port.serial_number or "", plugging=_inode(port.device))
+            serial = "" if _MADE_UP_SERIAL.fullmatch(port.serial_number or "") else port.serial_number or ""
+            yield Candidate(port.device, socket, fitting, serial, plugging=_inode(port.device))
 
 
 def _usb_devices(make: Make) -> list[Candidate]:

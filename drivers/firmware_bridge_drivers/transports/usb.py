@@ -1,4 +1,4 @@
-"""USB HID devices through pyusb. Import this module late: it is only needed where such a board is.
+"""USB HID devices through pyusb, or off Linux through hidapi. Import this module late: few have such a board.
 
 A port is `usb`, for the first board that is free, or `usb:1-2.3` for the one in that socket.
 """
@@ -7,8 +7,9 @@ import contextlib
 import errno
 import sys
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -16,6 +17,7 @@ import usb.core
 import usb.util
 
 from firmware_bridge_drivers.driver import Make, UsbHid
+from firmware_bridge_drivers.transports import hid
 from firmware_bridge_drivers.transports.link import Link, LinkError
 from firmware_bridge_drivers.transports.serial import UDEV_RULE
 
@@ -28,10 +30,7 @@ USAGE_PAGE_ITEM = b"\x06"
 _WRITE_TIMEOUT_MS = 1000
 _LONGEST_DESCRIPTOR = 1024
 
-_INSTALL_LIBUSB = {
-    "darwin": "run `brew install libusb`",
-    "win32": "put libusb-1.0.dll, from libusb.info, on PATH",
-}.get(sys.platform, "install it, on Debian and Ubuntu with `sudo apt install libusb-1.0-0`")
+_INSTALL_LIBUSB = "install it, on Debian and Ubuntu with `sudo apt install libusb-1.0-0`"
 
 _backend: Any = None
 """None lets pyusb find the system's library."""
@@ -62,6 +61,8 @@ def using_backend(backend: object) -> Iterator[None]:
 
 def list_devices(make: Make) -> list[UsbDevice]:
     """The attached devices with the make's USB ids. None is claimed. Raises LinkError if libusb is missing."""
+    if _uses_hidapi():
+        return [UsbDevice(f"{ANY}:{each.socket}", each.socket, each.serial, ()) for each in hid.list_devices(make)]
     found = []
     for device in _find(make, ANY):
         socket = _socket_of(device)
@@ -76,13 +77,24 @@ def open_usb(make: Make, port: str) -> Link:
     if not isinstance(make.link, UsbHid) or port.partition(":")[0] != ANY:
         raise LinkError("unsuitable", f"{port}: name a {make.title} as `usb`, or by its socket, such as `usb:1-2`")
     failure = LinkError("missing", f"{port}: no {make.title} found; check the cable, and that it is switched on")
-    for device in _find(make, port):
+    for attempt in _ways_to_open(make, port, make.link.usage_page):
         try:
-            return _claim(device, port, make.link.usage_page)
+            return attempt()
         except LinkError as error:
             failure = error
-            usb.util.dispose_resources(device)
     raise failure
+
+
+def _uses_hidapi() -> bool:
+    return _backend is None and sys.platform != "linux"
+
+
+def _ways_to_open(make: Make, port: str, usage_page: int) -> list[Callable[[], Link]]:
+    """One for each device that the port may mean."""
+    if _uses_hidapi():
+        meant = [each for each in hid.list_devices(make) if port in (ANY, f"{ANY}:{each.socket}")]
+        return [partial(hid.open_device, each, port) for each in meant]
+    return [partial(_claim, each, port, usage_page) for each in _find(make, port)]
 
 
 class UsbLink(Link):
@@ -98,10 +110,9 @@ class UsbLink(Link):
         self._closed = self._detached = False
 
     def claim(self) -> None:
-        with contextlib.suppress(NotImplementedError):  # Windows has no such notion
-            if self._device.is_kernel_driver_active(self._number):
-                self._device.detach_kernel_driver(self._number)
-                self._detached = True
+        if self._device.is_kernel_driver_active(self._number):
+            self._device.detach_kernel_driver(self._number)
+            self._detached = True
         usb.util.claim_interface(self._device, self._number)
 
     def declares(self, usage_page: int) -> bool:
@@ -210,7 +221,9 @@ def _claim(device: Any, port: str, usage_page: int) -> Link:
     except (usb.core.USBError, NotImplementedError) as error:
         if link is not None:
             link.close()
+        usb.util.dispose_resources(device)
         raise _explain(port, error) from error
+    usb.util.dispose_resources(device)
     raise LinkError("unsuitable", f"{port}: this device has a chessboard's USB id, but not its interface")
 
 
@@ -218,8 +231,6 @@ def _explain(port: str, error: Exception) -> LinkError:
     code = getattr(error, "errno", None)
     if code in (errno.EACCES, errno.EPERM):
         cure = f"install the udev rule {UDEV_RULE} (`firmware-bridge udev`), then plug the board in again"
-        if sys.platform != "linux":
-            cure = "the system keeps this device to itself; close other chess programs, or run as an administrator"
         return LinkError("permission", f"{port}: permission denied; {cure}")
     if code == errno.EBUSY:
         return LinkError("busy", f"{port}: the board is busy, in use by another program; close that program")

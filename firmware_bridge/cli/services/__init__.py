@@ -10,6 +10,7 @@ from typing import Any
 
 import click
 
+from firmware_bridge.cli.services.windows_console import stopping_on_close
 from firmware_bridge.hall import Hall
 from firmware_bridge.wording.language import Language
 
@@ -65,7 +66,7 @@ async def running_services(wiring: Wiring, names: Sequence[str] = SERVICES) -> A
 
 @contextmanager
 def stop_signals() -> Iterator[asyncio.Event]:
-    """An event that SIGINT and SIGTERM set, and the closing of the terminal unless under `nohup`."""
+    """An event that SIGINT, SIGTERM and Ctrl-Break set, and the closing of the terminal unless under `nohup`."""
     loop, stop = asyncio.get_running_loop(), asyncio.Event()
 
     def handle(*_: object) -> None:
@@ -75,10 +76,13 @@ def stop_signals() -> Iterator[asyncio.Event]:
     numbers = [signal.SIGINT, signal.SIGTERM]
     if hasattr(signal, "SIGHUP") and signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:
         numbers.append(signal.SIGHUP)
+    if hasattr(signal, "SIGBREAK"):
+        numbers.append(signal.SIGBREAK)
     for number in numbers:
         signal.signal(number, handle)
     try:
-        yield stop
+        with stopping_on_close(handle):  # installed last, so that Windows asks it first
+            yield stop
     finally:
         for number in numbers:  # a second Ctrl-C must not turn a clean exit into a traceback
             signal.signal(number, signal.SIG_IGN)

@@ -5,6 +5,7 @@ the next, so every opening is checked afresh.
 """
 
 import os
+import re
 import time
 
 from firmware_bridge.displays.lcd.spec import LcdSpec
@@ -16,7 +17,8 @@ from firmware_bridge_drivers.transports import Link, LinkError, open_port
 
 LISTEN_S = 0.6
 """Long enough for two frames from the slowest board that streams. An LCD speaks only once, at power-up."""
-STABLE_NAMES = ("/dev/serial/by-id/", "/dev/serial/by-path/")
+_STABLE_NAME = re.compile(r"/dev/serial/by-(id|path)/.+|/dev/cu\.usb(serial|modem).+|COM[0-9]+")
+"""Names that stay with one adapter or one USB socket: on Linux, on macOS and on Windows."""
 
 
 def same_port(one: str, other: str) -> bool:
@@ -29,9 +31,10 @@ def open_display(spec: LcdSpec, language: Language) -> Link:
     port = spec.port
     if port.startswith("/") and not os.path.exists(port):  # spares an unplugged display the dearer checks
         raise LinkError("missing", _("{port}: no such port; check the cable").format(port=port))
-    if not port.startswith(STABLE_NAMES) and any(same_port(port, each.port) for each in discovery.candidates()):
-        text = _("{port}: boards use this kind of adapter; if it is the display's, name it under /dev/serial/by-id/")
-        raise LinkError("unsuitable", text.format(port=port))
+    if not _STABLE_NAME.fullmatch(port) and any(same_port(port, each.port) for each in discovery.candidates()):
+        text = _("{port}: boards use this kind of adapter; if it is the display's, name it under {names}")
+        names = "/dev/cu.usbserial-" if port.startswith("/dev/cu.") else "/dev/serial/by-id/"
+        raise LinkError("unsuitable", text.format(port=port, names=names))
     if held_by := discovery.holders([port]).get(port):
         raise discovery.busy_error(port, held_by)
     link = open_port(port, SerialLine(spec.baud))

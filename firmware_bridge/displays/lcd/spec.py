@@ -1,5 +1,6 @@
 """The text of `--display`."""
 
+import re
 from dataclasses import dataclass
 
 from firmware_bridge.displays.lcd.codec import Size
@@ -49,4 +50,11 @@ def parse_display(text: str) -> LcdSpec:
             raise refuse(f"{key} is one of {', '.join(_CHOICES[key])}, not {value!r}")
     model = given.get("model", "matrix-orbital")
     baud = int(given.get("baud", _DEFAULT_BAUDS[model]))
-    return LcdSpec(port, given.get("board"), _SIZES[given.get("size", "16x2")], model == "adafruit", baud)
+    return LcdSpec(_as_listed(port), given.get("board"), _SIZES[given.get("size", "16x2")], model == "adafruit", baud)
+
+
+def _as_listed(port: str) -> str:
+    """The spelling that discovery uses, or it would probe the display as a board, and miss that a port is a board's."""
+    if numbered := re.fullmatch(r"(?:\\\\\.\\)?(COM[0-9]+):?", port.upper()):
+        return numbered[1]
+    return re.sub(r"^/dev/tty\.", "/dev/cu.", port)
