@@ -9,7 +9,7 @@ from itertools import takewhile
 
 from firmware_bridge.model.inputs import Seen
 from firmware_bridge.model.ledger import GameLedger
-from firmware_bridge.model.records import Clock, Line, Move, Record, Ruled
+from firmware_bridge.model.records import Clock, Game, Line, Move, Record, Ruled
 
 _KEPT = 100
 """For each board. Older moves and entries are far enough apart to be told by their times."""
@@ -43,6 +43,8 @@ class Revisions:
             board.shown_at[record] = board.number
             if len(board.shown_at) > _KEPT:
                 del board.shown_at[next(iter(board.shown_at))]
+        elif type(record) is Game:  # or every board would keep the moves of its earlier games
+            board.shown_at = {each: number for each, number in board.shown_at.items() if type(each) is Ruled}
 
     def advance(self, name: str) -> _BoardRevision:
         board = self._boards.get(name) or self._boards.setdefault(name, _BoardRevision(self._first))
