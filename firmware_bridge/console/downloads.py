@@ -13,9 +13,10 @@ from typing import Literal
 import msgspec
 
 from firmware_bridge.errors import InputError
+from firmware_bridge.tournament.result_formats import ResultFormat
 from firmware_bridge.wording.language import Language
 
-Kind = Literal["report", "evidence", "game-pgn", "touches", "round-pgn", "summary", "tuning", "incidents"]
+Kind = Literal["report", "evidence", "game-pgn", "touches", "round-pgn", "summary", "tuning", "incidents", "results"]
 _TIMEOUT_S = 300
 _REFUSED = 3
 _PGN = "application/x-chess-pgn; charset=utf-8"
@@ -30,6 +31,8 @@ class DownloadRequest(msgspec.Struct, frozen=True):
     section: str | None = None
     round: str | None = None
     findings: bool = False
+    format: ResultFormat = "csv"
+    semicolons: bool = False
 
 
 class Download(msgspec.Struct, frozen=True):
@@ -60,6 +63,7 @@ def fetch(data: Path, order: DownloadRequest) -> Download:
 def _build(data: Path, order: DownloadRequest) -> Download:
     from firmware_bridge import exports, tuning
     from firmware_bridge.exports.notation import file_name
+    from firmware_bridge.exports.results import result_file
 
     game = file_name(order.game) or "game"
     round = file_name(f"{order.section or ''} round {order.round}" if order.round else order.section or "") or "games"
@@ -86,6 +90,9 @@ def _build(data: Path, order: DownloadRequest) -> Download:
         case "incidents":
             archive, _ = tuning.incident_archive(data, order.section, order.lang)
             return Download("incidents.zip", "application/zip", archive)
+        case "results":
+            file = result_file(data, order.section or "", order.round or "", order.format, order.lang, order.semicolons)
+            return Download(file.name, file.content_type, file.content)
 
 
 def _work(data: Path) -> None:

@@ -17,6 +17,7 @@ from firmware_bridge.console.round_view import round_view
 from firmware_bridge.hall import Hall
 from firmware_bridge.model.settings import Kind
 from firmware_bridge.tournament import Mutes, Organiser, StaleError, TableRequest, Terms
+from firmware_bridge.tournament.result_formats import result_formats
 
 _Name = Annotated[str, msgspec.Meta(max_length=200)]
 _DONE = {"status": "recorded"}
@@ -97,6 +98,7 @@ class EventApi:
                         "pairings": len(round.pairings),
                         "byes": round.byes,
                         "started": (each.name, round.name) in organiser.plan.started,
+                        "result_formats": result_formats(round),
                     }
                     for round in organiser.rounds(each.name)
                 ],

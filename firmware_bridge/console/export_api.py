@@ -24,7 +24,9 @@ class ExportApi:
 
     async def _export(self, request: web.Request) -> web.Response:
         order = query(request, DownloadRequest)
-        if not order.game and order.kind not in ("round-pgn", "summary", "tuning", "incidents"):
+        if order.kind == "results" and not (order.section and order.round):
+            raise invalid("`section` and `round` are needed")
+        if not order.game and order.kind not in ("round-pgn", "summary", "tuning", "incidents", "results"):
             raise invalid("`game` is needed")
         if self._waiting >= _MOST_WAITING:
             raise ApiError(429, "busy", N_("Several files are being built already. Try again in a moment."))

@@ -47,9 +47,13 @@ class Phrases:
             return ""
         return f"{self.color('white')} {clock_text(white)}, {self.color('black')} {clock_text(black)}"
 
+    def termination(self, outcome: Outcome) -> str:
+        """Empty for a game that ended in the usual way."""
+        return self.gettext(_TERMINATIONS[outcome.termination]) if outcome.termination in _TERMINATIONS else ""
+
     def outcome(self, outcome: Outcome) -> str:
-        how = [_TERMINATIONS.get(outcome.termination), _REASONS.get(outcome.reason)]
-        return ", ".join([outcome.score, *(self.gettext(each) for each in how if each)])
+        reason = self.gettext(_REASONS[outcome.reason]) if outcome.reason in _REASONS else ""
+        return ", ".join(filter(None, [outcome.score, self.termination(outcome), reason]))
 
     def finding(self, finding: Finding) -> str:
         message = wording.message(finding, self.language)

@@ -41,12 +41,12 @@ def touch_csv(data: Path, game_id: str, language: Language = "en") -> str:
 def csv_parts(reader: Reader, games: Iterable[str], language: Language, semicolons: bool = False) -> Iterator[str]:
     """The header, then a game at a time. With `semicolons`, decimals have commas."""
     phrases = Phrases(language)
-    yield BOM + _lines([COLUMNS], semicolons)
+    yield BOM + csv_lines([COLUMNS], semicolons)
     for game in games:
-        yield _lines((map(row.get, COLUMNS) for row in _rows(reader, game, phrases)), semicolons)
+        yield csv_lines((map(row.get, COLUMNS) for row in _rows(reader, game, phrases)), semicolons)
 
 
-def _lines(rows: Iterable[Iterable[_Cell]], semicolons: bool) -> str:
+def csv_lines(rows: Iterable[Iterable[_Cell]], semicolons: bool) -> str:
     text = io.StringIO()
     writer = csv.writer(text, delimiter=";" if semicolons else ",")
     writer.writerows([_cell(value, "," if semicolons else ".") for value in row] for row in rows)

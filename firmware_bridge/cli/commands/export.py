@@ -1,8 +1,9 @@
-"""`firmware-bridge export`: PGN, the touch log as CSV, the round summary and the list of games."""
+"""`firmware-bridge export`: PGN, results, the touch log as CSV, the round summary and the list of games."""
 
 import sys
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
+from typing import get_args
 
 import click
 import msgspec
@@ -11,10 +12,12 @@ from firmware_bridge.errors import InputError
 from firmware_bridge.exports import games, selection
 from firmware_bridge.exports.files import replace_file
 from firmware_bridge.exports.notation import one_line
+from firmware_bridge.exports.results import result_file
 from firmware_bridge.exports.summary import round_summary, summary_text
 from firmware_bridge.exports.touch_log import csv_parts
 from firmware_bridge.journal import DEFAULT_FOLDER, Reader
 from firmware_bridge.journal.outages import behind_warning
+from firmware_bridge.tournament.result_formats import ResultFormat
 from firmware_bridge.tuning import incident_archive
 from firmware_bridge.wording.language import LANGUAGES, Language, translations
 
@@ -38,6 +41,9 @@ game_option = click.option("--game", metavar="ID", help="The game, such as 1.g3;
 language_option = click.option("--lang", type=click.Choice(LANGUAGES), default="en", help="The language.")
 _round_option = click.option("--round", metavar="NAME", help="Only this round.")
 _section_option = click.option("--section", metavar="NAME", help="Only this section.")
+_semicolons_option = click.option(
+    "--semicolons", is_flag=True, help="Separate with ; and write decimal commas, as many spreadsheets expect."
+)
 _output_option = click.option(
     "-o", "--output", type=click.Path(path_type=Path), metavar="FILE", help="Write this file, not standard output."
 )
@@ -56,7 +62,10 @@ def write_file(path: Path, parts: Iterable[bytes]) -> None:
 
 def _emit(parts: Iterable[str], output: Path | None) -> None:
     """UTF-8 whatever the terminal's encoding, since standard output is mostly a file here."""
-    encoded = (part.encode() for part in parts)
+    _emit_bytes((part.encode() for part in parts), output)
+
+
+def _emit_bytes(encoded: Iterable[bytes], output: Path | None) -> None:
     if output is None or str(output) == "-":
         sys.stdout.buffer.writelines(encoded)
         sys.stdout.buffer.flush()
@@ -71,7 +80,7 @@ def _alone(game: str | None, round: str | None, section: str | None) -> None:
 
 @click.group()
 def command() -> None:
-    """Export games as PGN, the touch log as CSV, or a summary of a round's alerts."""
+    """Export games as PGN, a round's results, the touch log as CSV, or a summary of alerts."""
 
 
 @command.command()
@@ -111,9 +120,7 @@ def _separated(exported: Iterable[games.Exported]) -> Iterator[str]:
 
 @command.command()
 @_choice_of_games
-@click.option(
-    "--semicolons", is_flag=True, help="Separate with ; and write decimal commas, as many spreadsheets expect."
-)
+@_semicolons_option
 @language_option
 @_output_option
 def csv(
@@ -136,6 +143,29 @@ def csv(
         else:
             chosen = [each for fixture in selection.select(reader, round, section, board) for each in fixture.games]
         _emit(csv_parts(reader, chosen, lang, semicolons), output)
+
+
+@command.command()
+@data_option
+@click.option("--section", metavar="NAME", required=True, help="The section.")
+@click.option("--round", metavar="NAME", required=True, help="The round.")
+@click.option(
+    "--format",
+    type=click.Choice(get_args(ResultFormat), case_sensitive=False),
+    default="csv",
+    help="CSV, a page to print, the file that Swiss-Manager imports, or the imported TRF filled in.",
+)
+@_semicolons_option
+@language_option
+@_output_option
+def results(
+    data: Path, section: str, round: str, format: ResultFormat, semicolons: bool, lang: Language, output: Path | None
+) -> None:
+    """A round's results, with a row for every table."""
+    file = result_file(data, section, round, format, lang, semicolons)
+    _emit_bytes([file.content], output)
+    if file.lacking:
+        click.echo(one_line(f"firmware-bridge: tables with no result in the file: {', '.join(file.lacking)}"), err=True)
 
 
 @command.command()
