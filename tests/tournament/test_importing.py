@@ -85,6 +85,12 @@ def test_columns_follow_black_when_black_is_on_the_left():
     assert (row.white, row.black) == (Player("W", rating=2000), Player("B", rating=1000))
 
 
+@pytest.mark.parametrize("header", ["White,Group,NW,NB,Group,Black", "Bianco,Gruppo,NB,NN,Gruppo,Nero"])
+def test_what_stands_twice_belongs_to_the_player_on_its_side(header):
+    rows = read_pairings(f'{header}\n"A,\na",U8,1,2,U8,B\nC,U10,3,4,U8,D\n'.encode()).rows
+    assert (rows[0].white, rows[0].black.number, rows[1].section) == (Player("A, a", number=1), 2, "")
+
+
 def test_names_in_two_columns():
     text = "Apellidos blancas,Nombre blancas,Apellidos negras,Nombre negras\nUno,A,Dos,B\n"
     assert games(text) == [("1", "Uno, A", "Dos, B")]
@@ -176,6 +182,7 @@ def test_headings_and_titles_in_other_languages(top):
     [
         ("WFM Player A (2105)", Player("Player A", "WFM", 2105)),
         ("Player A (2.5, 1800)", Player("Player A", rating=1800)),
+        ("Player A (1800 2.5)", Player("Player A", rating=1800)),
         ("MI Player (2)", Player("MI Player (2)")),
         ("علی\u200cرضا", Player("علی\u200cرضا")),
     ],

@@ -34,7 +34,8 @@ _PLAYER_WORDS = {
     "title": "title titulo tit titel titre titolo звание",
     "id": "fideid idfide codigofide",
     "team": "team equipo mannschaft équipe squadra equipa команда",
-    "number": "no nr n num sno snr tnr startno startnr startnumber noini ном номер",
+    # Vega's NB is Black's number in English and White's in Italian, so its side of the row decides.
+    "number": "no nr n num sno snr tnr startno startnr startnumber noini nw nb nn idw idb idn ном номер",
 }
 _COLOR_WORDS = {
     "white": "whites white blancas blanco blanca weiß blancs blanc bianco bianchi brancas branco белые",
@@ -59,7 +60,6 @@ _WITH_COLOR = re.compile(
         "|".join(sorted(_COLOR, key=len, reverse=True))
     )
 )
-_VEGA_NUMBER = re.compile(r"(?:n|id)([wb])")  # NW and NB, or IDW and IDB
 _NUMBER_WORD = re.compile(r"^(?:numero|num|no|nr|n|номер)(?:de)?|(?:number|nummer|num|no|nr)$")
 
 
@@ -84,7 +84,7 @@ def _columns(cells: list[str], meanings: list[_Meaning], line: int, above: Colum
     columns: Columns = {}
     uncoloured: dict[tuple[str, str], list[int]] = {}
     for index, (color, key) in enumerate(meanings):
-        if key is None:
+        if key is None or (key == "section" and meanings.count((None, key)) > 1):  # each player's age group
             continue
         if color is None and key in _PLAYER_WORDS:
             uncoloured.setdefault((key, fold(cells[index]) if key == "rating" else ""), []).append(index)
@@ -121,13 +121,15 @@ def _settle_tables(columns: Columns) -> Columns:
 def _team_header(cells: list[str], meanings: list[_Meaning]) -> Header | None:
     """Each match has its own headings, with the teams over the names: `Bo. | 3 | North | Rtg | - | 1 | East | Rtg`."""
     first = next((index for index, cell in enumerate(cells) if cell), 0)
-    dash = next((index for index, cell in enumerate(cells) if cell in ("-", "–", ":")), None)
-    if dash is None or meanings[first][1] not in ("table", "board"):
+    if not cells or meanings[first][1] not in ("table", "board"):
         return None
+    ratings = [index + 1 for index, (_, key) in enumerate(meanings) if key == "rating"]
+    dashes = [index for index, cell in enumerate(cells) if cell in ("-", "–", ":")]
+    middle = dashes[0] if dashes else ratings[0] if len(ratings) == 2 else 0
     columns, teams = {"table": first}, []
-    for color, side in (("white", range(first + 1, dash)), ("black", range(dash + 1, len(cells)))):
+    for color, side in (("white", range(first + 1, middle)), ("black", range(middle, len(cells)))):
         name = next((index for index in side if any(map(str.isalpha, cells[index]))), None)
-        if name is None:
+        if name is None or meanings[name][1] is not None:
             return None
         columns |= {f"{color}_rating": index for index in reversed(side) if meanings[index][1] == "rating"}
         columns |= {f"{color}_name": name, f"{color}_untitled": name - 1}
@@ -140,8 +142,6 @@ def _meaning(heading: str) -> _Meaning:
     word = "no" if heading == "#" else fold(heading[:80])
     if not word:
         return None, None
-    if found := _VEGA_NUMBER.fullmatch(word):
-        return "white" if found[1] == "w" else "black", "number"
     if found := _WITH_COLOR.fullmatch(word):
         rest = found["after"] or found["before"]
         return _COLOR[found["first"] or found["last"]], _PLAYER.get(rest) if rest else "name"

@@ -32,7 +32,7 @@ def rows(text: str) -> list[CellRow]:
     try:
         for cells in reader:
             if any(cells):
-                if any(delimiter in cell and "\n" in cell for cell in cells):  # it has swallowed the rows below
+                if any(delimiter in cell.partition("\n")[2] for cell in cells):  # it has swallowed the rows below
                     raise EventError(unclosed, line)
                 if len(found) == MAX_ROWS:
                     raise too_many(line)

@@ -9,7 +9,7 @@ from firmware_bridge.tournament.sheet import fold, label
 from firmware_bridge.wording.language import N_
 
 _UNKNOWN = frozenset({"", "na", "none", "null", "nan"})
-_UNRATED = re.compile("unr|unrated|nr|notrated|norating|ur|new|sinelo|semelo|se|nc|ohne|бр|нет")
+_UNRATED = re.compile("unr|unrated|nr|notrated|norating|ur|ug|ungraded|new|sinelo|semelo|se|nc|ohne|бр|нет")
 _LEFT_OVER = r"(pairingallocated|full(point)?|1(point)?)?bye([0-9]*|full(point)?)|pab|spielfrei|freilos|exempte?"
 _LEFT_OVER += r"|libre|descans[ao]|exent[ao]|(turnodi)?riposo|folga|isent[ao]|свободен"
 _QUALIFIER = r"(requested|request|req|forced|voluntary|late|entry|half|zero|full|point|pts?|[0-9]){0,5}"
@@ -26,9 +26,9 @@ _THOUSANDS = re.compile(r"[1-9][0-9]{0,2}([., '’])[0-9]{3}(\1[0-9]{3})*(?:(?!\
 _RATING = re.compile(r"([0-9]{1,4})(?:[.,]0+| ?[A-Za-z*]{1,2}[0-9]{0,2}|/[0-9]{1,2})?")  # 1850F, 1399E and 1200P12
 _ANY_TITLE = re.compile(r"[WA]?[GIFCN]M|W?M[IFCN]F?|GMF|[ЖК]?М[ГМФС]|ГМ", re.IGNORECASE)
 _TITLE = r"[WA]?[GIFCN]M"  # before a name only these: MI is a surname too
-_SCORE = "[0-9½.]{1,4}"
+_SCORE = r"(?:[0-9]{1,2}(?:\.[05]|½)?|½)"
 _BRACKETED_RATING = (
-    rf"[(\[](?:{_SCORE}, ?)?(?:(?P<rating>[0-9]{{3,4}}[A-Z]?|0)|(?i:unr\.?|unrated))(?:, ?{_SCORE})?[)\]]"
+    rf"[(\[](?:{_SCORE}[, ]+)?(?:(?P<rating>[0-9]{{3,4}}[A-Z]?|0)|(?i:unr\.?|unrated))(?:[, ]+{_SCORE})?[)\]]"
 )
 _NAME_FORMS = [
     re.compile(rf"(?P<name>.+) (?P<number>[0-9]{{1,4}}) (?:-|(?P<title>{_TITLE})) (?P<rating>[0-9]{{1,4}})"),  # Vega
