@@ -1,10 +1,10 @@
-"""The import dialog, in a browser."""
+"""Pairing files in and result files out, in a browser."""
 
 import pytest
 from playwright.sync_api import expect
 
 from tests.console.venue import LAPTOP, PHONE, assert_fits, press
-from tests.tournament.samples import SWISS_MANAGER_PAIRINGS, SWISS_MANAGER_PLAYERS, xlsx
+from tests.tournament.samples import SWISS_MANAGER_PAIRINGS, SWISS_MANAGER_PLAYERS, TRF_PLAYERS, trf, xlsx
 
 pytestmark = pytest.mark.browser
 
@@ -89,3 +89,19 @@ def test_a_team_lists_colours_are_reversed_and_swiss_managers_files_come_one_by_
     press(page, "Import")
     expect(page.get_by_role("dialog")).to_have_count(0)
     assert rounds(venue) == {"2": 2}
+
+
+def test_a_trf_goes_in_and_comes_out_filled_in(venue, importing):
+    page, pick = importing(PHONE)
+    pick(trf(*TRF_PLAYERS), "open.trf")
+    expect(page.get_by_role("dialog")).to_contain_text("A TRF file has no table numbers")
+    press(page, "Import")
+    expect(page.get_by_role("heading", name="Results of round 2 as a file")).to_be_visible()
+    assert_fits(page)
+    venue.api("POST", "rounds", {"section": "Open", "round": "2"})
+    venue.api("POST", "results", {"section": "Open", "table": "1", "score": "1-0"})
+    for button, suffix, shown in (("TRF, filled in", "trf", "4 w 1"), ("Printable list", "html", "1 : 0")):
+        with page.expect_download() as download:
+            press(page, button)
+        assert download.value.suggested_filename == f"results-open-round-2.{suffix}"
+        assert shown in download.value.path().read_text("utf-8")

@@ -28,7 +28,9 @@ export function resultFilesCard(section, round) {
       h(
         "p.quiet",
         {},
-        _("Swiss-Manager takes the pairings from its file too. If you have changed them there, import them here first."),
+        _(
+          "Swiss-Manager takes the pairings from its file too. If you have changed them there, import them here first.",
+        ),
       ),
   );
 }

@@ -5,6 +5,7 @@ import { h } from "./dom.js";
 import { importDialog } from "./import.js";
 import { lichessCard } from "./lichess.js";
 import { downloadButton, href, joined, waiting } from "./parts.js";
+import { resultFilesCard } from "./result-files.js";
 import { newList, tableRows, tablesCard } from "./round-tables.js";
 import { muteDialog, removeRoundDialog, sectionDialog, startDialog, TERMS } from "./sections.js";
 import { changed, Remote, store } from "./store.js";
@@ -32,8 +33,8 @@ export function roundPage(parameters) {
     const scope = { section: section?.name, round };
     const [tables, found] = [readiness.get(scope, stamp)?.tables, round ? records.get(scope, stamp) : NO_ROUND];
     const live = !section || round === section.live_round;
-    const started = section?.rounds.find((each) => each.name === round)?.started;
-    const rows = tables && found && tableRows(tables, found.tables, { live, started });
+    const listed = section?.rounds.find((each) => each.name === round);
+    const rows = tables && found && tableRows(tables, found.tables, { live, started: listed?.started });
     return h(
       ".stack",
       {},
@@ -44,6 +45,7 @@ export function roundPage(parameters) {
       rows
         ? tablesCard(plan, section, rows, list, { live, byes: found.byes, reload })
         : waiting(tables ? records : readiness),
+      listed && resultFilesCard(section.name, listed),
     );
   }
 
