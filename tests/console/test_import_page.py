@@ -62,11 +62,15 @@ def test_a_game_that_begins_during_the_preview_is_not_renamed_unasked(venue, imp
     assert venue.boards()[0]["pairing"]["white"]["name"] == "Player A"
 
 
-def test_the_columns_of_a_workbook_with_unknown_headings_are_picked(venue, importing):
+def test_unknown_headings_are_met_with_an_encoding_or_with_picked_columns(venue, importing):
     page, pick = importing(LAPTOP)
+    pick("Стол;Белые;Чёрные\n1;Первый;Второй\n".encode("cp1251"))
+    expect(page.get_by_role("dialog")).to_contain_text("The headings look garbled")
+    page.get_by_label("Encoding").select_option(label="Cyrillic")
+    expect(page.get_by_role("row")).to_have_text(["TableWhiteBlackBoardEffect", "1ПервыйВторой1New"])
     pick(xlsx({"1": [["Kierros 4"], ["Pöytä", "Musta", "Valkea"], [7, "Player B", "Player A"]]}), "round.xlsx")
     for name, column in (("Table", "1 · Pöytä"), ("Black", "2 · Musta"), ("White", "3 · Valkea")):
-        page.get_by_role("combobox", name=name).select_option(label=column)
+        page.get_by_role("dialog").get_by_role("combobox", name=name).select_option(label=column)
     expect(page.get_by_role("row").last).to_have_text("7Player APlayer B–New")
     page.get_by_label("Round, if the file").fill("4")
     page.keyboard.press("Tab")

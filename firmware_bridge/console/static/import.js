@@ -36,6 +36,7 @@ const COLUMNS = {
   table_column: _("Table"),
   round_column: _("Round"),
 };
+const NO_COLUMNS = Object.fromEntries([...Object.keys(COLUMNS), "first_line"].map((name) => [name, undefined]));
 const MOST_PREVIEW_ROWS = 2000;
 const MOST_WARNINGS = 100;
 const TIMEOUT_MS = 90000;
@@ -46,24 +47,29 @@ export function importDialog(section) {
   let chosen = {};
   /** What the answers so far have given to choose from. */
   let offered = {};
-  let [typedRound, picking, previewed, latest] = ["", false, null, null];
+  /** The columns are picked if the arbiter asks to, or if the file's headings are not understood. */
+  let [picking, headless] = [false, false];
+  let [typedRound, previewed, latest] = ["", null, null];
 
   async function preview() {
     previewed = null;
     const asked = (latest = {});
-    if (files.length === 0 || (picking && !(chosen.white_column && chosen.black_column))) return;
-    asked.query = { section, round: typedRound, ...chosen, sizes: files.map((each) => each.bytes.byteLength).join() };
+    if (files.length === 0) return;
+    const picked = chosen.white_column && chosen.black_column;
+    const sizes = files.map((each) => each.bytes.byteLength).join();
+    asked.query = { section, round: typedRound, ...chosen, ...(picked ? {} : NO_COLUMNS), sizes };
     asked.body = await new Blob(files.map((each) => each.bytes)).arrayBuffer();
     try {
       const options = { ...asked, query: { ...asked.query, preview: true }, timeoutMs: TIMEOUT_MS };
       const found = await request("POST", "pairings", options);
       if (asked !== latest) return;
       previewed = { ...asked, found };
+      headless &&= Boolean(picked); // another encoding may have made the headings readable
       offered = { ...offered, sample: found.sample, rounds: found.rounds_in_file, encoded: found.encoding !== "" };
     } catch (error) {
       if (asked !== latest) return;
       offered = { ...offered, ...error.answer };
-      picking ||= Boolean(error.answer?.sample);
+      headless ||= Boolean(error.answer?.sample);
       throw error;
     }
   }
@@ -74,8 +80,8 @@ export function importDialog(section) {
     input.value = ""; // or picking the same file again, once it is mended, would go unnoticed
     if (picked.length === 0) return;
     const waiting = offered.needs_companion ? files : [];
-    if (namesOf(picked) !== namesOf(files)) [chosen, picking] = [{}, false];
-    [files, offered] = [picked, { parts: chosen.part && offered.parts, sample: picking && offered.sample }];
+    if (namesOf(picked) !== namesOf(files)) [chosen, picking, headless] = [{}, false, false];
+    [files, offered] = [picked, { parts: chosen.part && offered.parts }];
     await preview().catch((error) => {
       if (!offered.needs_companion || waiting.length === 0) throw error;
       // Swiss-Manager's two files may be picked one after the other.
@@ -103,7 +109,7 @@ export function importDialog(section) {
     };
     const pick = (wanted) => {
       picking = wanted;
-      choose(Object.fromEntries([...Object.keys(COLUMNS), "first_line"].map((name) => [name, undefined])));
+      choose(NO_COLUMNS);
     };
     const choice = (label, name, options, preset = "") =>
       field(
@@ -147,8 +153,12 @@ export function importDialog(section) {
       ),
       offered.parts && choice(_("Which part of the file"), "part", [["", "–"], ...offered.parts.map(twice)]),
       offered.sample && [
-        checkbox(_("Choose the columns myself"), { checked: picking, onchange: (event) => pick(event.target.checked) }),
-        picking && columnPicker(offered.sample, choice),
+        !headless &&
+          checkbox(_("Choose the columns myself"), {
+            checked: picking,
+            onchange: (event) => pick(event.target.checked),
+          }),
+        (picking || headless) && columnPicker(offered.sample, choice),
       ],
       found && verdict(found, warningsOf(previewed)),
       reversible &&

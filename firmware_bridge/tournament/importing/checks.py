@@ -10,7 +10,7 @@ from firmware_bridge.tournament.sheet import Bye, Caution, SheetRow, fold
 from firmware_bridge.wording.language import N_
 
 # Read as Windows-1252, Cyrillic is a run of accented letters ("Àðäåí"), and UTF-8's "ñ" is "Ã±".
-_GARBLED = re.compile(r"[À-ÿ]{4}|[ÃÐÑ][¡-¿€-™]|\w[³¹¿£¥]|[³£¥¯]\w|\ufffd|\?\?\?")
+GARBLED = re.compile(r"[À-ÿ]{4}|[ÃÐÑ][¡-¿€-™]|\w[³¹¿£¥]|[³£¥¯]\w|\ufffd|\?\?\?")
 
 
 def refuse_repeats(rows: Sequence[SheetRow]) -> None:
@@ -37,7 +37,7 @@ def warnings(rows: Sequence[SheetRow], byes: Sequence[Bye]) -> Iterator[Caution]
             if namesake is not player and isinstance(first, SheetRow) and not _differ(player, namesake):
                 yield _twice(entry, first, player)
                 break
-    if garbled := next(((entry, each) for entry, each in entries if _GARBLED.search(each.name)), None):
+    if garbled := next(((entry, each) for entry, each in entries if GARBLED.search(each.name)), None):
         message = N_("The name “{name}” looks garbled. Choose another encoding.")
         yield Caution(garbled[0].line, "garbled", message, {"name": garbled[1].name})
     unnumbered = [row for row in rows if not re.search(r"\d", row.table) and len(row.table) > 2]

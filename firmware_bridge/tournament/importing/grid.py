@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from itertools import islice
 
 from firmware_bridge.tournament.errors import EventError
+from firmware_bridge.tournament.importing.checks import GARBLED
 from firmware_bridge.tournament.importing.choices import ChoiceNeededError, Choices
 from firmware_bridge.tournament.importing.columns import Header, read_header
 from firmware_bridge.tournament.importing.listing import MAX_VALUE_CHARS, CellRow, Listing, RawPairing
@@ -46,6 +47,8 @@ def read(rows: Sequence[CellRow], listing: Listing, choices: Choices, titles: Ti
         walk.pick(Header(dict(choices.columns)), rows[start - 1].cells if start else [])
     elif start is None and rows:
         message = N_("No row of headings names White and Black. If this is a list of pairings, choose its columns.")
+        if any(GARBLED.search(cell) for row in rows[:_SAMPLE_ROWS] for cell in row.cells):
+            message = N_("The headings look garbled. Choose the file's encoding.")
         raise ChoiceNeededError(message, sample.rows[0].line if sample else rows[0].line).offering(sample=sample)
     for row in rows[:start]:
         if len(filled := _filled(row)) < 3 or not choices.columns:
