@@ -20,7 +20,7 @@ from firmware_bridge.model.ids import game_of, on_board
 from firmware_bridge.model.inputs import Action, AnyScore, Color, Ruling, Score, Termination
 from firmware_bridge.model.ledger import BoardLedger, GameLedger
 from firmware_bridge.model.records import Refusal, Ruled
-from firmware_bridge.referee.hearing import RefusedError, as_entered, hear
+from firmware_bridge.referee.hearing import RefusedError, as_entered, hear, with_subject
 from firmware_bridge.wording.language import N_, Language
 
 _Text = Annotated[str, msgspec.Meta(max_length=2000)]
@@ -116,7 +116,7 @@ class RulingApi:
     def _foresee(self, board: BoardLedger, game: GameLedger, ruling: Ruling, language: Language) -> tuple[Ruled, str]:
         """The record that the entry would make, and in the page's language why it would be refused."""
         entry = as_entered(game.id, board.name, self._live.now, ruling, late=game.id != board.game.id)
-        entry = replace(entry, finding=ruling.finding and on_board(board.name, ruling.finding))
+        entry = with_subject(game, replace(entry, finding=ruling.finding and on_board(board.name, ruling.finding)))
         try:
             return hear(game, entry, ruling.seen, ruling.fen is not None).ruled, ""
         except RefusedError as error:

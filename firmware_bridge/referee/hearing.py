@@ -72,19 +72,21 @@ def as_entered(game: str, board: str, t: float, ruling: Ruling, late: bool = Fal
     )
 
 
+def with_subject(game: GameLedger, entry: Ruled) -> Ruled:
+    """The entry, naming the finding that it concerns. Even if it is refused, it belongs with that one."""
+    if (finding := _subject(game, entry)) is None:
+        return entry
+    ply = entry.ply or (None if entry.action == "correct-moves" else finding.ply)
+    return replace(entry, finding=finding.id, kind=finding.kind, ply=ply, player=entry.player or finding.player)
+
+
 def hear(game: GameLedger, entry: Ruled, seen: Seen | None, begins_game: bool = False) -> Decision:
     """`begins_game` is true for moves that come with a position to start from. Raises RefusedError."""
     if seen is not None and entry.action not in _NO_CHANGE and _missed_an_entry(game, entry, seen):
         raise RefusedError("stale", N_("A colleague has made an entry on this game since you last saw it."))
-    finding = _subject(game, entry)
-    if finding is not None:
-        entry = replace(
-            entry,
-            finding=finding.id,
-            kind=finding.kind,
-            ply=entry.ply or (None if entry.action == "correct-moves" else finding.ply),
-            player=entry.player or finding.player,
-        )
+    finding = game.findings.get(entry.finding or "")
+    if entry.finding is not None and finding is None:
+        raise RefusedError("unknown-finding", N_("That finding is not in this board's record."))
     _check(game, entry)
     if begins_game and entry.action == "correct-moves":
         _check_seen(game.moves, seen)
@@ -134,9 +136,7 @@ def _same_sort(earlier: Ruled, entry: Ruled) -> bool:
 
 def _subject(game: GameLedger, entry: Ruled) -> Finding | None:
     if entry.finding is not None:
-        if entry.finding not in game.findings:
-            raise RefusedError("unknown-finding", N_("That finding is not in this board's record."))
-        return game.findings[entry.finding]
+        return game.findings.get(entry.finding)
     if entry.action not in VERDICTS:
         return None
     corrected = game.rulings.get(entry.corrects or "")

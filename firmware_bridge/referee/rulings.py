@@ -22,6 +22,7 @@ from firmware_bridge.referee.hearing import (
     hear,
     let_a_mate_stand,
     require_score,
+    with_subject,
 )
 from firmware_bridge.referee.keeper import GameKeeper
 from firmware_bridge.referee.phases import Event, Phase, Phases
@@ -59,6 +60,7 @@ class Hearing:
             if (meant := self._out.ledger.game_meant(self._ruling)) != present:
                 self._on_an_earlier_game(replace(entry, game=meant, late=True))
             else:
+                entry = with_subject(self._out.game, entry)
                 self._carry_out(hear(self._out.game, entry, self._ruling.seen, self._ruling.fen is not None))
         except RefusedError as error:
             self._out.write(replace(entry, refusal=error.refusal, detail=str(error)))

@@ -97,6 +97,7 @@ export function findingList(findings) {
           {},
           each.alert ? chip("bad", "urgent", _("Alert")) : chip("plain", null, quietness(each)),
           !each.question && !each.key.startsWith("claimed") && chip("plain", null, CONFIDENCE[each.confidence]),
+          !each.active && !each.verdict && chip("plain", "check", _("No longer applies")),
           each.verdict && chip("good", "check", each.verdict.label),
         ),
       ),

@@ -47,8 +47,10 @@ function verdictCard(incident, draft, note) {
 
   async function send(action, extra) {
     const common = { board, game, revision, note: draft.note, show_players: showPlayers, ...subject(incident) };
+    const page = location.hash;
     const { ruling } = await rule({ ...common, action, ...extra });
     changed(Object.assign(draft, { note: "", correcting: null }));
+    if (location.hash !== page) return;
     // The page follows the finding from now on, since another move may come to stand in the place of this one.
     if (ruling?.finding) location.replace(incidentHref(ruling));
     if (action === "uphold") scrollTo(0, 0);
