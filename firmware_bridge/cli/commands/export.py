@@ -165,7 +165,9 @@ def results(
     file = result_file(data, section, round, format, lang, semicolons)
     _emit_bytes([file.content], output)
     if file.lacking:
-        click.echo(one_line(f"firmware-bridge: tables with no result in the file: {', '.join(file.lacking)}"), err=True)
+        _ = translations("report", lang).gettext
+        lacking = _("Tables with no result in the file: {tables}").format(tables=", ".join(file.lacking))
+        click.echo(one_line(f"firmware-bridge: {lacking}"), err=True)
 
 
 @command.command()
