@@ -3,11 +3,14 @@
 import sys
 import tempfile
 from pathlib import Path
+from typing import Any
 
-from playwright.sync_api import Browser
+from playwright.sync_api import Browser, Page
 
 from firmware_bridge.model.settings import Settings
+from tests.console.first_tournament import BOARDS, Weekend
 from tests.console.venue import LAPTOP, PHONE, Venue, chromium, open_venue, press, sign
+from tests.lichess import StandIn
 
 IMAGES = Path(__file__).parent / "images"
 OPENINGS = [
@@ -71,10 +74,20 @@ def club(folder: Path, browser: Browser) -> None:
         page.get_by_role("dialog").screenshot(path=IMAGES / "club-position.png")
 
 
+def guide(folder: Path, browser: Browser) -> None:
+    def visit(link: str, device: dict[str, Any]) -> Page:
+        page = browser.new_page(**device)
+        page.goto(link)
+        return page
+
+    with StandIn() as lichess, open_venue(folder, BOARDS, lichess=lichess.url) as venue:
+        Weekend(venue, lichess, visit, lambda name, place: place.screenshot(path=IMAGES / f"guide-{name}.png")).run()
+
+
 def main() -> None:
     """Arguments name the sets of pictures to make. With none it makes them all."""
     with chromium() as browser:
-        for pictures in (console, club):
+        for pictures in (console, club, guide):
             if pictures.__name__ in sys.argv[1:] or not sys.argv[1:]:
                 with tempfile.TemporaryDirectory() as folder:
                     pictures(Path(folder), browser)

@@ -25,7 +25,7 @@ function steps(section) {
     ],
     [
       _("Give each table its board"),
-      _("On the Round page, press “Assign spare boards in order”, or “Assign” beside each table."),
+      _("On the Round page, press “Assign” beside each table, and lift a white rook on its board."),
       Object.keys(section?.tables ?? {}).length > 0,
     ],
     [
