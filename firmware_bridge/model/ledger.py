@@ -124,9 +124,7 @@ class GameLedger:
             case Result():
                 self._end(record)
             case State(phase="playing" | "restoring"):
-                self.result = self.sensed_result = None
-                if self.before:
-                    self._overtaken |= {each.id for each in self._standing("result")}
+                self._play_on(record.t)
             case Paired() if record.status != "next":
                 self.pairing = record.pairing if record.status == "playing" else None
                 self.analysis = record.status == "analysis"
@@ -149,6 +147,14 @@ class GameLedger:
                 if outcome is not None and outcome.score != (self.outcome and self.outcome.score):
                     entry = replace(entry, replaced=outcome.score)
                 self.rulings[entry.id] = amending.with_changes(entry, self.before[entry.id].moves, self.moves)
+
+    def _play_on(self, t: float) -> None:
+        """Only an entry, such as an upheld claim, takes an entered result off the record. The pieces never do."""
+        self.sensed_result = None
+        if self.before and next(reversed(self.rulings.values())).t == t:
+            self._overtaken |= {each.id for each in self._standing("result")}
+        if not (self.before and self.entered_results()):
+            self.result = None
 
     def _end(self, result: Result) -> None:
         self.result = result

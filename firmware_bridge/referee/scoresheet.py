@@ -87,6 +87,7 @@ class Scoresheet:
             Turn(known.get(self.game.fen_before(ply) or "") or self.position_before(ply), self.now()) for ply in plies
         ]
         self._notes = [TurnNotes() for _ in plies]
+        self.furthest_ply = max(self.furthest_ply, self.ply)  # an arbiter may have entered moves
         self.keep_duties()
         self._count_positions()
 

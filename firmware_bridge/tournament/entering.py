@@ -97,7 +97,7 @@ class Entering:
             case "swap-colors":
                 return self._entry()
             case "swap-tables":
-                return self._swap(self._other_table(), None)
+                return self._swap(self._other_table())
             case "edit-name":
                 return self._edit_name()
             case "adopt-game":
@@ -145,20 +145,34 @@ class Entering:
                 return game.id
         return None
 
-    def _swap(self, other: Pairing, corrects: str | None) -> PlanChange:
+    def _swap(self, other: Pairing) -> PlanChange:
         """Each pair gets the moves that were put down to the other. A forfeit has none, and stays with its players."""
-        own = self._pairing
-        if other.id == own.id:
+        if other.id == self._pairing.id:
             return PlanChange()
-        gives = tuple(
-            (game.id, to.id)
-            for source, to in ((own, other), (other, own))
-            for game in self.records[source.id].counted
-            if game.moves
-        )
-        live = self.plan.is_live(own)
-        section = seating.swap_seats(self.plan, self._section, own.table, other.table) if live else None
-        return self._entry(section, gives=gives, other=other.id, corrects=corrects)
+        gives = tuple((game.id, to) for game, to in self._exchanged(other))
+        return self._entry(self._changed_places(other), gives=gives, other=other.id)
+
+    def _swap_back(self, swap: TableEntry) -> PlanChange:
+        """Games begun since go to the other pair too. One that the swap only brought along is nobody's again."""
+        both = swap.pairing, swap.other or ""
+        for each in (entry for id in both for entry in self.plan.entries_of(id)):
+            if each.action == "swap-tables" and self.plan.stands(each) and each.t > swap.t:
+                raise EventError(N_("One of these tables has been swapped again since. Withdraw that first."))
+        other = self.records.get(both[both[0] == self._pairing.id])
+        if other is None:
+            return self._entry(corrects=swap.id)
+        later = [(game, to) for game, to in self._exchanged(other.pairing) if game.id not in dict(swap.gives)]
+        gives = tuple((game.id, to if game.moves[0].at >= swap.t else "") for game, to in later)
+        return self._entry(self._changed_places(other.pairing), gives=gives, other=other.pairing.id, corrects=swap.id)
+
+    def _exchanged(self, other: Pairing) -> list[tuple[GameLedger, str]]:
+        pairs = (self._pairing.id, other.id), (other.id, self._pairing.id)
+        return [(game, to) for source, to in pairs for game in self.records[source].counted if game.moves]
+
+    def _changed_places(self, other: Pairing) -> Section | None:
+        if not self.plan.is_live(other):
+            return None
+        return seating.swap_seats(self.plan, self._section, self._pairing.table, other.table)
 
     def _edit_name(self) -> PlanChange:
         if self.asked.player is None:
@@ -209,8 +223,7 @@ class Entering:
         if entry is None or not can_be_withdrawn(self.plan, entry):
             raise StaleError(N_("That entry does not stand, or cannot be withdrawn. Nothing was entered."))
         if entry.action == "swap-tables":
-            other = entry.other if entry.pairing == record.pairing.id else entry.pairing
-            return self._swap(self.plan.pairings[other or ""].pairing, id) if other in self.records else PlanChange()
+            return self._swap_back(entry)
         if entry.action == "add-game" and (added := self.records.get(entry.other or "")) and not added.is_blank:
             raise EventError(N_("That game has moves or a result, so it stays."))
         return self._entry(pairing=entry.pairing, corrects=id)

@@ -96,12 +96,13 @@ class Fixtures:
     def _attachment(self, game: str) -> Attachment | None:
         held = self._attached.get(game)
         for entry in self.plan.entries_of(game):
-            if entry.t >= (held.since if held else -math.inf):
+            if entry.t >= (held.since if held else -math.inf) and self.plan.stands(entry):
                 pairing = dict(entry.gives)[game]
-                if entry.action != "adopt-game":  # tables were swapped, or swapped back
-                    held = held and held._replace(pairing=pairing)
-                elif self.plan.stands(entry):
+                if entry.action == "adopt-game":
                     held = Attachment(game, pairing, entry.t, "adopted")
+                elif held is not None:  # tables were swapped, or swapped back
+                    counts = "adopted" if held.counts == "if-first" else held.counts
+                    held = Attachment(game, pairing, held.since, counts) if pairing else None
         return held
 
     def _pairing(self, id: str) -> Pairing:

@@ -124,7 +124,7 @@ class TableEntry(msgspec.Struct, frozen=True, omit_defaults=True):
     game: str | None = None
     """The game to which a result or its withdrawal was passed on."""
     gives: tuple[tuple[str, str], ...] = ()
-    """Games, each with the pairing that it goes to."""
+    """Games, each with the pairing that it goes to, or with nothing if it becomes nobody's."""
     other: str | None = None
     """The pairing that `swap-tables` changes places with, or that `add-game` makes."""
     reverse: bool = False

@@ -50,6 +50,8 @@ class Plan:
         self.entries: dict[str, TableEntry] = {}
         self.started: dict[RoundKey, None] = {}
         """The rounds that have been live, but for those that were started by mistake and gone back on."""
+        self.seats: dict[RoundKey, dict[str, Seat]] = {}
+        """Where the tables of a round sat when it was last live."""
         self.mutes: dict[str, Mutes] = {}
         self.managed: set[str] = set()
         """Boards that were ever given a table or a mute. Others may be some other console's, and are left alone."""
@@ -102,6 +104,7 @@ class Plan:
             self._repair()
             del self.rounds[key.section][key.round], self._standing[key]
             self.started.pop(key, None)
+            self.seats.pop(key, None)
         for name in change.removed:
             self.sections.pop(name, None)
 
@@ -112,7 +115,12 @@ class Plan:
             del self._standing[RoundKey(old, round.name)]
             pairings = tuple(replace(each, section=new) for each in round.pairings)
             self._file_round(replace(round, section=new, pairings=pairings))
-        self.started = {key._replace(section=new) if key.section == old else key: None for key in self.started}
+
+        def moved(key: RoundKey) -> RoundKey:
+            return key._replace(section=new) if key.section == old else key
+
+        self.started = dict.fromkeys(map(moved, self.started))
+        self.seats = {moved(key): seats for key, seats in self.seats.items()}
         for id, each in self.pairings.items():
             if each.pairing.section == old:
                 self.pairings[id] = each._replace(pairing=replace(each.pairing, section=new))
@@ -128,7 +136,7 @@ class Plan:
             for key in list(self.started):
                 if key.section == live.section and natural(key.round) > natural(live.round):
                     del self.started[key]
-            self.started[live] = None
+            self.started[live], self.seats[live] = None, section.live.seats
             if live in self._deferred:
                 self._file_round(self._deferred[live])
 

@@ -11,6 +11,7 @@ from firmware_bridge.tournament.errors import EventError
 from firmware_bridge.tournament.model import (
     LiveRound,
     PlanChange,
+    RoundKey,
     Seat,
     Section,
     TableEntry,
@@ -130,7 +131,7 @@ def start(plan: Plan, section: Section, round: str, now: float, boards: Boards, 
         raise EventError(N_("No table of round {round} has a board yet. Assign boards first."), round=round)
     left = section.live and section.live.round
     if left != round:
-        section = replace(section, live=LiveRound(round, now))
+        section = replace(section, live=LiveRound(round, now, _earlier_seats(plan, section, round)))
     used = {each.table: name for each in pairings if (name := section.board_of(each.table))}
     lent = [name for name in used.values() if name in plan.places and plan.places[name][0].name != section.name]
     holders = {name: section.name for name in lent if not _is_in_use(plan, name, boards)}
@@ -144,6 +145,13 @@ def start(plan: Plan, section: Section, round: str, now: float, boards: Boards, 
     games = {table: boards[name].game for table, name in used.items() if adopt and name in boards}
     seats = {table: replace(section.seat(table), game=game.id) for table, game in games.items() if unclaimed(game)}
     return PlanChange((_seated(section, seats),), holders=holders)
+
+
+def _earlier_seats(plan: Plan, section: Section, round: str) -> dict[str, Seat]:
+    """Pairs who had changed places still sit so when their round is started again, unless boards have moved since."""
+    seats = {table: each for table, each in plan.seats.get(RoundKey(section.name, round), {}).items() if each.board}
+    unmoved = {each.board for each in seats.values()} == {section.tables.get(table) for table in seats}
+    return {table: Seat(each.board) for table, each in seats.items() if unmoved}
 
 
 def _is_in_use(plan: Plan, name: str, boards: Boards) -> bool:
