@@ -1,5 +1,6 @@
 """A serial server: `socket://HOST:PORT` carries the port's bytes over TCP, and the server sets the baud rate."""
 
+import contextlib
 import socket
 from urllib.parse import urlsplit
 
@@ -66,6 +67,6 @@ def open_socket(port: str) -> Link:
     connection.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     connection.setsockopt(socket.SOL_SOCKET, socket.SO_KEEPALIVE, 1)
     for option, value in _KEEPALIVE.items():
-        if hasattr(socket, option):
+        with contextlib.suppress(AttributeError, OSError):
             connection.setsockopt(socket.IPPROTO_TCP, getattr(socket, option), value)
     return SocketLink(port, connection)

@@ -48,10 +48,10 @@ class TerminalDisplay:
 
     async def __aenter__(self) -> Self:
         self._frames: Spool[TerminalView | str] = Spool("terminal", self._draw, limit=4)
-        self._frames.put(_ENTER)
         self._exit = ExitStack()
         self._exit.callback(self._hall.subscribe(self._notice))
         self._exit.enter_context(keyboard(self._on_typed))
+        self._frames.put(_ENTER)  # only now does a Windows console take escape sequences
         self._exit.callback(asyncio.create_task(self._refresh()).cancel)
         return self
 
