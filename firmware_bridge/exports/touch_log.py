@@ -7,10 +7,11 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from firmware_bridge.exports.notation import clock_text, one_line
+from firmware_bridge.exports.official import read_fixtures
 from firmware_bridge.exports.phrases import Phrases
 from firmware_bridge.exports.selection import read_game
 from firmware_bridge.journal import Reader
-from firmware_bridge.model.ledger import GameLedger
+from firmware_bridge.model.inputs import Pairing
 from firmware_bridge.model.records import Claim, Clock, Finding, Move, Ruled, State, Touch
 from firmware_bridge.model.timeline import Moment, timeline
 from firmware_bridge.wording.language import Language
@@ -40,10 +41,12 @@ def touch_csv(data: Path, game_id: str, language: Language = "en") -> str:
 
 def csv_parts(reader: Reader, games: Iterable[str], language: Language, semicolons: bool = False) -> Iterator[str]:
     """The header, then a game at a time. With `semicolons`, decimals have commas."""
-    phrases = Phrases(language)
+    phrases, fixtures = Phrases(language), read_fixtures(reader)
     yield BOM + csv_lines([COLUMNS], semicolons)
     for game in games:
-        yield csv_lines((map(row.get, COLUMNS) for row in _rows(reader, game, phrases)), semicolons)
+        yield csv_lines(
+            (map(row.get, COLUMNS) for row in _rows(reader, game, fixtures.pairing_of(game), phrases)), semicolons
+        )
 
 
 def csv_lines(rows: Iterable[Iterable[_Cell]], semicolons: bool) -> str:
@@ -59,9 +62,8 @@ def _cell(value: _Cell, decimal_mark: str) -> _Cell:
     return as_text(value) if isinstance(value, str) else value
 
 
-def _rows(reader: Reader, game: str, phrases: Phrases) -> Iterator[dict[str, _Cell]]:
+def _rows(reader: Reader, game: str, pairing: Pairing | None, phrases: Phrases) -> Iterator[dict[str, _Cell]]:
     records = read_game(reader, game)
-    pairing = GameLedger.of(game, records).pairing
     players = {} if pairing is None else {"white": pairing.white.name, "black": pairing.black.name}
     for moment in timeline(records):
         utc = f"{reader.utc(moment.at):%Y-%m-%dT%H:%M:%S.%f}"[:-3] + "Z"

@@ -7,6 +7,7 @@ still the castling that was sensed.
 
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from difflib import SequenceMatcher
 from typing import NamedTuple
 
@@ -70,7 +71,10 @@ def undone(start: Game, moves: Sequence[Move], ply: int, added: int, removed: Se
         if not later:
             return _numbered(line)
     played_from = _position_after(start, moves[: ply - 1 + added])
-    return _numbered([*accepted(start, line, played_from.squares, played_from.turn), *later])
+    line = accepted(start, line, played_from.squares, played_from.turn)
+    with suppress(MoveError):  # castling after a skip, which forgets the right to it
+        return _replayed(start, line, later)
+    return _numbered([*line, *later])
 
 
 def accepted(start: Game, moves: Sequence[Move], squares: str, turn: chess.Color, t: float | None = None) -> list[Move]:

@@ -38,7 +38,7 @@ CLAIMABLE: tuple[Kind, ...] = ("touch-move", "released-piece", "illegal-move")
 _SQUARES = {name: square for square, name in enumerate(chess.SQUARE_NAMES)}
 CLOSING = VERDICTS | {"warning", "time-penalty"}
 """The actions that close an alert."""
-_AMENDING = (*VERDICTS, "correct-moves", "accept-position", "result")
+_AMENDING = (*VERDICTS, "correct-moves", "accept-position", "result", "pause")
 
 
 class Snapshot(NamedTuple):
@@ -51,6 +51,7 @@ class Snapshot(NamedTuple):
     overtaken: frozenset[str]
     active: tuple[str, ...]
     """The findings that were."""
+    state: State | None
 
 
 class Disputed(NamedTuple):
@@ -89,6 +90,7 @@ class GameLedger:
         self.analysis = False
         self.findings_made = 0
         self._keep_findings = keep_findings
+        self._state: State | None = None
         self._before_their_move: list[str] = []
         """Findings made in the turn in progress."""
         self._overtaken: frozenset[str] = frozenset()
@@ -123,13 +125,18 @@ class GameLedger:
                 self._enter(record)
             case Result():
                 self._end(record)
-            case State(phase="playing" | "restoring"):
-                self._play_on(record.t)
+            case State():
+                self._follow_phase(record)
             case Paired() if record.status != "next":
                 self.pairing = record.pairing if record.status == "playing" else None
                 self.analysis = record.status == "analysis"
             case Game():
                 self.start = record
+
+    def _follow_phase(self, state: State) -> None:
+        self._state = state
+        if state.phase in ("playing", "restoring"):
+            self._play_on(state.t)
 
     def _enter(self, entry: Ruled) -> None:
         outcome = self.outcome
@@ -139,8 +146,10 @@ class GameLedger:
         if entry.refusal is None and (entry.action in _AMENDING or entry.corrects):
             self.before[entry.id] = self.snapshot()
             undone = self.rulings.get(entry.corrects or "")
-            if undone is not None and undone.action == "uphold" and undone.replaced and not entry.detail:
-                self._overtaken = self.before[undone.id].overtaken
+            while undone is not None and undone.action == "uphold" and not entry.detail:  # its result comes back
+                if undone.replaced:
+                    self._overtaken = self.before[undone.id].overtaken
+                undone = None if entry.action == "withdraw" else self.rulings.get(undone.corrects or "")
             self._fold_result(entry)
             if entry.late:  # the referee no longer held the game, so could not say what the entry changed
                 self._fold_moves()
@@ -231,7 +240,8 @@ class GameLedger:
     def _end_turn(self, move: Move) -> None:
         """A finding that was upheld or put right before the move is no finding on that move."""
         for id in self._before_their_move:
-            if self.findings[id].active and self.findings[id].ply == move.ply:
+            finding, in_turn = self.findings[id], self.disputed[id].previous == self.move(move.ply - 1)
+            if finding.active and finding.ply == move.ply and in_turn and not move.entered:
                 self.disputed[id] = self.disputed[id]._replace(played=move)
         self._before_their_move = []
 
@@ -244,7 +254,7 @@ class GameLedger:
     def snapshot(self) -> Snapshot:
         active = tuple(each.id for each in self.findings.values() if each.active)
         tables = self.presses.copy(), self.duties.copy()
-        return Snapshot(tuple(self.moves), *tables, self.sensed_result, self._overtaken, active)
+        return Snapshot(tuple(self.moves), *tables, self.sensed_result, self._overtaken, active, self._state)
 
     def move(self, ply: int) -> Move | None:
         """None if it has not been played, or if the journal lost it. After a loss, moves stand early in the list."""

@@ -168,9 +168,8 @@ def _on_an_earlier_game(game: GameLedger, entry: Ruled) -> Decision:
 
 
 def _on_the_board(game: GameLedger, entry: Ruled, finding: Finding | None) -> Decision:
-    moves, undoes, goes_back = list(game.moves), None, False
-    mistake = game.rulings.get(entry.corrects or "")
-    if mistake is not None:
+    moves, undoes, goes_back, outcome = list(game.moves), None, False, game.outcome
+    if (mistake := _to_undo(game, entry)) is not None:
         if (restored := _without(game, mistake)) is None:
             entry = replace(entry, detail=PLAY_WENT_ON)
         else:
@@ -194,10 +193,32 @@ def _on_the_board(game: GameLedger, entry: Ruled, finding: Finding | None) -> De
     elif entry.action == "correct-moves":
         entry = replace(entry, ply=entry.ply or 1)
         moves = _corrected(game, moves, entry)
-    outcome = game.outcome
+    elif undoes is not None and entry.action == "withdraw" and (revived := _undid_an_uphold(game, undoes)) is not None:
+        came_back = outcome is not None and (outcome.entry is None or outcome.t <= revived.t)
+        goes_back = revived.replaced is not None and came_back  # so it takes that result off again
     if outcome is not None and _score_after(game, entry, moves, goes_back, undoes) != outcome.score:
         entry = replace(entry, replaced=outcome.score)
     return Decision(amending.with_changes(entry, game.moves, moves), moves, makes_finding, goes_back, undoes)
+
+
+def _to_undo(game: GameLedger, entry: Ruled) -> Ruled | None:
+    """A withdrawal goes back one step. A verdict that replaces another starts from the move as it was played.
+
+    Uphold, change to Dismiss, then to Accidental: the dismissal brought the move back, and it must stay.
+    """
+    mistake = game.rulings.get(entry.corrects or "")
+    if mistake is None or entry.action == "withdraw" or mistake.action not in VERDICTS:
+        return mistake
+    if mistake.action != "uphold":
+        return None if _undid_an_uphold(game, mistake) else mistake
+    while (earlier := _undid_an_uphold(game, mistake)) is not None:
+        mistake = earlier
+    return mistake
+
+
+def _undid_an_uphold(game: GameLedger, entry: Ruled) -> Ruled | None:
+    corrected = game.rulings.get(entry.corrects or "")
+    return corrected if corrected is not None and corrected.action == "uphold" and not entry.detail else None
 
 
 def _corrected(game: GameLedger, moves: list[Move], entry: Ruled) -> list[Move]:
@@ -216,11 +237,16 @@ def _without(game: GameLedger, mistake: Ruled) -> list[Move] | None:
     if ply is None or game.start is None:
         return list(game.moves)
     since = game.moves[ply - 1 :]
-    before = game.before[mistake.id].moves[ply - 1 :]
-    if mistake.action == "uphold" and len(since) > 1:
+    earlier = game.before[mistake.id].moves
+    before = earlier[ply - 1 :]
+    same_way_here = [each.at for each in game.moves[: ply - 1]] == [each.at for each in earlier[: ply - 1]]
+    if mistake.action == "uphold" and (len(since) > 1 or not same_way_here):
         return None
     if ply > len(game.moves) + 1 or tuple(each.label for each in since[: len(mistake.added)]) != mistake.added:
         raise RefusedError("invalid", N_("Those moves have been changed again since. Withdraw the later entry first."))
+    as_it_left_them = len(game.moves) == len(earlier) - len(mistake.removed) + len(mistake.added)
+    if as_it_left_them and all(each.t <= mistake.t for each in game.moves):
+        return list(earlier)
     if mistake.action == "uphold":
         return amending.undone(game.start, game.moves, ply, len(since), before)
     return amending.undone(game.start, game.moves, ply, len(mistake.added), before[: len(mistake.removed)])

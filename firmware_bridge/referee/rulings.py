@@ -10,7 +10,7 @@ from firmware_bridge.model import amending
 from firmware_bridge.model.ids import game_of, on_board, split_game_id
 from firmware_bridge.model.inputs import VERDICTS, Action, Ruling
 from firmware_bridge.model.ledger import CLAIMABLE
-from firmware_bridge.model.records import Finding, Game, Move, Result, Ruled
+from firmware_bridge.model.records import Finding, Game, Move, Result, Ruled, State
 from firmware_bridge.referee import breaches
 from firmware_bridge.referee.drafts import Cause, Draft, cause_of
 from firmware_bridge.referee.follower import Follower
@@ -88,7 +88,6 @@ class Hearing:
                 self._pause_or_resume(entry)
             case "result":
                 self._follower()
-                self._keeper.pause(Event.ARBITER_PAUSES)
                 self._enter(decision)
             case "call":
                 out.write(entry)
@@ -137,6 +136,8 @@ class Hearing:
             self._follow_result(follower)
         elif entry.changed_from is not None or entry.action in ("correct-moves", "accept-position"):
             self._follow_moves(follower, ended_as)
+        if back_to is not None and decision.undoes and decision.undoes.action == "uphold" and not decision.goes_back:
+            self._stay_paused(_paused_by_an_arbiter(back_to.state))
         self._follow_up(decision, finding, follower)
 
     def _file_claim(self, decision: Decision, earlier: Finding | None, follower: Follower) -> Finding:
@@ -182,7 +183,7 @@ class Hearing:
             state_duty(self._out, mistake.ply, game.before[mistake.id].duties.get(mistake.ply), self._history.scan_ms)
             self._follower().sheet.keep_duties()
         if phases.state.paused_by == "arbiter" and phases.phase is Phase.PAUSED:
-            if mistake.action == "pause":
+            if mistake.action == "pause" and not _paused_by_an_arbiter(game.before[mistake.id].state):
                 self._keeper.play_on()
             elif mistake.action == "uphold" and mistake.kind == "flag":
                 phases.state_that(paused_by="clock")
@@ -216,17 +217,34 @@ class Hearing:
         if follower.sheet.position.fen() != game.fen:
             follower.sheet.reopen()
         if entered := game.entered_results():
+            self._keeper.pause(Event.ARBITER_PAUSES)  # which records a move that has just landed
             if (score := entered[-1].result) is not None:
                 self._out.result(score, "arbiter")
         elif (sensed := game.sensed_result) is not None:
             if self._out.records[-1] is not sensed:
                 self._out.result(sensed.result, sensed.reason)
         elif finished:
-            self._keeper.play_on()
+            self._reopen_game(follower)
             return
         if game.outcome is not None:
-            self._keeper.pause(Event.ARBITER_PAUSES)
             self._phases.take(Event.RESULT)
+
+    def _reopen_game(self, follower: Follower) -> None:
+        """Go on as before the result was entered: in play, paused, or with pieces still to be put back."""
+        states = (each.state for each in reversed(self._out.game.before.values()))
+        then = next((each for each in states if each is not None and each.phase != "finished"), None)
+        if then is not None and then.phase == "restoring":
+            self._keeper.restore()
+        else:
+            self._keeper.play_on()
+        self._stay_paused(_paused_by_an_arbiter(then))
+        follower.endings.conclude()
+
+    def _stay_paused(self, by_arbiter: bool) -> None:
+        if by_arbiter and self._phases.playing:
+            self._keeper.pause(Event.ARBITER_PAUSES)
+        elif by_arbiter and self._phases.phase is Phase.RESTORING:
+            self._phases.state_that(paused_by="arbiter")
 
     def _follow_moves(self, follower: Follower, ended_as: str | None) -> None:
         """If the moves lead to the same position as before, play, a pause or a result is not disturbed."""
@@ -243,10 +261,7 @@ class Hearing:
             follower.mismatch.close()
         else:
             self._keeper.restore()
-            if paused == "arbiter" and phases.playing:
-                self._keeper.pause(Event.ARBITER_PAUSES)
-            elif paused == "arbiter":
-                phases.state_that(paused_by="arbiter")
+            self._stay_paused(paused == "arbiter")
         follower.endings.conclude()
 
     def _follow_up(self, decision: Decision, finding: Finding | None, follower: Follower) -> None:
@@ -299,3 +314,7 @@ class Hearing:
             return
         moves = amending.accepted(game.start, decision.moves, squares, turn, entry.t)
         self._enter(replace(decision, ruled=amending.with_changes(entry, game.moves, moves), moves=moves))
+
+
+def _paused_by_an_arbiter(state: State | None) -> bool:
+    return state is not None and state.paused_by == "arbiter"

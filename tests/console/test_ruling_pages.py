@@ -205,3 +205,26 @@ def test_with_the_disk_full_an_incident_shows_its_own_touches_and_says_what_is_m
     hands.play("a6")
     expect(page.locator(".timeline")).to_contain_text("Set down: white bishop, b5")
     expect(page.locator(".right")).not_to_contain_text("are not on disk")
+
+
+def test_an_earlier_game_is_corrected_and_its_entries_are_withdrawn_with_their_effect(venue, arbiter):
+    hands = venue.hands["1"]
+    hands.play("e4 e5 Nf3 Nc6 Bb5 a6")
+    hands.set_up()
+    page = arbiter("board?board=1&game=1.g1", size=LAPTOP)
+    press(page, "Correct the moves")
+    page.get_by_label("Replace from").select_option("6")
+    page.locator("textarea").fill("Nf6 4. O-O")
+    press(page, "Record")
+    expect(page.locator("main")).to_contain_text("In place of 3... a6: 3... Nf6 4. O-O.")
+    press(page, "Enter the result")
+    page.get_by_label("1–0", exact=True).check()
+    press(page, "Record")
+    expect(page.locator(".left")).to_contain_text("1–0")
+    for entry, effect in (("Result · 1–0", "The result 1-0 no longer stands."), ("Moves corrected", ": 3... a6.")):
+        page.locator("li.row", has_text=entry).get_by_role("button", name="Withdraw").click()
+        expect(page.get_by_role("dialog")).to_contain_text(effect)
+        press(page.get_by_role("dialog"), "Withdraw")
+        expect(page.locator("s", has_text=entry)).to_be_visible()
+    expect(page.locator(".moves a").last).to_have_text("3... a6")
+    expect(page.locator(".left")).not_to_contain_text("1–0")

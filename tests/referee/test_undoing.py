@@ -1,9 +1,13 @@
 """Entries that change the record, and what withdrawing them leaves."""
 
+import random
+
+import chess
 import pytest
 
 from firmware_bridge.model.ledger import GameLedger
 from firmware_bridge.model.records import Result
+from firmware_bridge.model.timeline import timeline, turn_of
 from tests.referee.scenes import Scene
 
 # White touches the a2 pawn at his third move and plays 3. Bc4.
@@ -26,6 +30,7 @@ def record(scene):
     )
 
 
+GAMES = ["in play", "in mid-turn", "paused", "restoring", *MATES, "entered", "forfeited"]
 ENTRIES = {
     "uphold": {"action": "uphold", "finding": "1.g1.f1"},
     "dismiss": {"action": "dismiss", "finding": "1.g1.f1"},
@@ -39,12 +44,16 @@ ENTRIES = {
 
 
 @pytest.mark.parametrize("entry", ENTRIES.values(), ids=ENTRIES)
-@pytest.mark.parametrize("game", ["in play", "in mid-turn", "mated", "mated by an offence", "entered", "forfeited"])
+@pytest.mark.parametrize("game", GAMES)
 @pytest.mark.parametrize("restart", [False, True], ids=["", "restarted"])
 def test_an_entry_and_its_withdrawal_leave_the_game_as_it_was(game, entry, restart):
     scene = Scene(MATES.get(game, ITALIAN))
     if game == "in mid-turn":
         scene.play("g1- 2 g1N 5")
+    elif game == "paused":
+        scene.rule("pause")
+    elif game == "restoring":
+        scene.rule("correct-moves", ply=6, moves=("Nf6",))
     elif game in ("entered", "forfeited"):
         scene.rule("result", score="1-0" if game == "entered" else "1/2-0")
     before = record(scene)
@@ -141,6 +150,15 @@ def test_withdrawing_a_changed_verdict_brings_the_first_one_back():
     assert (record(scene), scene.game.verdict("1.g1.f1").id) == (upheld, "a")
 
 
+@pytest.mark.parametrize("verdicts", ["uphold dismiss accidental", "uphold uphold dismiss", "dismiss uphold dismiss"])
+def test_however_often_a_verdict_is_changed_the_last_one_decides(verdicts):
+    scene = Scene(MATES["mated"])
+    moves = scene.moves
+    for number, action in enumerate(verdicts.split()):
+        scene.rule(action, id=str(number), finding="1.g1.f1", corrects=str(number - 1) if number else None)
+    assert (scene.moves, scene.result, scene.phase) == (moves, "0-1", "finished")
+
+
 def test_of_two_results_the_one_that_is_not_withdrawn_stands():
     scene = Scene("e2e4 W")
     scene.rule("result", id="a", result="1-0")
@@ -153,3 +171,57 @@ def test_an_upheld_flag_is_not_undone_by_starting_the_clock():
     scene = Scene("e2e4 W e7e5 B d1h5 W b8c6 B f1c4 W g8f6 B h5- f7- flag:white f7Q 3")
     scene.rule("uphold", finding=scene.alerts[-1].id)
     assert (scene.play("start 10 W 10").result, scene.phase) == (None, "paused")
+
+
+def any_entry(rng, game):
+    """One that is aimed at something in the game, so that most take effect."""
+    ply, board = rng.randint(1, len(game.moves) + 1), chess.Board(game.fen)
+    standing = [each.id for each in game.standing_rulings() if each.action != "withdraw"]
+    verdict = rng.choice(["uphold", "uphold", "dismiss", "accidental"])
+    finding = rng.choice(list(game.findings)) if game.findings else None
+    changed = finding and game.verdict(finding)
+    other = [each.uci() for each in chess.Board(game.fen_before(ply)).legal_moves]
+    return rng.choice(
+        [
+            {"action": verdict, "ply": ply, "touched": (chess.square_name(rng.choice(list(board.piece_map()))),)},
+            {"action": verdict, "finding": finding, "corrects": changed and changed.id},
+            {"action": "correct-moves", "ply": ply, "moves": (*other[:1], *(each.san for each in game.moves[ply:]))},
+            {"action": "correct-moves", "ply": ply, "moves": tuple(other[-1:])},
+            {"action": "result", "score": rng.choice(["1-0", "0-0"])},
+            {"action": rng.choice(["pause", "resume"])},
+            *[{"action": "withdraw", "corrects": rng.choice(standing or ["none"])}] * 3,
+        ]
+    )
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_entries_in_any_order_say_what_they_change_and_can_be_taken_back(seed):
+    rng, scene = random.Random(seed), Scene(ITALIAN)
+    for number in range(40):
+        game = scene.game
+        board = chess.Board(game.fen)
+        plain = [each for each in board.legal_moves if not (board.is_castling(each) or board.is_en_passant(each))]
+        if rng.random() < 0.5 and plain and scene.phase in ("playing", "restoring"):
+            if scene.referee.ledger.placement != board.board_fen():
+                scene.play(f"board:{board.board_fen()}")
+            lifted = chess.square_name(rng.choice(plain).from_square)
+            touch = f"{lifted}- 2 {lifted}{board.piece_at(chess.parse_square(lifted))}" * (rng.random() < 0.3)
+            scene.play(f"{touch} {rng.choice(plain).uci()[:4]} press:{'left' if board.turn else 'right'}")
+            continue
+        moves, presses, score, *_ = record(scene)
+        labels, agreed = [each.label for each in game.moves], scene.referee.ledger.placement == board.board_fen()
+        ruled = scene.rule(id=f"e{number}", **any_entry(rng, game))
+        now = record(scene.wait(1))
+        assert [each.ply for each in game.moves] == list(range(1, len(game.moves) + 1))
+        if scene.phase == "playing" and not agreed and ruled.changed_from is None:
+            continue  # play was resumed with the pieces elsewhere, and the record follows them
+        assert (ruled.changed_from is None) == (now[0] == moves)
+        assert ruled.removed == tuple(labels[(ruled.changed_from or 1) - 1 :][: len(ruled.removed)])
+        assert ruled.replaced == (score if now[2] != score else None)
+        if ruled.refusal is None and rng.random() < 0.4:
+            assert scene.rule("withdraw", corrects=ruled.id).refusal is None
+            assert record(scene.wait(1))[:3] == (moves, presses, score)
+    moments = timeline(each for each in scene.records if each.game == game.id)
+    for finding in game.findings.values():
+        turn = turn_of(game, moments, finding.ply, finding)
+        assert turn.played is None or finding.player in (None, turn.played.player)
