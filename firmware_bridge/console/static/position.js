@@ -20,7 +20,9 @@ function placementOf(pieces) {
 }
 
 export function setPosition({ board, game, moves, result, revision }) {
-  const sensed = () => piecesOf(store.positions.get(board)?.placement);
+  // Some boards sense only that a square is occupied.
+  const sensed = () =>
+    new Map([...piecesOf(store.positions.get(board)?.placement)].filter(([, piece]) => PIECES[piece]));
   let [pieces, turn, inHand, pasted] = [sensed(), "white", "K", null];
 
   /** A pasted position keeps its castling and en passant rights until it is changed. */
