@@ -204,6 +204,7 @@ def _mover(fen: str | None) -> Color | None:
 
 
 def _finding_line(game: GameLedger, finding: Finding, language: Language) -> View:
+    calls = finding.active and (finding.alert or finding.question)
     return finding_view(finding, game.claims.get(finding.id), language) | {
         "label": finding.fen and turn_label(finding.fen),
         "t": game.alerted.get(finding.id, finding.t),
@@ -211,7 +212,7 @@ def _finding_line(game: GameLedger, finding: Finding, language: Language) -> Vie
         "muted": finding.muted,
         "active": finding.active,
         "verdict": (verdict := game.verdict(finding.id)) and ruling_view(verdict, language),
-        "open": finding in (*game.open_alerts(), *game.open_questions()),
+        "open": calls and finding in (*game.open_alerts(), *game.open_questions()),
     }
 
 

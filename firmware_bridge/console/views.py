@@ -109,6 +109,7 @@ def finding_view(finding: Finding, claim: Claim | None, language: Language) -> V
         "confidence": finding.confidence,
         "message": sentence(finding, language),
         "key": finding.key,
+        "spoken": finding.spoken,
         "question": finding.question and not finding.alert,
         "cures": finding.cures,
         "claim": claim

@@ -84,7 +84,7 @@ class Phrases:
             parts.append(_("clocks when the turn began: {clocks}").format(clocks=clocks))
         if ruling.illegal_count:
             parts.append(_("upheld illegal moves: {count}").format(count=ruling.illegal_count))
-        parts += [each.rstrip(".") for each in ruling_effects(ruling, self.language)]
+        parts += [each[:1].lower() + each[1:].rstrip(".") for each in ruling_effects(ruling, self.language)]
         if ruling.refusal is not None:
             parts.append(_("refused, with no effect"))
         return "; ".join(parts)

@@ -121,6 +121,11 @@ class Finding(Line, frozen=True, tag="finding"):
     cures: tuple[Action, ...] = ()
     """The rulings, best first, that settle it when they name it."""
 
+    @property
+    def spoken(self) -> bool:
+        """True if an arbiter's verdict on a move made it, and the board had found nothing."""
+        return self.key in ("claimed", "claimed-touch")
+
 
 class Claim(Line, frozen=True, tag="claim"):
     finding: str

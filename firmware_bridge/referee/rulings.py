@@ -12,7 +12,7 @@ from firmware_bridge.model.inputs import VERDICTS, Action, Ruling
 from firmware_bridge.model.ledger import CLAIMABLE
 from firmware_bridge.model.records import Finding, Game, Move, Result, Ruled, State
 from firmware_bridge.referee import breaches
-from firmware_bridge.referee.drafts import Cause, Draft, cause_of
+from firmware_bridge.referee.drafts import Cause, Draft
 from firmware_bridge.referee.follower import Follower
 from firmware_bridge.referee.hearing import (
     OFFENCES,
@@ -33,7 +33,6 @@ from firmware_bridge.touches.history import History
 from firmware_bridge.wording.language import N_
 
 _NEED_THE_PIECES: tuple[Action, ...] = ("pause", "resume", "accept-position", "claim-in-time")
-_SPOKEN = (Cause.CLAIMED, Cause.CLAIMED_TOUCH)
 
 
 class Hearing:
@@ -120,8 +119,7 @@ class Hearing:
         if follower is None:
             out.write(entry)
             return
-        spoken = finding is not None and cause_of(finding) in _SPOKEN
-        if decision.makes_finding or (spoken and entry.touched and decision.goes_back):
+        if decision.makes_finding or (finding and finding.spoken and entry.touched and decision.goes_back):
             finding = self._file_claim(decision, finding, follower)
         out.write(self._with_clocks_and_count(entry, finding) if entry.action == "uphold" else entry)
         ended_as = game.fen
@@ -196,7 +194,7 @@ class Hearing:
         follower.sheet.reopen()
         if finding is not None and finding.kind in OFFENCES:
             follower.judge.impose(self._out.game.findings[finding.id])
-        if entry.touched and (finding is None or cause_of(finding) not in _SPOKEN):
+        if entry.touched and not (finding and finding.spoken):
             position = follower.sheet.position
             bond = firm_bond(position, self._touched(entry, position), self._history.scan_ms)
             self._out.duty(follower.sheet.ply, position.turn, bond)

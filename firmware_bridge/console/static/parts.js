@@ -96,7 +96,7 @@ export function findingList(findings) {
           ".chips",
           {},
           each.alert ? chip("bad", "urgent", _("Alert")) : chip("plain", null, quietness(each)),
-          !each.question && !each.key.startsWith("claimed") && chip("plain", null, CONFIDENCE[each.confidence]),
+          !each.question && !each.spoken && chip("plain", null, CONFIDENCE[each.confidence]),
           !each.active && !each.verdict && chip("plain", "check", _("No longer applies")),
           each.verdict && chip("good", "check", each.verdict.label),
         ),

@@ -19,7 +19,7 @@ const ABOUT_TOUCHES = new Set(["touch-move", "released-piece", "out-of-turn", "t
 export const subject = ({ finding, ply }) => (finding ? { finding: finding.finding } : { ply });
 
 /** True where the board sensed nothing that binds, so that the arbiter must say what was touched. */
-export const isSpokenClaim = (finding) => !finding || finding.key.startsWith("claimed");
+export const isSpokenClaim = (finding) => !finding || finding.spoken;
 
 /** `draft` is what the arbiter has typed and chosen so far. */
 export function rulingCard(incident, draft) {

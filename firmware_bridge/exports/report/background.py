@@ -27,6 +27,11 @@ _MANNERS = {
     "club": N_("club: players see the alerts"),
 }
 
+_ALERTS = {
+    "possible": N_("for every possible touch"),
+    "likely": N_("for likely offences"),
+    "certain": N_("only for certain offences, and claims"),
+}
 _THRESHOLDS = {
     "dropout_ms": N_("A piece that is back within {seconds} was not touched."),
     "touch_ms": N_("A piece that is away for {seconds} was touched."),
@@ -140,6 +145,7 @@ def _facts(settings: InForce, phrases: Phrases) -> list[tuple[str, str]]:
         (_("Laws"), settings.rules.upper().replace("-", " ")),
         (_("Kind of play"), _(_PLAYS[settings.play])),
         (_("Manner"), _(_MANNERS[settings.manner])),
+        (_("Alerts"), _(_ALERTS[settings.alerts])),
         (_("Muted alerts"), muted or _("none")),
         (_("Referee's version"), settings.version or _("not recorded")),
     ]

@@ -46,6 +46,8 @@ class Incidents:
         about = [each for each in self._moments if finding and _is_about(each, finding.id)]
         shown = _to_first_reply(turn)
         shown += [each for each in about if each not in shown]
+        if finding is not None and finding.spoken:  # the finding and its claim date from the ruling, and add nothing
+            shown, about = [each for each in shown if each not in about or isinstance(each.record, Ruled)], []
         shown.sort(key=lambda each: each.at)
         return Incident(
             heading=self._heading(finding, turn),
