@@ -1,7 +1,5 @@
 PYTHON ?= python3
 BIN := .venv/bin
-# Many tests wait for a process or a port, so more workers than cores pay.
-PYTEST := $(BIN)/pytest --dist worksteal
 SLOW := browser or firefox or nats or simavr or wine
 
 .PHONY: demo test test-slow test-all lint
@@ -9,11 +7,13 @@ SLOW := browser or firefox or nats or simavr or wine
 demo: .venv/.runtime
 	@$(BIN)/firmware-bridge demo
 
+# Many tests wait for a process or a port, so more workers than cores pay.
 test: .venv/.dev
-	$(PYTEST) -n 6 -m "not ($(SLOW))"
+	$(BIN)/pytest --dist worksteal -n 6 -m "not ($(SLOW))"
 
+# The tests of a file share a browser, a server or wine, so they stay together.
 test-slow: .venv/.dev
-	$(PYTEST) -n 3 -m "$(SLOW)"
+	$(BIN)/pytest --dist loadfile -n 2 -m "$(SLOW)"
 
 test-all: test test-slow
 

@@ -5,7 +5,7 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from tests.console.venue import LAPTOP, assert_fits, open_run, press, sign, wait_for
+from tests.console.venue import LAPTOP, assert_fits, download, open_run, press, sign, wait_for
 
 pytestmark = pytest.mark.browser
 
@@ -179,9 +179,7 @@ def test_a_round_is_set_up_and_a_claim_is_checked_on_a_laptop(venue, visit):
     expect(page.locator(".timeline")).to_contain_text("Lifted: black knight, f6")
     press(page, "Previous move")
     expect(page.locator(".first")).to_contain_text("4. Ng1")
-    with page.expect_download() as download:
-        press(page, "Dispute report")
-    assert "Player D" in download.value.path().read_text()
+    assert "Player D" in download(page, "Dispute report")
 
     page.get_by_role("link", name="Game", exact=True).click()
     press(page, "Enter the result")

@@ -7,8 +7,10 @@ import json
 import re
 import shutil
 import subprocess
+import tempfile
 import threading
 import urllib.request
+from pathlib import Path
 
 from playwright.sync_api import expect, sync_playwright
 
@@ -30,6 +32,7 @@ _NO_CALLS = {"network.proxy.type": 1, "network.proxy.failover_direct": False, "n
     for scheme in ("http", "ssl")
     for part, value in [("", "127.0.0.1"), ("_port", DEAF_PORT)]
 }
+_downloads = tempfile.TemporaryDirectory(prefix="firmware-bridge-downloads-")
 expect.set_options(timeout=DEADLINE_S * 1000)
 
 
@@ -37,7 +40,8 @@ expect.set_options(timeout=DEADLINE_S * 1000)
 def chromium():
     with sync_playwright() as playwright:
         path = shutil.which("chromium") or shutil.which("chromium-browser")
-        with playwright.chromium.launch(executable_path=path, args=[*_OFFLINE, "--disable-gpu"]) as browser:
+        options = {"executable_path": path, "args": [*_OFFLINE, "--disable-gpu"], "downloads_path": _downloads.name}
+        with playwright.chromium.launch(**options) as browser:
             yield browser
 
 
@@ -45,15 +49,26 @@ def chromium():
 def firefox():
     """The system's own, through WebDriver BiDi. Its calls home go to a proxy that refuses them."""
     path = shutil.which("firefox-esr") or shutil.which("firefox")
-    with (
-        sync_playwright() as playwright,
-        playwright.firefox.launch(channel="moz-firefox", executable_path=path, firefox_user_prefs=_NO_CALLS) as browser,
-    ):
+    options = {"executable_path": path, "firefox_user_prefs": _NO_CALLS, "downloads_path": _downloads.name}
+    with sync_playwright() as playwright, playwright.firefox.launch(channel="moz-firefox", **options) as browser:
         yield browser
 
 
 def press(page, name):
     page.get_by_role("button", name=name, exact=True).last.click()
+
+
+def download(page, name):
+    """Press the button and give the file's text. Firefox tells Playwright nothing of it, so the folder is watched."""
+    folder = Path(_downloads.name)
+    before = set(folder.iterdir())
+    press(page, name)
+
+    def finished():
+        new = set(folder.iterdir()) - before
+        return not any(each.suffix in (".part", ".crdownload") for each in new) and new and new.pop().read_text()
+
+    return wait_for(finished)
 
 
 def sign(page, name, label="Your name"):

@@ -6,15 +6,15 @@ import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
-_ENDINGS = (2, 5, 6)
-"""CTRL_CLOSE_EVENT, CTRL_LOGOFF_EVENT and CTRL_SHUTDOWN_EVENT."""
+_ENDINGS = (1, 2, 5, 6)
+"""CTRL_BREAK_EVENT, CTRL_CLOSE_EVENT, CTRL_LOGOFF_EVENT and CTRL_SHUTDOWN_EVENT."""
 _handlers: list[object] = []
 """Windows may call one at any time, so none is ever freed."""
 
 
 @contextmanager
 def stopping_on_close(stop: Callable[[], None]) -> Iterator[None]:
-    """Call `stop` when the window is closed, and keep the process alive until the block has ended."""
+    """Call `stop` at Ctrl-Break or when the window is closed, and keep the process alive until the block has ended."""
     ended = threading.Event()
 
     def handle(event: int) -> bool:
