@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import sys
 
 import pytest
 from hypothesis import HealthCheck, settings
@@ -12,6 +13,9 @@ from tests.support import NO_LICHESS, SHARED
 os.environ["PATH"] += os.pathsep + os.pathsep.join(["/usr/sbin", "/usr/games"])  # Debian's nats-server, pgn-extract
 os.environ["LICHESS_SERVER"] = NO_LICHESS
 os.environ.pop("LICHESS_TOKEN", None)
+# Hundreds of processes import the project. Where the environment forbids bytecode, each would compile it afresh.
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+sys.dont_write_bytecode = False
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, max_examples=60, suppress_health_check=list(HealthCheck)
