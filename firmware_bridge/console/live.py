@@ -210,7 +210,8 @@ class LiveHall:
         troubles = [on_page(each, language) for each in self.hall.troubles()] + self._feed_troubles(language)
         if self._shed_at is not None and time.monotonic() - self._shed_at < _SHED_NEWS_S:
             troubles.append(_("A console stopped reading and was cut off. It catches up when it reconnects."))
-        return {"now": self.now, "version": __version__, "troubles": troubles, "event": self._organiser.revision}
+        event = {"event": self._organiser.revision, "renamed": self._organiser.plan.renamed}
+        return {"now": self.now, "version": __version__, "troubles": troubles} | event
 
 
 def _take(names: set[str]) -> list[str]:

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator, Mapping
 
+import msgspec
+
 from firmware_bridge.console.replies import in_slices
 from firmware_bridge.console.views import View
 from firmware_bridge.exports.notation import move_label
@@ -16,18 +18,20 @@ from firmware_bridge.wording.labels import moves_named
 from firmware_bridge.wording.language import Language
 
 _OPENING_PLIES = 4
+_SLICE = 50
 
 
 async def round_view(hall: Hall, organiser: Organiser, section: str, round: str, language: Language) -> View:
-    records = await organiser.records(section, round)
-    games = (game for each in records.values() for game in (*each.fixture.games, *each.fixture.aside))
-    ledgers = await organiser.book.ledgers(games)
-    plan = organiser.plan
-    return {
-        "byes": plan.round(section, round).byes,
-        "missing": [each.pairing.table for each in records.values() if each.outcome is None],
-        "tables": await in_slices((_table(hall, plan, each, ledgers, language) for each in records.values()), 50),
-    }
+    """Made a slice at a time, because the referee shares this loop."""
+    plan, tables, missing = organiser.plan, list[msgspec.Raw](), list[str]()
+    byes, ids = plan.round(section, round).byes, [each.id for each in plan.standing(section, round)]
+    for start in range(0, len(ids), _SLICE):
+        records = (await organiser.book.records(ids[start : start + _SLICE].copy)).values()
+        games = (game for each in records for game in (*each.fixture.games, *each.fixture.aside))
+        ledgers = await organiser.book.ledgers(games)
+        missing += [each.pairing.table for each in records if each.outcome is None]
+        tables += await in_slices((_table(hall, plan, each, ledgers, language) for each in records), _SLICE)
+    return {"byes": byes, "missing": missing, "tables": tables}
 
 
 def _table(hall: Hall, plan: Plan, record: Official, ledgers: Mapping[str, GameLedger], language: Language) -> View:

@@ -161,6 +161,6 @@ def _with_times(seen: Sequence[Ply], entered: Sequence[Ply]) -> list[Ply]:
     for index, (old, new) in enumerate(zip(seen, entered, strict=False)):
         if old.move.uci != new.move.uci:
             break
-        if new.move.inferred:
+        if new.move.inferred and not old.move.inferred:
             plies[index] = old
     return plies

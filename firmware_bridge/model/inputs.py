@@ -78,6 +78,8 @@ class Ruling(Timed, frozen=True, tag="ruling"):
     score: AnyScore | None = None
     """In place of `result`, for a score that may be none of the usual three."""
     termination: Termination | None = None
+    guessed: tuple[int, ...] = ()
+    """With `fen`, the plies that the board from which the game comes had only guessed. They stay guesses."""
 
 
 class Player(msgspec.Struct, frozen=True, omit_defaults=True):

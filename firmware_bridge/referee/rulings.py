@@ -287,6 +287,7 @@ class Hearing:
             raise RefusedError("invalid", N_("That is no position.")) from error
         except amending.MoveError as error:
             raise RefusedError("invalid", error.template, **error.values) from error
+        moves = [replace(each, entered=each.ply not in self._ruling.guessed) for each in moves]
         follower = self._keeper.begin(start, continued=True)
         self._in_the_new_game(entry, moves)
         rewrite(self._out, moves, self._history.scan_ms)

@@ -126,10 +126,8 @@ class Converger:
         elif (transfer := posting.seat.transfer) is None or _has_arrived(transfer, records[posting.pairing.id]):
             pair = self._seat(board, posting, records[posting.pairing.id], held)
         elif sent.transfer != transfer.id:
-            sent.transfer, note = transfer.id, f"{transfer.source} → {board.name}"
-            commands.append(
-                Ruling(0, transfer.id, "correct-moves", transfer.arbiter, note, fen=transfer.fen, moves=transfer.moves)
-            )
+            sent.transfer = transfer.id
+            commands.append(_entry_for(transfer, board.name))
             sent.pair, pair = None, Pair(0, posting.pairing, adopt=True)
         if pair is not None and (pair, board.game.id) != (sent.pair, sent.game):
             sent.pair, sent.game = pair, board.game.id
@@ -168,6 +166,13 @@ class Converger:
         if self._plan.is_live(held) or board.paired is None:
             return True
         return board.paired.status == "next" or (board.paired.status == "playing" and not board.game.moves)
+
+
+def _entry_for(transfer: Transfer, spare: str) -> Ruling:
+    note, fen, moves = f"{transfer.source} → {spare}", transfer.fen, transfer.moves
+    return Ruling(
+        0, transfer.id, "correct-moves", transfer.arbiter, note, fen=fen, moves=moves, guessed=transfer.guessed
+    )
 
 
 def _has_arrived(transfer: Transfer, record: Official) -> bool:

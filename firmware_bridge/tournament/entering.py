@@ -72,13 +72,19 @@ def pairing_at(plan: Plan, round: RoundKey, table: str, leg: int | None = None) 
     raise EventError(N_("Round {round} has no table {table}."), round=round.round, table=table)
 
 
+def concerned(plan: Plan, asked: TableRequest) -> list[str]:
+    """The pairings whose records an entry needs. A withdrawal does not name the other table of a swap."""
+    pairings = plan.standing(*round_of(plan, asked))
+    return [each.id for each in pairings if asked.action == "withdraw" or each.table in (asked.table, asked.to)]
+
+
 def revision_of(plan: Plan, record: Official) -> str:
     return record.revision(len(plan.entries_of(record.pairing.id)))
 
 
 @dataclass(frozen=True)
 class Entering:
-    """`records` are those of the round, by pairing."""
+    """`records` are those of the pairings `concerned`."""
 
     plan: Plan
     boards: seating.Boards

@@ -39,6 +39,7 @@ class Transfer(msgspec.Struct, frozen=True):
     moves: tuple[str, ...]
     arbiter: str
     source: str
+    guessed: tuple[int, ...] = ()
 
 
 class Seat(msgspec.Struct, frozen=True, omit_defaults=True):

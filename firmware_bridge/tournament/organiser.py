@@ -16,7 +16,7 @@ from firmware_bridge.model.inputs import Ruling, Score
 from firmware_bridge.tournament import readiness, seating
 from firmware_bridge.tournament.book import RecordBook
 from firmware_bridge.tournament.converge import Converger, Delivery
-from firmware_bridge.tournament.entering import Entering, TableRequest, round_of
+from firmware_bridge.tournament.entering import Entering, TableRequest, concerned
 from firmware_bridge.tournament.errors import EventError
 from firmware_bridge.tournament.importing import Choices, read_apart
 from firmware_bridge.tournament.merging import Preview, merge, rounds_touched
@@ -195,7 +195,7 @@ class Organiser:
     async def enter(self, asked: TableRequest) -> None:
         """A result or a repair for one table, or its withdrawal."""
         plan, fixtures = self._plan, await self.book.fixtures()
-        records = await self.book.records(lambda: [each.id for each in plan.standing(*round_of(plan, asked))])
+        records = await self.book.records(lambda: concerned(plan, asked))
         if asked.id in plan.entries:
             await self._commit(PlanChange())  # so that it is not confirmed before it is on disk
         else:
@@ -225,10 +225,17 @@ class Organiser:
         finally:
             for entry in change.entries:
                 await self._pass_on(entry)
-            delivery = await self._converger.settle(tuple(self._plan.managed))
+            delivery = await self._converger.settle(self._boards_concerned(change))
         if delivery.pending:
             raise PendingError(f"not yet recorded for {len(delivery.pending)} boards")
         return delivery
+
+    def _boards_concerned(self, change: PlanChange) -> list[str]:
+        """Results come in by the hundred, and each concerns one board."""
+        if not change.entries or any(each.action != "result" for each in change.entries):
+            return list(self._plan.managed)
+        pairings = {each.pairing for each in change.entries}
+        return [board for board, each in self._plan.postings.items() if each.pairing.id in pairings]
 
     async def _pass_on(self, entry: TableEntry) -> None:
         """Tell the board of a result or its withdrawal. The entry stands whether or not the board is in reach."""

@@ -67,7 +67,8 @@ class Plan:
         self._deferred: dict[RoundKey, Round] = {}
         """Imports that take effect only if their round is started again."""
         self._holders: dict[str, str] = {}
-        self._renamed: dict[str, str] = {}
+        self.renamed: dict[str, str] = {}
+        """By each name that a section has had, the one that it has now."""
         self._first_names: dict[str, str] = {}
 
     def apply(self, *changes: PlanChange) -> None:
@@ -126,7 +127,7 @@ class Plan:
                 self.pairings[id] = each._replace(pairing=replace(each.pairing, section=new))
         self._first_names[new] = self._first_names.pop(old, old)
         self._holders = {board: new if name == old else name for board, name in self._holders.items()}
-        self._renamed = {was: new if name == old else name for was, name in self._renamed.items()} | {old: new}
+        self.renamed = {was: new if name == old else name for was, name in self.renamed.items()} | {old: new}
 
     def _file_section(self, section: Section) -> None:
         self.sections[section.name] = section
@@ -191,7 +192,7 @@ class Plan:
 
     def current_name(self, section: str) -> str:
         """What a section that may have been renamed is called now."""
-        return section if section in self.sections else self._renamed.get(section, section)
+        return section if section in self.sections else self.renamed.get(section, section)
 
     def first_name(self, section: str) -> str:
         return self._first_names.get(section, section)

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 
 from msgspec.structs import replace
 
+from firmware_bridge.model.amending import NO_MOVE
 from firmware_bridge.model.ids import split_game_id
 from firmware_bridge.model.ledger import BoardLedger, GameLedger
 from firmware_bridge.tournament.errors import EventError
@@ -174,8 +175,12 @@ def transfer_of(record: Official, arbiter: str) -> Transfer | None:
     game = record.game
     if game is None or game.start is None or not game.moves:
         return None
-    moves = tuple(move.uci for move in game.moves)
-    return Transfer(f"transfer-{uuid.uuid4().hex}", game.start.fen, moves, arbiter, game.start.board)
+    # No moves lead to a position that an arbiter accepted, so the spare begins from there.
+    skipped = max((count for count, each in enumerate(game.moves, 1) if each.uci == NO_MOVE), default=0)
+    fen, moves = game.moves[skipped - 1].fen if skipped else game.start.fen, game.moves[skipped:]
+    guessed = tuple(ply for ply, each in enumerate(moves, 1) if each.inferred and not each.entered)
+    id = f"transfer-{uuid.uuid4().hex}"
+    return Transfer(id, fen, tuple(each.uci for each in moves), arbiter, game.start.board, guessed)
 
 
 def move_game(

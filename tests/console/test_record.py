@@ -262,7 +262,8 @@ async def test_the_feed_holds_back_a_result_for_its_delay(event):
         assert last_result() == "0-1"
 
 
-async def test_guessed_moves_are_marked_until_an_arbiter_confirms_them(event):
+@pytest.mark.parametrize("board", ["1", "3"], ids=["on its own board", "moved to a spare"])
+async def test_guessed_moves_are_marked_until_an_arbiter_confirms_them(event, board):
     floor = event.room.floor
     await event.hands["1"].play("e4 e5")
     floor.cables["1"].unplug()
@@ -270,11 +271,21 @@ async def test_guessed_moves_are_marked_until_an_arbiter_confirms_them(event):
     floor.cables["1"].plug()
     await floor.connected("1")
     await event.hands["1"].play("Bb5 a6")
+    await event.repair("move-game", to=board)
 
     def marked():
         game = read_games(exports.round_pgn(event.room.station.data, "1"))[0]
         return [each.san() for each in game.mainline() if "inferred" in " ".join(each.comments)]
 
     assert marked() == ["Nf3", "Nc6"]
-    await event.rule("correct-moves", ply=1, moves=OPENING.split())
+    await event.rule("correct-moves", board=board, ply=1, moves=OPENING.split())
     assert marked() == []
+
+
+async def test_a_game_goes_on_from_an_accepted_position_on_a_spare(event):
+    await event.hands["1"].play(OPENING)
+    await event.hands["1"].do("h2- 1 h5P")
+    await event.rule("accept-position", player="white")
+    await event.repair("move-game", to="3")
+    first, spare = (event.room.station.boards[name].game for name in "13")
+    assert (spare.fen, spare.pairing.white.name, event.games()[0][1]) == (first.fen, "Player A", OPENING)

@@ -14,7 +14,7 @@ from firmware_bridge.journal import Reader
 from firmware_bridge.model.inputs import Ruling
 from firmware_bridge.model.records import Ruled
 from firmware_bridge.station import Station
-from firmware_bridge.tournament import Mutes, Organiser
+from firmware_bridge.tournament import Mutes, Organiser, TableRequest
 from firmware_bridge_drivers.driver import ShowText
 from firmware_bridge_drivers.readings import Adjust
 from tests.hub.network import entries
@@ -221,3 +221,26 @@ async def test_mutes_for_a_station_out_of_reach_are_bounded_and_the_last_arrives
         assert "Commands waiting for station north: 3." in hall.troubles()
         relay.mend()
         await until(lambda: north.boards["1"].in_force.muted == ("call",))
+
+
+async def test_a_result_counts_at_once_while_its_station_is_out_of_reach(hub, station, relay, tables):
+    async with station("north", relay) as north, hub("north.1") as hall, Organiser(hall) as organiser:
+        await organiser.save_section("Open")
+        await organiser.import_pairings("Open", b"round,white,black\n1,Player A,Player B\n2,Player B,Player A\n")
+        with contextlib.suppress(PendingError):
+            await organiser.assign("Open", {"1": "north.1"})
+        with contextlib.suppress(PendingError):
+            await organiser.start_round("Open", "1")
+        await until(lambda: hall.boards["north.1"].game.pairing)
+        relay.cut()
+        await until(lambda: not hall.reachable("north.1"))
+        await tables["north"].play("e4 e5")
+        for round in "21":  # by mistake, and back
+            with pytest.raises(PendingError):
+                await organiser.start_round("Open", round)
+        await organiser.enter(TableRequest("Open", "1", score="0-1"))
+        assert [each.outcome.score for each in (await organiser.records("Open")).values()] == ["0-1"]
+        relay.mend()
+        await until(lambda: hall.boards["north.1"].game.result)
+        (record,) = (await organiser.records("Open")).values()
+        assert (len(record.game.moves), record.outcome.score, north.boards["1"].game.pairing.round) == (2, "0-1", "1")

@@ -16,6 +16,8 @@ export const store = {
   alerts: new Map(),
   troubles: [],
   eventRevision: 0,
+  /** By each name that a section has had, the one that it has now. */
+  renamed: new Map(),
   version: "",
 };
 
@@ -53,8 +55,8 @@ const HANDLERS = {
   positions({ positions }) {
     for (const position of positions) store.positions.set(position.board, position);
   },
-  status({ troubles, event, version }) {
-    Object.assign(store, { troubles, eventRevision: event, version });
+  status({ troubles, event, version, renamed }) {
+    Object.assign(store, { troubles, eventRevision: event, version, renamed: new Map(Object.entries(renamed)) });
   },
   synced() {
     for (const kind of ["alerts", "boards"]) {
@@ -101,7 +103,8 @@ export function watch(boards) {
 }
 
 export function inMySections({ section }) {
-  return store.me.sections.length === 0 || !section || store.me.sections.includes(section);
+  const mine = store.me.sections;
+  return mine.length === 0 || !section || mine.some((each) => [each, store.renamed.get(each)].includes(section));
 }
 
 /** Open alerts for this arbiter, the most pressing first. */
