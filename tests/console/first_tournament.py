@@ -9,7 +9,7 @@ import re
 
 from playwright.sync_api import expect
 
-from tests.console.venue import LAPTOP, PHONE, assert_fits, press, wait_for
+from tests.console.venue import LAPTOP, PHONE, assert_fits, download, press, wait_for
 from tests.lichess import OTHER_ROUND, TOKEN
 from tests.support import ROOT
 from tests.tournament.samples import xlsx
@@ -214,9 +214,7 @@ class Weekend:
         wait_for(lambda: [each.headers["Result"] for each in self.lichess.games()] == RESULTS)
 
     def download(self, page, name):
-        with page.expect_download() as download:
-            self.arbiter.press(page, name)
-        return download.value.path().read_text("utf-8-sig")
+        return download(page, self.arbiter.reads(name)).removeprefix("\ufeff")
 
     def result_files(self):
         rows = list(csv.DictReader(io.StringIO(self.download(self.laptop, "Spreadsheet (CSV)"))))

@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import select
 import subprocess
 import threading
 import urllib.request
@@ -96,6 +97,24 @@ def test_the_demo_plays_every_make_and_raises_alerts(rig):
     drivers = {line["driver"] for line in lines if line["type"] == "state" and line["board"] in moving}
     assert drivers >= {"dgt", "dgt-bus", "millennium", "chessnut", "certabo"}
     assert any(line["type"] == "finding" and line["alert"] and line["article"] for line in lines)
+
+
+def test_the_display_keeps_its_characters_in_a_console_and_a_link_prints_in_a_pipe(rig, tmp_path):
+    demo = ["demo", "--seconds=3", "--console=127.0.0.1:0", "--data", on_windows(tmp_path)]
+    screen, terminal = os.openpty()
+    streams, shown = dict.fromkeys(("stdin", "stdout", "stderr"), terminal), b""
+    command, environment = rig.python("-m", "firmware_bridge", *demo), rig.environment | {"TERM": "xterm"}
+    with subprocess.Popen(command, env=environment, start_new_session=True, **streams) as process:
+        while process.poll() is None:
+            if select.select([screen], [], [], 0.2)[0]:
+                shown += os.read(screen, 65536)
+    os.close(screen)
+    os.close(terminal)
+    assert process.returncode == 0 and shown.decode(errors="ignore").count("·") > 16
+    assert "Â" not in shown.decode(errors="ignore") and "┬" not in shown.decode(errors="ignore")
+
+    joined = rig.firmware_bridge("access", "join", "--data", on_windows(tmp_path))
+    assert joined.returncode == 0 and b"#join=" in joined.stdout
 
 
 def test_run_referees_a_board_on_a_com_port_and_feeds_lichess_and_a_folder(rig, board, tmp_path):
