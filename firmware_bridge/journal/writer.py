@@ -34,7 +34,7 @@ from firmware_bridge.journal.entries import (
     Raw,
     encode,
 )
-from firmware_bridge.journal.folder import BEHIND_FILE, DamagedError, is_damage
+from firmware_bridge.journal.folder import BEHIND_FILE, JOURNAL, DamagedError, is_damage
 from firmware_bridge.journal.outages import News, Outage, Trouble
 from firmware_bridge.journal.queries import last_in_hall, latest_game_number
 from firmware_bridge.journal.signing import fingerprint, keep_key, load_or_make_key
@@ -311,7 +311,7 @@ class Writer:
         if time.monotonic() >= self._look_at:
             self._look_at = time.monotonic() + _IDLE_S
             if not self._store.is_in_place():
-                self._fail(self.clock.now_ms(), "the data folder was deleted or moved", "displaced")
+                self._fail(self.clock.now_ms(), f"{JOURNAL} was gone from its place", "displaced")
 
     def _try_commit(self, entries: list[Entry], last_try: bool) -> bool:
         try:

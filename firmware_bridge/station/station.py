@@ -188,10 +188,10 @@ class Station:
         failed = False
         while True:
             await asyncio.sleep(_ROUNDS_S)
-            outage, troubles = self._writer.outage, self._writer.troubles(self._language)[:1]
+            outage, troubles = self._writer.outage, self._writer.troubles(self._language)
             if failed and outage is None:
                 self.notices.tell(_("The journal is being written again."))
-            if troubles and troubles != told:
+            if troubles and troubles[0] not in told:
                 self.notices.tell(troubles[0] + (f" ({outage.cause})" if outage else ""))
             told, failed = troubles, outage is not None
             for board in self._writer.take_gapped_boards():
