@@ -1,6 +1,7 @@
 """Keeps the rounds that are linked to Lichess up to date there, one request at a time, through outages."""
 
 import asyncio
+import hashlib
 import os
 import ssl
 from collections.abc import AsyncIterator
@@ -10,6 +11,7 @@ from pathlib import Path
 
 import aiohttp
 import certifi
+import msgspec
 
 from firmware_bridge.feeds import lichess
 from firmware_bridge.feeds.lichess import Pushed, PushError
@@ -51,6 +53,15 @@ class PushSettings:
     delay_s: float = 0
 
 
+class _Noted(msgspec.Struct, omit_defaults=True):
+    """A link in the journal. Once Lichess has every result, that is noted too, so that a restart need not send it."""
+
+    key: RoundKey
+    sent: str = ""
+    pushed_at: float | None = None
+    pushed: Pushed | None = None
+
+
 @dataclass
 class LinkedRound:
     key: RoundKey
@@ -61,8 +72,8 @@ class LinkedRound:
     """The last success, on the hall's time."""
     failure: str | None = None
     reason: str = ""
-    sent: int | None = None
-    """A hash of what Lichess has."""
+    sent: str = ""
+    """A digest of what Lichess has."""
     retry_at: float = 0
     retry_s: float = 0
 
@@ -109,7 +120,9 @@ class Pusher:
 
     def _recall(self) -> None:
         with Reader(self._hall.data) as reader:
-            self.links = {id: LinkedRound(RoundKey(*key), id) for id, key in reader.remembered(TOPIC).items()}
+            for id, value in reader.remembered(TOPIC).items():
+                noted = msgspec.convert(value, _Noted)
+                self.links[id] = LinkedRound(noted.key, id, noted.pushed, noted.pushed_at, sent=noted.sent)
         with suppress(OSError, UnicodeError):  # then it is asked for
             stored = self._token_file.read_text("ascii").strip()
             self._token = self._token or (stored if lichess.is_token(stored) else "")
@@ -140,7 +153,10 @@ class Pusher:
             if key is not None:
                 self.links[id] = LinkedRound(key, id)
         self._wake.set()
-        await asyncio.gather(*(self._hall.note(TOPIC, {"key": id, "value": key}) for id, key in changes.items()))
+        await asyncio.gather(*(self._note(id, key and _Noted(key)) for id, key in changes.items()))
+
+    async def _note(self, id: str, noted: _Noted | None) -> None:
+        await self._hall.note(TOPIC, {"key": id, "value": msgspec.to_builtins(noted)})
 
     async def set_token(self, token: str) -> None:
         """Keep it for restarts, in a file that only this user can read. An empty one is forgotten. Raises OSError."""
@@ -172,27 +188,27 @@ class Pusher:
                 await self.follow_plan()
                 for link in reversed([*self.links.values()]):
                     if self._now() >= link.retry_at:
-                        await self._bring_up_to_date(session, link)
+                        try:
+                            await self._bring_up_to_date(session, link)
+                        except Exception as error:  # whatever it was, the page must not go on saying that all is well
+                            link.failure, link.reason = "unwritten", type(error).__name__
                 with suppress(TimeoutError):
                     async with asyncio.timeout(PERIOD_S):
                         await self._wake.wait()
 
     async def _bring_up_to_date(self, session: aiohttp.ClientSession, link: LinkedRound) -> None:
-        try:
-            pgn = await self._renderer.pgn(link.key)
-        except OSError as error:
-            link.failure, link.reason = "unwritten", str(error)
-            return
-        if not self._token:
-            link.failure = "no-token"
-        elif not pgn or hash(pgn) == link.sent:
+        pgn = await self._renderer.pgn(link.key)
+        digest = hashlib.sha256(pgn).hexdigest()
+        if digest == link.sent or (self._token and not pgn):
             link.failure = None
+        elif not self._token:
+            link.failure = "no-token"
         elif self._now() < self._paused_until:
             link.failure = "too-fast"
         elif self.links.get(link.lichess) is link:  # it may have been unlinked while others had their turn
-            await self._push(session, link, pgn)
+            await self._push(session, link, pgn, digest)
 
-    async def _push(self, session: aiohttp.ClientSession, link: LinkedRound, pgn: bytes) -> None:
+    async def _push(self, session: aiohttp.ClientSession, link: LinkedRound, pgn: bytes, digest: str) -> None:
         token = self._token
         try:
             link.pushed = await lichess.push(session, self.settings.server, token, link.lichess, pgn)
@@ -200,13 +216,17 @@ class Pusher:
             first_s = _FIRST_RETRY_S.get(error.cause, _REFUSAL_RETRY_S)
             again_s = min(2 * link.retry_s, _LONGEST_RETRY_S.get(error.cause, first_s))
             link.retry_s = again_s if link.failure == error.cause and link.retry_s else first_s
-            link.failure, link.reason, link.sent = error.cause, str(error), None
+            link.failure, link.reason, link.sent = error.cause, str(error), ""
             due = self._now() + max(link.retry_s, error.retry_after_s)
             link.retry_at = due if token == self._token else 0
             if error.cause == "too-fast":
                 self._paused_until = due
         else:
-            link.sent, link.pushed_at, link.failure, link.retry_s = hash(pgn), self._now(), None, 0
+            link.sent, link.pushed_at, link.failure, link.retry_s = digest, self._now(), None, 0
+            finished = b'[Result "*"]' not in pgn and not link.pushed.refused
+            if finished and self.links.get(link.lichess) is link:
+                with suppress(PendingError):
+                    await self._note(link.lichess, _Noted(link.key, digest, link.pushed_at, link.pushed))
 
 
 def _trusted_certificates() -> ssl.SSLContext:

@@ -143,6 +143,21 @@ async def test_a_round_is_pushed_whole_when_it_changes_and_across_a_restart(hall
     assert lichess.moves() == ["", "e4 e5"] and all(each.count(b"[Event ") == 2 for each in lichess.requests)
 
 
+async def test_a_finished_round_troubles_nobody_after_a_restart_until_a_result_is_corrected(hall, lichess):
+    async with hall() as room:
+        await link(room)
+        for board in "12":
+            await room.arbiter.rule("result", board, result="1-0")
+        await until(lambda: "sent" in remembered(room)[ROUND])
+    lichess.requests.clear()
+    async with hall() as room:
+        await a_few_turns()
+        (state,) = (await room.arbiter.get("broadcasts"))["broadcasts"]
+        assert (lichess.requests, state["games"]) == ([], 2) and state["pushed_at"]
+        await room.arbiter.rule("result", "1", result="0-1")
+        await until(lambda: lichess.games()[0].headers["Result"] == "0-1")
+
+
 async def test_the_delay_holds_moves_back_and_a_restart_does_not_cut_it_short(hall, lichess, floor):
     async with hall(delay_s=120) as room:
         await link(room)
@@ -268,7 +283,7 @@ async def test_a_renamed_section_goes_on_being_sent(hall, lichess):
         await room.arbiter.ok("PUT", "sections", {"section": "Open", "name": "Masters"})
         await room.play("e4")
         await until(lambda: lichess.moves() == ["e4", ""])
-        assert remembered(room) == {ROUND: ["Masters", "1"]}
+        assert remembered(room) == {ROUND: {"key": ["Masters", "1"]}}
 
 
 async def test_a_large_round_keeps_within_the_limits_and_says_what_is_left_out(lichess):
