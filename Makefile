@@ -9,11 +9,10 @@ demo: .venv/.runtime
 
 # Many tests wait for a process or a port, so more workers than cores pay.
 test: .venv/.dev
-	$(BIN)/pytest --dist worksteal -n 6 -m "not ($(SLOW))"
+	$(BIN)/pytest --dist loadgroup -n 6 -m "not ($(SLOW))"
 
-# The tests of a file share a browser, a server or wine, so they stay together.
 test-slow: .venv/.dev
-	$(BIN)/pytest --dist loadfile -n 2 -m "$(SLOW)"
+	$(BIN)/pytest --dist loadgroup -n 2 -m "$(SLOW)"
 
 test-all: test test-slow
 

@@ -37,7 +37,14 @@ GROUPS = {
 }
 
 
+def _shares_a_fixture(item):
+    return any(each[-1].scope == "module" for each in item._fixtureinfo.name2fixturedefs.values())
+
+
+@pytest.hookimpl(tryfirst=True)  # before xdist reads the groups
 def pytest_collection_modifyitems(items):
+    for item in filter(_shares_a_fixture, items):  # one worker takes them all, so that it is set up once
+        item.add_marker(pytest.mark.xdist_group(item.path.stem))
     # While Playwright is open no asyncio test can run on its thread, so each file's browser tests come last.
     items.sort(key=lambda item: (item.path, item.get_closest_marker("browser") is not None))
     required = os.environ.get("REQUIRE_TEST_GROUPS", "").split(",")

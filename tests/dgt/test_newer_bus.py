@@ -14,7 +14,8 @@ from firmware_bridge_drivers.readings import ClockPressed, ClockStarted, Describ
 from firmware_bridge_drivers.transports.pty_host import PtyHost
 from tests.dgt.hands import START_CODES, change, hear, only, placement_after, story
 from tests.dgt.test_bus import FIRST, READY_MS, TWELVE, once, play
-from tests.station.harness import spec, until, watching
+from tests.station.harness import spec, watching
+from tests.support import until
 
 AFTER_E4 = "rnbqkbnr/pppppppp/8/8/4P3/8/PPPP1PPP/RNBQKBNR"
 

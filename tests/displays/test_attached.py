@@ -25,8 +25,7 @@ from firmware_bridge_drivers.placement import START
 from firmware_bridge_drivers.readings import Position, SquareChanged
 from firmware_bridge_drivers.transports import LinkError
 from firmware_bridge_drivers.transports.pty_host import PtyHost
-from tests.makes.waiting import eventually
-from tests.support import firmware_bridge
+from tests.support import firmware_bridge, until
 
 
 @pytest.fixture
@@ -49,7 +48,7 @@ def serving(host, tmp_path):
         async with Station(tmp_path / "data", specs, Settings(manner=manner)) as hall:
             wiring = Wiring(hall, {"boards": specs, "display": displays}, language, said.append)
             async with SERVICE.start(wiring):
-                await eventually(lambda: "1" in hall.boards and hall.boards["1"].game.start)
+                await until(lambda: "1" in hall.boards and hall.boards["1"].game.start)
                 yield SimpleNamespace(hall=hall, ledger=hall.boards["1"], board=board, said=said, flipped=flipped)
 
     return serving
@@ -66,15 +65,15 @@ async def offend(table):
         await asyncio.sleep(1.7)
         put(table, chess.H2, "P")
         with suppress(TimeoutError):
-            await asyncio.wait_for(eventually(lambda: table.ledger.game.duty), 3)
+            await asyncio.wait_for(until(lambda: table.ledger.game.duty), 3)
     put(table, chess.E2, None)
     put(table, chess.E4, "P")
-    await eventually(table.ledger.game.open_alerts)
+    await until(table.ledger.game.open_alerts)
     return table.ledger.game.open_alerts()[0]
 
 
 async def shows(lcd, *rows):
-    await eventually(lambda: lcd.emulator.rows == list(rows))
+    await until(lambda: lcd.emulator.rows == list(rows))
 
 
 def test_commands_are_those_of_the_backpack():
@@ -97,9 +96,9 @@ async def test_in_a_club_the_table_sees_the_alert_and_the_piece_is_lit_on_a_turn
         await shows(lcd, "Tablero 1", "")
         await offend(table)
         await shows(lcd, wording.title("touch-move", "es"), "Mueva h2")
-        await eventually(lambda: table.board.emulator.lit == {63 - chess.H2})
+        await until(lambda: table.board.emulator.lit == {63 - chess.H2})
     await shows(lcd, "", "")
-    await eventually(lambda: not table.board.emulator.lit)
+    await until(lambda: not table.board.emulator.lit)
     assert (lcd.emulator.eeprom_writes, table.said) == (1, [])
 
 
@@ -115,10 +114,10 @@ async def test_in_a_tournament_only_the_arbiter_sees_it_until_the_ruling_is_sent
         await shows(lcd, "Board 1", "")
         assert (table.board.emulator.clock_text, b"h2" in b"".join(sent)) == (None, False)
         await table.hall.submit("1", Ruling(0, "r1", "uphold", finding=alert.id, show_players=True))
-        await eventually(lambda: table.board.emulator.clock_text == "Move h2 ")
+        await until(lambda: table.board.emulator.clock_text == "Move h2 ")
         await shows(lcd, "Move h2", "")
         await shows(desk, "No alerts", "", "", "")
-        await eventually(lambda: table.board.emulator.clock_text is None)
+        await until(lambda: table.board.emulator.clock_text is None)
 
 
 async def test_an_unplugged_display_is_reported_and_drawn_again(host, serving):
@@ -126,12 +125,12 @@ async def test_an_unplugged_display_is_reported_and_drawn_again(host, serving):
     async with serving(dgt.MAKE, f"lcd:{lcd.path},board=1") as table:
         await shows(lcd, "Board 1", "")
         lcd.unplug()
-        await eventually(lambda: table.said)
+        await until(lambda: table.said)
         await table.hall.submit("1", Ruling(0, "r1", "message", note="¡Silencio! þX"))
         lcd.emulator = LcdEmulator()
         lcd.plug()
         await shows(lcd, "Silencio! ?X", "")
-        await eventually(lambda: "works again" in table.said[-1])
+        await until(lambda: "works again" in table.said[-1])
 
 
 async def test_a_stalled_display_holds_up_no_other(host, serving, monkeypatch):
@@ -147,7 +146,7 @@ async def test_a_stalled_display_holds_up_no_other(host, serving, monkeypatch):
             await asyncio.sleep(0.05)
         lcd = host.serve(LcdEmulator())
         async with serving(dgt.MAKE, f"lcd:{os.ttyname(slave)}", f"lcd:{lcd.path},board=1") as table:
-            await eventually(lambda: any("takes no more text" in each for each in table.said))
+            await until(lambda: any("takes no more text" in each for each in table.said))
             await table.hall.submit("1", Ruling(0, "r1", "message", note="Still here"))
             await shows(lcd, "Still here", "")
     finally:

@@ -7,9 +7,7 @@ import threading
 import time
 
 from tests.exports.support import Hands
-from tests.support import COMMAND
-
-DEADLINE_S = 60
+from tests.support import COMMAND, DEADLINE_S, wait_for
 
 
 class LiveHands(Hands):
@@ -24,14 +22,6 @@ class LiveHands(Hands):
 
     def wait(self, seconds):
         time.sleep(seconds / 8)
-
-
-def eventually(probe):
-    deadline = time.monotonic() + DEADLINE_S
-    while not (found := probe()):
-        assert time.monotonic() < deadline, "timed out"
-        time.sleep(0.05)
-    return found
 
 
 class Run:
@@ -49,7 +39,7 @@ class Run:
             assert self._reading.is_alive(), "".join(self.output)
             return re.search(pattern, "".join(self.output))
 
-        return eventually(search)
+        return wait_for(search)
 
     def stop(self, how=signal.SIGINT):
         self.process.send_signal(how)

@@ -14,9 +14,9 @@ from firmware_bridge.cli.services.feeds import parse_delay
 from firmware_bridge.errors import InputError
 from firmware_bridge_drivers.dgt.emulator import DgtEmulator
 from firmware_bridge_drivers.transports.pty_host import PtyHost
-from tests.exports.live import LiveHands, Run, eventually
+from tests.exports.live import LiveHands, Run
 from tests.exports.support import read_games, sans
-from tests.support import firmware_bridge
+from tests.support import firmware_bridge, wait_for
 
 _direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
 
@@ -59,7 +59,7 @@ def test_a_game_reaches_the_file_and_http_and_outlives_a_dead_publisher(hands, s
     base = run.said(r"not delayed: .*(http://\S+)/")[1]
     run.said('"type":"game"')
     hands.play("e4 e5")
-    eventually(lambda: moves_in(path) == ["e4 e5"] and path.read_text().count("%clk") == 2)
+    wait_for(lambda: moves_in(path) == ["e4 e5"] and path.read_text().count("%clk") == 2)
     assert get(base)[2] == b"/casual/games.pgn\n"
     status, headers, body = get(base + "/casual/games.pgn")
     assert (status, body) == (200, path.read_bytes())
@@ -70,7 +70,7 @@ def test_a_game_reaches_the_file_and_http_and_outlives_a_dead_publisher(hands, s
     publisher.kill()
     run.said("held up")
     hands.play("Nf3")
-    eventually(lambda: moves_in(path) == ["e4 e5 Nf3"])
+    wait_for(lambda: moves_in(path) == ["e4 e5 Nf3"])
     assert get(base)[0] == 200
     (publisher,) = psutil.Process(run.process.pid).children()
     assert run.stop() == 0
@@ -87,9 +87,9 @@ def test_the_delay_survives_a_kill_and_a_restart_without_the_option(hands, start
     run.said('"type":"clock".*"ply":1')
     (publisher,) = psutil.Process(run.process.pid).children()
     run.stop(signal.SIGKILL)
-    eventually(lambda: not publisher.is_running() or publisher.status() == psutil.STATUS_ZOMBIE)
+    wait_for(lambda: not publisher.is_running() or publisher.status() == psutil.STATUS_ZOMBIE)
     start(*feed).said("delayed by 6 s")
-    eventually(lambda: moves_in(path) == ["e4"])
+    wait_for(lambda: moves_in(path) == ["e4"])
     assert time.monotonic() - played_at >= 6
 
 

@@ -17,9 +17,8 @@ from firmware_bridge.model.inputs import Configure
 from firmware_bridge.model.settings import Settings
 from firmware_bridge_drivers.readings import Capabilities, Described, Gap, Position
 from tests import catalogues
-from tests.exports.live import eventually
 from tests.exports.support import pairing
-from tests.support import firmware_bridge
+from tests.support import firmware_bridge, wait_for
 
 HOSTILE = '<script>alert(1)</script><img src="x">{{ 7*7 }}\u202e'
 
@@ -213,7 +212,7 @@ def test_a_change_of_settings_and_a_jump_of_the_clock_are_shown(room):
     table = dispute(room)
     room.machine.jump_ms = 3_600_000
     with Reader(room.data) as reader:
-        eventually(lambda: reader.notes("clock-jump"))
+        wait_for(lambda: reader.notes("clock-jump"))
     table.send(Configure, Settings(rules="fide-2001"), "0.1.0")
     table.play("Nc3")
     text = page(room).text

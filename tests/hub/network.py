@@ -8,7 +8,7 @@ from firmware_bridge.hub.credentials import hub_logins, station_login
 from firmware_bridge.hub.local import free_port
 from firmware_bridge.hub.setup import HUB_FILE, SERVER_FILE, station_file, write_setup
 from firmware_bridge.journal import Reader
-from tests.tournament.tables import until
+from tests.support import until
 
 
 def entries(folder):

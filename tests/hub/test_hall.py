@@ -18,7 +18,8 @@ from firmware_bridge.tournament import Mutes, Organiser, TableRequest
 from firmware_bridge_drivers.driver import ShowText
 from firmware_bridge_drivers.readings import Adjust
 from tests.hub.network import entries
-from tests.tournament.tables import moves_of, until
+from tests.support import until
+from tests.tournament.tables import moves_of
 
 pytestmark = pytest.mark.nats
 

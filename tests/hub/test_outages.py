@@ -12,8 +12,7 @@ import pytest
 from firmware_bridge.journal import Reader
 from firmware_bridge.model.records import Move
 from tests.hub.network import entries
-from tests.support import COMMAND, firmware_bridge
-from tests.tournament.tables import until
+from tests.support import COMMAND, firmware_bridge, until
 
 pytestmark = pytest.mark.nats
 

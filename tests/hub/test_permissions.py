@@ -16,7 +16,7 @@ from firmware_bridge.hub.downlink import prepare_streams
 from firmware_bridge.hub.session import Session
 from firmware_bridge.hub.setup import SERVER_FILE, write_setup
 from tests.hub.network import Server
-from tests.tournament.tables import until
+from tests.support import until
 
 pytestmark = pytest.mark.nats
 

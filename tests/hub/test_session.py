@@ -4,7 +4,7 @@ import contextlib
 import pytest
 
 from firmware_bridge.hub import session, wire
-from tests.tournament.tables import until
+from tests.support import until
 
 pytestmark = pytest.mark.nats
 

@@ -1,7 +1,6 @@
 """Small journals to read and to spoil."""
 
 import sqlite3
-import time
 from contextlib import closing, contextmanager
 
 import chess
@@ -104,10 +103,3 @@ def rewrite(folder, change):
             "INSERT INTO entries VALUES (?,?,?,?,?,?,?,?,?)",
             [row if row.kind == RAW else row._replace(body=row.body.decode()) for row in rechained(rows)],
         )
-
-
-def wait_until(condition):
-    deadline = time.monotonic() + 60
-    while not condition():
-        assert time.monotonic() < deadline, "the condition never came true"
-        time.sleep(0.01)

@@ -4,8 +4,8 @@ import pytest
 
 from firmware_bridge.journal import Reader, Writer, verify_journal
 from firmware_bridge.journal.entries import utc_time
-from tests.journal.support import NOON_MS, SetMachine, ply, wait_until
-from tests.support import firmware_bridge
+from tests.journal.support import NOON_MS, SetMachine, ply
+from tests.support import firmware_bridge, wait_for
 
 MINUTE_MS = 60_000
 DAY_MS = 86_400_000
@@ -28,7 +28,7 @@ def test_a_jump_of_the_system_clock_is_recorded_and_disturbs_no_duration(tmp_pat
     with Writer(tmp_path, machine=machine) as writer:
         machine.pass_time(2000, jump_ms)
         assert writer.clock.now_ms() == 2000
-        wait_until(lambda: jumps(tmp_path))
+        wait_for(lambda: jumps(tmp_path))
     assert jumps(tmp_path) == [jump_ms]
     with Reader(tmp_path) as reader:
         assert reader.utc(1.5) == utc_time(NOON_MS + 1500)
@@ -75,7 +75,7 @@ def test_a_quiet_journal_is_signed_after_the_interval_and_then_left_alone(tmp_pa
         assert writer.flush(60)
         assert reader.seal().unsigned == verify_journal(tmp_path).unsigned == 4
         machine.pass_time(5000)
-        wait_until(lambda: reader.seal().unsigned == 0)
+        wait_for(lambda: reader.seal().unsigned == 0)
         last = reader.last_id()
         machine.pass_time(DAY_MS)
     with Reader(tmp_path) as reader:

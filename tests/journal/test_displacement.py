@@ -8,7 +8,8 @@ from firmware_bridge.errors import InputError
 from firmware_bridge.journal import Reader, Replica, Writer, verify_journal
 from firmware_bridge.journal.folder import JOURNAL, LOCK_FILE
 from firmware_bridge.model.records import Move
-from tests.journal.support import OPEN_GAME, entries, play, ply, wait_until
+from tests.journal.support import OPEN_GAME, entries, play, ply
+from tests.support import wait_for
 
 
 def moves(folder):
@@ -32,10 +33,10 @@ def test_the_journal_is_put_back_whole(tmp_path, take_away):
         play(writer, "1", 1, OPEN_GAME)
         assert writer.flush(60)
         take_away(data)
-        wait_until(writer.troubles)
+        wait_for(writer.troubles)
         assert "deleted or moved" in writer.troubles()[0]
         ticket = writer.append("1", ply("1", 1, 5, "f1b5"))
-        wait_until(lambda: writer.is_recorded(ticket))
+        wait_for(lambda: writer.is_recorded(ticket))
         assert moves(data) == 5
         assert "move" in [entry.kind for entry in follower.entries_after(follower.last_id() - 5)]
         assert "with every game in it" in writer.troubles()[0]
@@ -71,7 +72,7 @@ def test_while_the_place_is_taken_nothing_is_called_recorded_and_the_stop_saves_
         play(writer, "1", 1, OPEN_GAME)
         data.rename(tmp_path / "bin")
         data.touch()
-        wait_until(lambda: writer.outage)
+        wait_for(lambda: writer.outage)
         ticket = writer.append("1", ply("1", 1, 5, "f1b5"))
         assert not writer.flush(0.7)
         assert not writer.is_recorded(ticket)

@@ -9,8 +9,8 @@ from firmware_bridge.journal.folder import JOURNAL
 from firmware_bridge.journal.outages import behind_warning
 from firmware_bridge.model.records import Move, Ruled
 from firmware_bridge_drivers.readings import Gap
-from tests.journal.support import OPEN_GAME, game, play, ply, unguarded, wait_until
-from tests.support import firmware_bridge
+from tests.journal.support import OPEN_GAME, game, play, ply, unguarded
+from tests.support import firmware_bridge, wait_for
 
 
 @contextmanager
@@ -20,7 +20,7 @@ def disk_full(writer):
     resource.setrlimit(resource.RLIMIT_FSIZE, (1, hard))
     try:
         writer.note("first to fail", {})
-        wait_until(lambda: writer.outage)
+        wait_for(lambda: writer.outage)
         yield
     finally:
         resource.setrlimit(resource.RLIMIT_FSIZE, (soft, hard))
@@ -44,7 +44,7 @@ def test_entries_wait_for_space_and_none_is_lost(tmp_path):
         assert writer.is_recorded(ticket)
         assert writer.troubles() == []
         assert writer.take_gapped_boards() == set()
-        wait_until(lambda: not behind(tmp_path))
+        wait_for(lambda: not behind(tmp_path))
     with Reader(tmp_path) as reader:
         assert len(reader.game_records("1.g1", [Move])) == 5
         assert [note.content["shed"] for note in reader.notes("outage")] == [0]
@@ -61,7 +61,7 @@ def test_past_the_bound_input_goes_before_moves_and_the_gap_is_marked(tmp_path):
         assert not writer.is_recorded(tickets[0])
         assert writer.is_recorded(tickets[-1])
         assert writer.take_gapped_boards() == {"1"}
-        wait_until(lambda: not writer.troubles())
+        wait_for(lambda: not writer.troubles())
     with Reader(tmp_path) as reader:
         assert len(reader.latest_records("1")) == 101
         (loss,) = reader.losses("1.g1")
@@ -112,7 +112,7 @@ def test_a_writer_that_meets_damage_stops_and_says_so(tmp_path):
             database.execute("ALTER TABLE entries RENAME TO spoilt")
         size = (tmp_path / JOURNAL).stat().st_size
         ticket = writer.append("1", [Ruled("1", 0, "1.g0", "r", "warning", "", "")])
-        wait_until(lambda: writer.outage)
+        wait_for(lambda: writer.outage)
         assert "salvage" in writer.troubles()[0]
         assert not writer.is_recorded(ticket)
         assert (tmp_path / JOURNAL).stat().st_size == size

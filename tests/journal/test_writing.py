@@ -10,7 +10,8 @@ from firmware_bridge.journal.folder import JOURNAL
 from firmware_bridge.model.records import Game, Move, Result, Ruled, Touch
 from firmware_bridge_drivers.readings import Gap, SquareChanged
 from tests import catalogues
-from tests.journal.support import DUTCH, OPEN_GAME, entries, game, play, ply, wait_until
+from tests.journal.support import DUTCH, OPEN_GAME, entries, game, play, ply
+from tests.support import wait_for
 
 
 def test_what_is_written_is_read_back_exactly(tmp_path):
@@ -61,7 +62,7 @@ def test_a_ticket_is_announced_only_once_a_reader_can_see_it(tmp_path):
 
     with Writer(tmp_path, on_commit) as writer:
         ticket = writer.append("1", [game("1", 1), *ply("1", 1, 1, "e2e4")])
-        wait_until(lambda: ticket in seen)
+        wait_for(lambda: ticket in seen)
         assert seen[ticket] == 3
         assert writer.is_recorded(ticket)
         assert not writer.is_recorded(ticket + 1)
@@ -70,7 +71,7 @@ def test_a_ticket_is_announced_only_once_a_reader_can_see_it(tmp_path):
 def test_a_long_queue_is_never_cut_inside_a_batch(tmp_path):
     release, commits = threading.Event(), []
     with Writer(tmp_path, lambda ticket: (commits.append(ticket), release.wait(60))) as writer:
-        wait_until(lambda: commits)
+        wait_for(lambda: commits)
         batches = [("1", [Raw(0, b"a")] * 700), ("2", [Raw(0, b"b")] * 77)]
         tickets = [writer.append_with_note(batches, "cursor", {"at": each}) for each in range(9)]
         release.set()

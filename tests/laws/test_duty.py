@@ -35,7 +35,7 @@ def restated(board, squares):
     """Article 4.3 to 4.5 read aloud, finding what a move does by playing it."""
 
     def takes(move, square):
-        later = board.copy()
+        later = board.copy(stack=False)
         later.push(move)
         return board.color_at(square) == (not board.turn) and later.color_at(square) != (not board.turn)
 

@@ -24,8 +24,8 @@ from firmware_bridge_drivers.driver import Light
 from firmware_bridge_drivers.transports import LinkError, bluetooth, open_link
 from firmware_bridge_drivers.transports.bluetooth_emulation import emulated_bluetooth
 from tests.dgt.hands import change
-from tests.station.harness import until, wait_for, watching
-from tests.support import COMMAND
+from tests.station.harness import watching
+from tests.support import COMMAND, until, wait_for
 
 NAMES = {
     chessnut.MAKE: "Chessnut Air",

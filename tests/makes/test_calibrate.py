@@ -6,8 +6,7 @@ from firmware_bridge_drivers import certabo, millennium
 from firmware_bridge_drivers.certabo.emulator import CertaboEmulator
 from firmware_bridge_drivers.readings import Position, SquareChanged
 from firmware_bridge_drivers.transports.pty_host import PtyHost
-from tests.makes.waiting import eventually
-from tests.support import firmware_bridge
+from tests.support import firmware_bridge, until
 
 
 @pytest.fixture
@@ -35,7 +34,7 @@ async def test_run_knows_a_spare_queen_that_calibrate_taught_under_another_port_
     board.act(Position(0, "k7/8/8/8/8/8/8/1QQ4K"))
     board.plug(tmp_path / "other-port")
     async with Station(tmp_path / "data", [PortSpec(certabo.MAKE, board.path)]) as hall:
-        await eventually(lambda: "1" in hall.boards and hall.boards["1"].placement == "k7/8/8/8/8/8/8/1QQ4K")
+        await until(lambda: "1" in hall.boards and hall.boards["1"].placement == "k7/8/8/8/8/8/8/1QQ4K")
 
 
 def test_a_position_that_is_not_the_start_changes_nothing(host, tmp_path):

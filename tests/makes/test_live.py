@@ -17,7 +17,7 @@ from firmware_bridge_drivers.dgt.bus_emulator import BusEmulator
 from firmware_bridge_drivers.driver import SOLE, SerialLine
 from firmware_bridge_drivers.readings import SquareChanged
 from firmware_bridge_drivers.transports.pty_host import PtyHost
-from tests.makes.waiting import until
+from tests.support import wait_for
 
 DRIVERS = ["dgt", "millennium", "certabo", "chessnut", "dgt-bus"]
 MOVES = ["e2e4", "e7e5", "f1c4", "b8c6", "d1h5", "g8f6", "h5f7"]
@@ -60,10 +60,10 @@ class Table:
 
         before = seen()
         self.put(square, piece)
-        until(lambda: seen() > before and self.is_linked())
+        wait_for(lambda: seen() > before and self.is_linked())
 
     def play(self, mishaps):
-        until(lambda: self.records("game"))
+        wait_for(lambda: self.records("game"))
         board = chess.Board()
         for ply, move in enumerate(map(chess.Move.from_uci, MOVES), 1):
             if ply == OFFENCE_PLY:
@@ -71,9 +71,9 @@ class Table:
             piece = board.piece_at(move.from_square).symbol()
             self.put_and_see(move.from_square, None)
             mishaps.get(ply, Table.put)(self, move.to_square, piece)
-            until(lambda ply=ply: len(self.records("move")) >= ply)
+            wait_for(lambda ply=ply: len(self.records("move")) >= ply)
             board.push(move)
-        until(lambda: self.records("result"))
+        wait_for(lambda: self.records("result"))
 
     def finger_a_pawn(self):
         """Once more if a busy machine made `run` stall meanwhile, since no lift across a gap is evidence."""
@@ -91,13 +91,13 @@ class Table:
     def stall(self, square, piece):
         self.port.silent = True
         self.put(square, piece)
-        until(lambda: not self.is_linked())
+        wait_for(lambda: not self.is_linked())
         self.port.silent = False
 
     def unplug(self, square, piece):
         self.port.unplug()
         self.put(square, piece)
-        until(lambda: not self.is_linked())
+        wait_for(lambda: not self.is_linked())
         self.port.plug()
 
 

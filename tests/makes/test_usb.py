@@ -14,7 +14,7 @@ from firmware_bridge_drivers.transports import LinkError, open_link
 from firmware_bridge_drivers.transports.pty_host import PtyHost
 from firmware_bridge_drivers.transports.usb import list_devices
 from firmware_bridge_drivers.transports.usb_emulation import emulated_usb
-from tests.makes.waiting import until
+from tests.support import wait_for
 
 
 @pytest.fixture
@@ -45,7 +45,7 @@ def test_reports_and_lights_pass_and_the_kernel_driver_is_given_back(plug, trait
         assert link.write(codec.REAL_TIME) == 3
         assert link.read(30)[:6] == bytes.fromhex("013d58233185")
         link.write(codec.light(frozenset({chess.E2})))
-        until(lambda: board.emulator.lit == {chess.E2})
+        wait_for(lambda: board.emulator.lit == {chess.E2})
     assert device.detached == device.claimed == set()
     link.close()
     with pytest.raises(LinkError):

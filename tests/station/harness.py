@@ -1,40 +1,23 @@
 """Hands on emulated boards, and stations to watch them: in this process, or as the real command."""
 
-import asyncio
 import json
 import signal
 import subprocess
 import threading
-import time
 from contextlib import asynccontextmanager
-
-import chess
 
 from firmware_bridge.model.records import Finding, Move
 from firmware_bridge.station import PortSpec, Station
 from firmware_bridge_drivers import registry
 from firmware_bridge_drivers.driver import SOLE
-from firmware_bridge_drivers.readings import ClockPressed, SquareChanged
-from tests.support import COMMAND, firmware_bridge
+from tests.hands import script
+from tests.support import COMMAND, DEADLINE_S, firmware_bridge, until, wait_for
 
-DEADLINE_S = 30
 E4 = "e2- 0.05 e4P white"
 E5 = "e7- 0.05 e5p black"
 NF3 = "g1- 0.05 f3N white"
 OFFENCE = "black 0.3 h2- 1.8 h2P 0.3 e2- 0.3 e4P white"
 """The clock is started. White lifts the h-pawn, puts it back and plays e4."""
-
-
-def script(hands):
-    """A number waits that many seconds, `e2-` lifts, `e4P` sets down, and a colour presses the clock."""
-    t_ms = 0
-    for word in hands.split():
-        if word[0].isdigit():
-            t_ms += round(float(word) * 1000)
-        elif word in ("white", "black"):
-            yield ClockPressed(t_ms, word)
-        else:
-            yield SquareChanged(t_ms, chess.parse_square(word[:2]), None if word[2] == "-" else word[2])
 
 
 def play(port, hands, device=SOLE):
@@ -43,21 +26,6 @@ def play(port, hands, device=SOLE):
 
 def spec(port, driver="dgt"):
     return PortSpec(registry.find(driver), str(getattr(port, "path", port)))
-
-
-async def until(condition):
-    async with asyncio.timeout(DEADLINE_S):
-        while not (outcome := condition()):
-            await asyncio.sleep(0.01)
-    return outcome
-
-
-def wait_for(condition):
-    deadline = time.monotonic() + DEADLINE_S
-    while not (outcome := condition()):
-        assert time.monotonic() < deadline, "the condition was never met"
-        time.sleep(0.01)
-    return outcome
 
 
 class Watched:

@@ -3,7 +3,8 @@ import os
 from firmware_bridge.model.records import Game
 from firmware_bridge_drivers import registry
 from firmware_bridge_drivers.discovery import Candidate, Finder
-from tests.station.harness import E4, E5, play, until, watching
+from tests.station.harness import E4, E5, play, watching
+from tests.support import until
 
 
 def finder_of(*ports):

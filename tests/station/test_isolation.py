@@ -17,7 +17,8 @@ from firmware_bridge.station.threads import Spool
 from firmware_bridge_drivers.dgt import MAKE, codec
 from firmware_bridge_drivers.dgt.driver import DgtDriver
 from firmware_bridge_drivers.readings import SquareChanged
-from tests.station.harness import DEADLINE_S, E4, E5, NF3, OFFENCE, play, until, watching
+from tests.station.harness import E4, E5, NF3, OFFENCE, play, watching
+from tests.support import DEADLINE_S, until
 
 CHATTER = b"".join(codec.encode(codec.UPDATE, bytes([field, code])) for code in (1, 0) for field in range(24, 40))
 

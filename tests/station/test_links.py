@@ -9,7 +9,7 @@ from firmware_bridge.station.ports.channels import WRITE_LIMIT, DirectChannel
 from firmware_bridge_drivers.dgt.emulator import DgtEmulator
 from firmware_bridge_drivers.driver import SerialLine
 from firmware_bridge_drivers.transports import LinkError, open_port
-from tests.station.harness import DEADLINE_S, wait_for
+from tests.support import DEADLINE_S, wait_for
 
 LINE = SerialLine(9600, dtr=False, rts=False)
 SEND_BOARD, DUMP_BYTES = b"\x42", 67

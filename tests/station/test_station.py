@@ -15,7 +15,8 @@ from firmware_bridge_drivers.driver import ShowText
 from firmware_bridge_drivers.placement import START
 from firmware_bridge_drivers.readings import Gap, Position
 from tests import catalogues
-from tests.station.harness import E4, E5, NF3, assert_journal_replays, play, spec, until, watching
+from tests.station.harness import E4, E5, NF3, assert_journal_replays, play, spec, watching
+from tests.support import until
 
 both_paths = pytest.mark.parametrize("portable", [False, True])
 

@@ -21,8 +21,8 @@ from firmware_bridge.model.inputs import Pair, Pairing, Player
 from firmware_bridge.model.records import Ruled
 from firmware_bridge_drivers.readings import Position
 from tests import catalogues
-from tests.station.harness import DEADLINE_S, E4, OFFENCE, play, until, wait_for, watching
-from tests.support import COMMAND
+from tests.station.harness import E4, OFFENCE, play, watching
+from tests.support import COMMAND, DEADLINE_S, until, wait_for
 
 
 class Desk:

@@ -1,24 +1,12 @@
 """Emulated DGT boards with players at them, for tests that need a real station."""
 
 import asyncio
-import time
 
 import chess
 
 from firmware_bridge.station import PortSpec
 from firmware_bridge_drivers import dgt
 from firmware_bridge_drivers.readings import ClockPressed, ClockStarted, Position, SquareChanged
-
-PATIENCE_S = 60
-
-
-async def until(condition):
-    """Wait for the condition to give something true, and return that."""
-    deadline = time.monotonic() + PATIENCE_S
-    while not (value := condition()):
-        assert time.monotonic() < deadline, f"still waiting at line {condition.__code__.co_firstlineno}"
-        await asyncio.sleep(0.02)
-    return value
 
 
 def moves_of(board):
