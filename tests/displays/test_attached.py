@@ -129,7 +129,7 @@ async def test_an_unplugged_display_is_reported_and_drawn_again(host, serving):
         await table.hall.submit("1", Ruling(0, "r1", "message", note="¡Silencio! þX"))
         lcd.emulator = LcdEmulator()
         lcd.plug()
-        await shows(lcd, "Silencio! ?X", "")
+        await shows(lcd, "Silencio! thX", "")
         await until(lambda: "works again" in table.said[-1])
 
 
