@@ -16,7 +16,7 @@ from firmware_bridge.console.live import LiveHall
 from firmware_bridge.console.replies import body, gettext_for, language_of, query, reply
 from firmware_bridge.console.views import View, ruling_view
 from firmware_bridge.hall import PendingError
-from firmware_bridge.model.ids import game_of, on_board
+from firmware_bridge.model.ids import game_of, on_board, split_game_id
 from firmware_bridge.model.inputs import Action, AnyScore, Color, Ruling, Score, Termination
 from firmware_bridge.model.ledger import BoardLedger, GameLedger
 from firmware_bridge.model.records import Refusal, Ruled
@@ -81,6 +81,12 @@ class RulingApi:
         revision = fields.pop("revision")
         fields["arbiter"] = fields["arbiter"].strip() or credential.name or credential.id
         ruling = Ruling(0, **fields)
+        if (played := _played_elsewhere(board, ruling)) is not None:
+            board, ruling, revision = (
+                known_board(self._hall, split_game_id(played)[0]),
+                replace(ruling, game=played),
+                None,
+            )
         id = game_of(on_board(board.name, board.game_meant(ruling)))
         # The referee hears entries on its game one by one. Those on an earlier game are heard here, so must queue here.
         async with nullcontext() if id == board.game.id else self._turns[board.name]:
@@ -132,6 +138,14 @@ class RulingApi:
             return reply(answer)
         message = gettext_for(language)(_REFUSALS[ruled.refusal])
         return reply(answer | {"status": "refused", "error": ruled.refusal, "message": message, "cause": cause}, 409)
+
+
+def _played_elsewhere(board: BoardLedger, ruling: Ruling) -> str | None:
+    """The game that a result is for, if the table has been given another board since it was played."""
+    played = board.paired.played_in if board.paired and board.paired.status == "analysis" else None
+    unnamed = ruling.game is None or (ruling.game == board.game.id and not board.game.moves)
+    elsewhere = played is not None and split_game_id(played)[0] != board.name
+    return played if elsewhere and unnamed and ruling.action == "result" and ruling.finding is None else None
 
 
 def _others(game: GameLedger, ruled: Ruled) -> list[Ruled]:

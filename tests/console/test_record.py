@@ -93,6 +93,14 @@ async def test_result_and_scoresheet_reach_the_game_after_the_pieces_were_set_up
     assert event.games()[0] == ("Player A", OPENING, "*")
 
 
+async def test_a_result_finds_the_game_when_its_table_has_another_board_by_now(event):
+    await event.hands["1"].play(OPENING)
+    await event.set_up()
+    await event.send("PUT", "tables", tables={"1": "3"})
+    await event.rule("result", board="3", result="0-1")
+    assert event.games()[0] == ("Player A", OPENING, "0-1")
+
+
 async def test_withdrawing_a_result_brings_back_the_one_that_the_board_showed(event):
     await event.hands["1"].play("f3 e5 g4 Qh4#")
     await event.room.floor.wait(5)
