@@ -47,7 +47,10 @@ export function alertColumn() {
       some("offences", offences, alertCard),
       some("equipment", equipment, alertCard),
       stops.length > 0 && [h("h3", {}, _("Stopped games")), some("stops", stops, stopCard)],
-      questions.length > 0 && [h("h3", {}, _("Questions, when you have time")), some("questions", questions, alertCard)],
+      questions.length > 0 && [
+        h("h3", {}, _("Questions, when you have time")),
+        some("questions", questions, alertCard),
+      ],
       !store.me.name && nameForm(),
       closed.length > 0 &&
         h(

@@ -136,7 +136,11 @@ function moveList({ board, game, moves, findings }) {
   return card(
     _("Moves"),
     moves.some((each) => each.guessed) &&
-      banner("warn", "notice", _("The board did not see some moves, and guessed them. Check them against the scoresheets.")),
+      banner(
+        "warn",
+        "notice",
+        _("The board did not see some moves, and guessed them. Check them against the scoresheets."),
+      ),
     moves.length
       ? h(".from-the-end", {}, h(".moves", {}, moves.map(item)))
       : h("p.quiet", {}, _("No move has been played.")),

@@ -23,7 +23,9 @@ const DIALOGS = { result: enterResult, "correct-moves": correctMoves };
 export function cureButtons({ board, game, finding, cures, question }, revision) {
   const send = (fields) => telling(() => rule({ board, game, finding, revision, ...fields }));
   const open = (dialog) =>
-    telling(async () => dialog({ ...(await request("GET", "game", { query: { board, game } })), finding: { finding } }));
+    telling(async () =>
+      dialog({ ...(await request("GET", "game", { query: { board, game } })), finding: { finding } }),
+    );
   const offers = [...new Set([...cures, ...(question ? ["dismiss"] : [])])].flatMap((action) => {
     if (action === "accept-position")
       return Object.entries(TO_MOVE).map(([player, text]) => [text, send({ action, player })]);
