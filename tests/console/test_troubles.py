@@ -1,10 +1,12 @@
 """Troubles reach each page in its own language, without the operator's details."""
 
 import re
+from typing import get_args
 
 import pytest
 
-from firmware_bridge.wording.troubles import on_page, trouble_gettext
+from firmware_bridge.wording.troubles import on_page, port_trouble, trouble_gettext
+from firmware_bridge_drivers.transports.link import LinkCause, LinkError
 from tests import catalogues
 from tests.console.conftest import open_room
 from tests.support import until
@@ -33,3 +35,9 @@ def test_no_trouble_brings_a_command_or_a_system_error_to_a_page(domain, source,
     for message in catalogues.messages(f"firmware_bridge/{source}"):
         shown = on_page(trouble_gettext(domain, "en")(message), language)
         assert shown and not re.search(r"`|--\w|\{fault\}|\(\{", shown), shown
+
+
+@pytest.mark.parametrize("cause", get_args(LinkCause))
+def test_every_cause_of_a_port_error_has_words_for_a_page(cause):
+    trouble = port_trouble("COM7", LinkError(cause, "the system's own words"), "en")
+    assert len({trouble, on_page(trouble, "en"), on_page(trouble, "es")}) == 3 and "words" not in on_page(trouble, "es")

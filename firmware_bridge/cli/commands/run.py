@@ -76,7 +76,7 @@ async def refereeing(
     options: Mapping[str, Any],
     screen: Screen,
     stop: asyncio.Event,
-    prepare: Callable[[Station], Awaitable[None]] | None = None,
+    prepare: Callable[[Wiring], Awaitable[None]] | None = None,
 ) -> AsyncIterator[Station]:
     """A station with its services and its output. `prepare` runs before the services start."""
     specs = parse_boards(options["boards"])
@@ -107,7 +107,7 @@ async def refereeing(
         if capture is not None:
             capture.follow(station)
         if prepare is not None:
-            await prepare(station)
+            await prepare(wiring)
         await stack.enter_async_context(running_services(wiring))
         await stack.enter_async_context(screen.display(station, stop))
         station.listen()

@@ -52,9 +52,7 @@ async def _demo(options: Mapping[str, Any]) -> None:
         tables = set_up_tables(_cables(options["sockets"], stack))
         boards = list(dict.fromkeys(f"{table.driver}:{table.port.path}" for table in tables))
         seconds = options["seconds"] or (None if screen.interactive else UNATTENDED_S)
-        # A club has no sections, a hub keeps its own, and without a console nobody could start the second round.
-        paired = not (options["club"] or options["hub"] or (options["console"] or "").strip().lower() == "off")
-        prepare = partial(open_tournament, [table.name for table in tables]) if paired else None
+        prepare = partial(open_tournament, [table.name for table in tables])
         async with (
             refereeing({**options, "boards": boards, "data": data}, screen, stop, prepare) as hall,
             asyncio.TaskGroup() as group,

@@ -2,16 +2,19 @@
 
 from collections.abc import Sequence
 
-from firmware_bridge.hall import Hall
+from firmware_bridge.cli.services import Wiring
 from firmware_bridge.tournament import Organiser
 
 SECTION = "Demo"
 ROUNDS = 5
 
 
-async def open_tournament(boards: Sequence[str], hall: Hall) -> None:
+async def open_tournament(boards: Sequence[str], wiring: Wiring) -> None:
     """Call it before the console starts, which then finds the section in the journal."""
-    async with Organiser(hall) as organiser:
+    # A club has no sections, a hub keeps its own, and without a console nobody could start the second round.
+    if wiring.options["club"] or wiring.options["hub"] or not wiring.has_console:
+        return
+    async with Organiser(wiring.hall) as organiser:
         await organiser.save_section(SECTION)
         await organiser.import_pairings(SECTION, _pairings(len(boards)))
         await organiser.assign(SECTION, {str(table): board for table, board in enumerate(boards, 1)})
