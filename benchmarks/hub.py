@@ -78,7 +78,7 @@ async def _start_round(hall: Hall) -> None:
         await organiser.save_section("Open")
         await organiser.import_pairings("Open", f"table,white,black\n{rows}".encode())
         try:
-            await organiser.assign_in_order("Open")
+            await organiser.assign("Open", {str(table): board for table, board in enumerate(hall.boards, start=1)})
             began = time.perf_counter()
             await organiser.start_round("Open", "1")
         except PendingError:
