@@ -26,7 +26,8 @@ STALL_MS = 250 + HEARTBEAT_MS
 LONG_STALL_MS = 1000
 """A stopped process or a suspended machine. Even a board that seems to have been quiet may have lost something."""
 SLICE_S = 0.005
-BUSY_BEAT_MS = 4
+BUSY_BEAT_MS = 6
+"""An exchange on a bus takes just under two of these. A longer beat saves more CPU, but slows the polls and alerts."""
 _BUSY_READS_A_SECOND = 500
 _WEIGH_EVERY_MS = 250
 _THREAD_GRACE_MS = 50
