@@ -213,6 +213,7 @@ def test_two_arbiters_see_each_other_and_mend_their_entries(venue, visit):
         press(page, "Record")
         expect(page.get_by_role("dialog")).to_have_count(0)
     expect(phone.locator("#toasts")).to_contain_text("a colleague came first. Time penalty · Arbiter B")
+    expect(laptop.locator(".rows li")).to_have_count(4)  # or its withdrawal would be refused as stale
     laptop.locator("li", has_text=re.compile("Time penalty.*Arbiter B")).get_by_role("button").click()
     press(laptop.get_by_role("dialog"), "Withdraw")
     expect(phone.locator("s")).to_have_count(2)
