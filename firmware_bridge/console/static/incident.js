@@ -14,6 +14,8 @@ import { banner, button, card, chip, icon, iconButton } from "./widgets.js";
 import { articleName, clocksText, COLORS, CONFIDENCE, PIECES, placeName, playerName, secondsText } from "./words.js";
 
 const REPLAY_STEP_MS = 900;
+/** No record announces that the disk has caught up, so a turn that lacks some is asked for again. */
+const DISK_RETRY_MS = 2000;
 
 const MISSING = _(
   "Some of this turn's touches and clock presses are not on disk, which is or was full. More may have happened than is listed here.",
@@ -49,7 +51,8 @@ export function incidentPage(parameters) {
 
   function view() {
     const query = { board, game, ply, finding: parameters.finding };
-    const incident = remote.get(query, store.positions.get(board)?.revision);
+    const retry = remote.data?.incomplete ? Math.floor(performance.now() / DISK_RETRY_MS) : 0;
+    const incident = remote.get(query, `${store.positions.get(board)?.revision} ${retry}`);
     const summary = store.boards.get(board) ?? { board, link: "good" };
     const back = parameters.finding ? "#/hall" : href("board", { board, game: parameters.game });
     if (incident === null) return [pageHead(back, placeName(summary)), waiting(remote)];
