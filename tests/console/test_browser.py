@@ -221,6 +221,7 @@ def test_two_arbiters_see_each_other_and_mend_their_entries(venue, visit):
     laptop.get_by_role("link", name="Game", exact=True).click()
     press(laptop, "Pause")
     press(laptop, "Resume")
+    expect(laptop.locator(".rows li", has_text="Play resumed")).to_be_visible()  # until then the buttons may still move
     press(laptop, "Mute alerts")
     laptop.get_by_label("Touched piece").check()
     press(laptop, "Save")
