@@ -15,7 +15,7 @@ from firmware_bridge.feeds.livechess import serve_livechess
 from firmware_bridge.hall import Shown
 from firmware_bridge.model.ledger import BoardLedger
 from firmware_bridge_drivers.placement import START
-from firmware_bridge_drivers.readings import Described, Gap
+from firmware_bridge_drivers.readings import Described, Gap, Position
 from tests.exports.support import pairing
 
 SERIAL = "23946"
@@ -148,6 +148,19 @@ async def test_a_king_in_the_centre_goes_out_unpressed_once_it_cannot_be_the_res
     assert (table.game.moves[-1].san, (await server.boards())[0]["board"]) == ("Kd4", before)
     table.wait(1)
     await client.until(["e3", "a6", "Ke2", "a5", "Kd3", "a4", "Kd4"])
+
+
+async def test_a_move_that_was_worked_out_across_a_gap_is_marked(server, table):
+    client = await server.following()
+    table.play("e4")
+    assert "inferred" not in (await client.until(["e4"]))[-1]
+    table.send(Gap)
+    table.board.push_san("e5")
+    table.wait(5)
+    table.send(Position, table.board.board_fen())
+    table.wait(5)
+    table.play("Nf3")
+    assert (await client.until(["e4", "e5", "Nf3"]))[-1]["inferred"] == [1]
 
 
 async def test_neither_a_slide_nor_a_lifted_piece_nor_the_kings_signal_shows(server, table):
