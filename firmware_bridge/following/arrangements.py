@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import chess
 
 from firmware_bridge.following.line import Step
+from firmware_bridge.following.misfit import Misfit, misfit
 from firmware_bridge.laws.position import Position
 from firmware_bridge.model.inputs import Score
 from firmware_bridge.touches.history import NEVER, History
@@ -12,12 +13,24 @@ from firmware_bridge_drivers.placement import EMPTY, START, differing_squares, t
 
 STANDARD = to_squares(START)
 _MIDDLE = EMPTY * 32
+_MOST_ABSENT = 3
 _CENTRE = (chess.D4, chess.D5, chess.E4, chess.E5)
 
 
 def is_set_up(squares: str) -> bool:
     """Whether 32 pieces stand on the home ranks, rightly or not."""
     return squares[16:48] == _MIDDLE and squares.count(EMPTY) == 32
+
+
+def is_nearly_set_up(squares: str) -> bool:
+    """The same, or the start position less a few pieces: one has been forgotten, or odds are given."""
+    absent = [squares[square] == EMPTY for square in differing_squares(STANDARD, squares)]
+    return is_set_up(squares) or (len(absent) <= _MOST_ABSENT and all(absent))
+
+
+def is_set_up_sideways(squares: str) -> bool:
+    """Whether the armies stand on the a, b, g and h files, as on a board that is turned a quarter round."""
+    return is_set_up("".join(squares[file::8] for file in range(8)))
 
 
 def is_right_set_up(squares: str, chess960: bool) -> bool:
@@ -37,6 +50,13 @@ def wrongly_set_up(squares: str, chess960: bool) -> list[chess.Square]:
     """The squares at fault. In Chess960 that may be White's whole first rank."""
     right = squares[:8] + STANDARD[8:56] + squares[:8].lower() if chess960 else STANDARD
     return differing_squares(right, squares) or list(range(8))
+
+
+def mended_set_ups(squares: str, chess960: bool) -> list[str]:
+    """What a wrong set-up becomes when both sides, or one of them, put it right."""
+    right = squares[:8] + STANDARD[8:56] + squares[:8].lower() if chess960 else STANDARD
+    mended = dict.fromkeys([right, right[:32] + squares[32:], squares[:32] + right[32:]])
+    return [each for each in mended if each != squares]
 
 
 def looks_turned_round(squares: str) -> bool:
@@ -60,9 +80,10 @@ def all_go_home(steps: Sequence[Step]) -> bool:
     return bool(steps) and all(goes_home(step) for step in steps)
 
 
-def only_went_home(recorded: str, sensed: str) -> bool:
-    """Whether no piece has been put anywhere but on a square that it starts a game on."""
-    return all(sensed[square] in (EMPTY, STANDARD[square]) for square in differing_squares(recorded, sensed))
+def pieces_gone_home(fault: Misfit) -> list[int]:
+    """When each extra piece came, if all of them stand on squares that they start a game on."""
+    at_home = all(is_home(spot.piece, spot.square) for spot in fault.extra)
+    return [spot.since_ms for spot in fault.extra] if at_home else []
 
 
 def signalled_result(squares: str) -> Score | None:
@@ -76,6 +97,22 @@ def signalled_result(squares: str) -> Score | None:
 
 def may_begin_a_signal(step: Step) -> bool:
     return step.move.to_square in _CENTRE and step.before.squares[step.move.from_square] in "Kk"
+
+
+def waits_for_the_other_king(fault: Misfit) -> bool:
+    """Whether a king has been set in the centre by no legal move, while the other player signs the scoresheet."""
+    return any(spot.piece in "Kk" and spot.square in _CENTRE for spot in fault.extra)
+
+
+def game_is_ending(position: Position, history: History) -> bool:
+    """Whether a king has left its square, a piece has gone home, or the board is being cleared."""
+    fault = misfit(position, history)
+    kings = any(spot.piece in "Kk" for spot in fault.missing)
+    return (
+        kings
+        or fault.out_of_place >= history.limits.sweep_pieces
+        or any(is_home(spot.piece, spot.square) for spot in fault.extra)
+    )
 
 
 def signalling_kings(position: Position, sensed: str) -> list[chess.Square]:

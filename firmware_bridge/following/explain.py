@@ -134,6 +134,11 @@ class _Search:
         reasons += (prices.MISSING_PIECE,) * len(fault.missing)
         for spot in fault.extra:
             reasons += (prices.STRAY_PIECE if spot.since_ms <= self._rested_ms else prices.PASSING_PIECE,)
+        if self._back and any(self._present.position.squares[spot.square] == spot.piece for spot in fault.extra):
+            reasons += (prices.STILL_STANDS,)
+        if line and any(spot.piece.isupper() == line[0].before.turn for spot in fault.extra):
+            shifted = [spot for spot in fault.missing if any(spot.piece == each.piece for each in fault.extra)]
+            reasons += (prices.LIFTED_SECOND,) * any(spot.since_ms < line[0].landing.lifted_ms for spot in shifted)
         if len(line) > 1:
             reasons += tuple(self._fleeting_landings(line))
         cost = prices.total(reasons)
@@ -187,6 +192,10 @@ class _Search:
                     yield from (
                         (step, (prices.NEVER_SEEN,)) for step in self._steps.taken_unseen(position, stay, began)
                     )
+                    if not line and stay.seen and stay.stood_ms() >= self._limits.rest_ms and began.done_order:
+                        yield from (
+                            (step, (prices.ILLEGAL,)) for step in self._steps.out_of_turn(position, stay, began)
+                        )
                 continue
             if stay.order <= used or must_take not in (None, stay.square) or not self._may_follow(stay, began):
                 continue
@@ -194,7 +203,7 @@ class _Search:
                 if line or self._withdrawn is None or step.after.squares != self._withdrawn.position.squares:
                     yield step, (prices.OUT_OF_ORDER,) * self._disorders(step, began, previous)
             if self._unusual and stay.order > began.order:
-                yield from self._irregular(position, stay, first=not line)
+                yield from self._irregular(position, stay)
         if self._may_pass and self._unusual and not line:
             null = chess.Move.null()
             yield Step(null, position, position.force(null), began, legal=False), (prices.ILLEGAL,)
@@ -259,7 +268,7 @@ class _Search:
         back = next(later, None)
         return back is not None and back.rebound and self._present.position.squares[back.square] == back.new
 
-    def _irregular(self, position: Position, stay: Change, first: bool) -> _Candidates:
+    def _irregular(self, position: Position, stay: Change) -> _Candidates:
         taken = any(
             each.square == stay.square and each.order > stay.order and each.new.isupper() != position.turn
             for each in self._steps.arrivals
@@ -269,7 +278,7 @@ class _Search:
             for step in self._steps.taken_unseen(position, stay, Landing.after(stay.order, stay.t_ms)):
                 if step.move.promotion:
                     yield step, (prices.QUEEN_UNFETCHED,)
-        elif first and stay.seen and (taken or stay.stood_ms() >= self._limits.rest_ms):
+        elif stay.seen and (taken or stay.stood_ms() >= self._limits.rest_ms):
             yield from ((step, (prices.ILLEGAL,)) for step in self._steps.illegal(position, stay))
 
 

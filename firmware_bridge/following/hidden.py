@@ -1,19 +1,22 @@
 """Moves that no scan saw: a short search for a line that leads exactly to the sensed squares."""
 
+from collections.abc import Sequence
+
 import chess
 
 from firmware_bridge.laws.position import Position
+from firmware_bridge.touches.history import History
 from firmware_bridge_drivers.placement import EMPTY
 
 _MOST_POSITIONS = 1500
 
 
-def hidden_moves(start: Position, sensed: str, most_plies: int) -> list[chess.Move] | None:
+def hidden_moves(start: Position, history: History) -> list[chess.Move] | None:
     """The shortest such line, if any. Where moves could have come in another order, it is one of those orders.
 
     Only pieces that are off their squares may move, or the search would explain anything by trips there and back.
     """
-    budget = _MOST_POSITIONS
+    budget, sensed = _MOST_POSITIONS, history.squares
 
     def search(position: Position, plies: int) -> list[chess.Move] | None:
         nonlocal budget
@@ -34,10 +37,25 @@ def hidden_moves(start: Position, sensed: str, most_plies: int) -> list[chess.Mo
                 return [move, *rest]
         return None
 
-    for plies in range(1, most_plies + 1):
+    for plies in range(1, history.limits.hidden_plies + 1):
         if (line := search(start, plies)) is not None:
             return line
     return None
+
+
+def could_be_reordered(start: Position, ucis: Sequence[str]) -> bool:
+    """Whether a player could have made two of his moves the other way round."""
+
+    def ends_at(line: Sequence[str]) -> str | None:
+        position = start
+        for uci in line:
+            if (move := position.parse(uci)) is None:
+                return None
+            position = position.after(move)
+        return position.squares
+
+    swaps = ([*ucis[:at], ucis[at + 2], ucis[at + 1], ucis[at], *ucis[at + 3 :]] for at in range(len(ucis) - 2))
+    return any(ends_at(swapped) == ends_at(ucis) for swapped in swaps)
 
 
 def _differences(position: Position, sensed: str) -> tuple[list[chess.Bitboard], list[int]]:

@@ -27,15 +27,31 @@ STRAY_PIECE = Reason("a piece is at rest where the line has none", 8)
 TAKEN_BACK = Reason("the last move was taken back", 2)
 """Less than a missing piece, so that Nc3 changed to Na3 is seen at once."""
 TWO_TAKEN_BACK = Reason("so was the move before it", 5)
+STILL_STANDS = Reason("its piece still stands where it was played", 4)
+"""A move that was plainly seen is not withdrawn to make sense of another piece."""
 ILLEGAL = Reason("a move was illegal", 5)
 """More than a take-back: if e3 becomes e4, the move was changed, and no second move was made."""
 QUEEN_UNFETCHED = Reason("a pawn was captured on the last rank before it was replaced", 2)
 NEVER_SEEN = Reason("a piece was captured before any scan saw it land", 7)
 """After exd5 Qxd5 between two scans, only the empty e4 shows the first. It must cost less than a stray queen."""
 
+# What a line supposes of a move that no sensor showed landing.
+
+UNSENSED = Reason("a piece landed and was not sensed", 3)
+"""More than a take-back, so that ...Nf6 changed to ...Nh6 while White holds a piece stays one changed move."""
+UNSENSED_AGAIN = Reason("it had not been sensed on the square that it left either", 2)
+UNDERPROMOTED = Reason("the new piece was no queen", 2)
+OFF_THE_PATH = Reason("the piece was not seen going that way", 1)
+MOVED_ON = Reason("a piece that showed at last had moved again, and was not just centred", 3)
+"""More than any doubt about its path, so that it takes a press or a reply to make a move of it."""
+PRESS_UNEXPLAINED = Reason("the clock was pressed with no move", 8)
+
 # What a line supposes of the hands.
 
+
 OUT_OF_ORDER = Reason("a reply overtook the move that it answers, or a piece left its square late", 3)
+LIFTED_SECOND = Reason("another piece of the player's was lifted first, and stands elsewhere too", 1)
+"""If Qd3 topples the d4 pawn on to d5, both shifts are legal moves. The queen's was the one that he meant."""
 WENT_ON = Reason("the piece showed on another square before the reply landed", 6)
 """A rook that shows on a2 and then on a3 before ...h6 slid there. It did not play Ra2 h6 Ra3."""
 PASSED_THROUGH = Reason("the piece went on at once, and so did the reply between", 2)

@@ -3,9 +3,10 @@
 import chess
 
 from firmware_bridge.following.arrangements import all_go_home, may_begin_a_signal, no_signal_at, signalled_result
-from firmware_bridge.following.line import Line, Step
+from firmware_bridge.following.line import Landing, Line, Step
 from firmware_bridge.following.misfit import Misfit, Spot, is_half_made
 from firmware_bridge.touches.history import NEVER, History
+from firmware_bridge_drivers.placement import EMPTY
 
 _ANSWERED = 3
 """Plies on top of a move that settle it with no waiting."""
@@ -44,6 +45,16 @@ def settles_at(line: Line, history: History, count: int, now_ms: int) -> int:
     return max(due_ms, step.landing.t_ms + wait_ms)
 
 
+def retraced_at(line: Line, last: Landing, history: History) -> int:
+    """When pieces that go back the way they came can no longer be the start of analysis, or of a new set-up.
+
+    `last` is the landing of the last recorded move. A change of mind comes soon after it, and the end of a game later.
+    """
+    limits, still_ms = history.limits, history.changes[-1].t_ms if history.changes else history.reset_ms
+    quick = line.back == len(line.steps) == 1 and line.steps[0].landing.t_ms - last.t_ms < limits.take_back_ms
+    return still_ms + (limits.homeward_ms if quick else limits.take_back_ms)
+
+
 def _undisputed_at(line: Line, history: History, now_ms: int) -> int:
     """Pieces that the line leaves unexplained hold it up: they may be the start of a sweep, or of an illegal move."""
     limits = history.limits
@@ -62,8 +73,6 @@ def _undisputed_at(line: Line, history: History, now_ms: int) -> int:
         due_ms = max(due_ms, no_signal_at(history, line.turn.began.order))
         if line.steps:  # a piece that is only passing must not overturn the record
             due_ms = max(due_ms, line.steps[-1].landing.t_ms + limits.dropout_ms + 1)
-        if all_go_home(line.steps):  # perhaps the pieces are being set up again
-            due_ms = max(due_ms, history.changes[-1].t_ms + limits.homeward_ms)
     for spot in extra:
         old = bool(line.steps) and spot.since_ms <= line.steps[0].landing.t_ms - limits.disorder_ms
         rested = spot.since_ms + limits.rest_ms <= now_ms
@@ -81,9 +90,10 @@ def is_doubtful(line: Line, history: History, index: int) -> bool:
     step = line.steps[index]
     if not step.legal or step.stay is None:
         return True
+    leaving = step.stay.leaving()
     if index + 1 == len(line.steps):
-        return False
-    reply, leaving = line.steps[index + 1], step.stay.leaving()
+        return leaving is not None and leaving.new == EMPTY and step.stay.stood_ms() <= history.limits.slide_ms
+    reply = line.steps[index + 1]
     if leaving is None or reply.move.to_square == step.stay.square:
         return False
     return leaving.order < reply.landing.order and leaving.t_ms - step.stay.t_ms <= history.limits.slide_ms

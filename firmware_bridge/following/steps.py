@@ -3,9 +3,11 @@
 from collections.abc import Iterator
 
 import chess
+from msgspec.structs import replace
 
+from firmware_bridge.following.arrangements import waits_for_the_other_king
 from firmware_bridge.following.line import Landing, Step, Turn
-from firmware_bridge.following.misfit import Spot, misfit
+from firmware_bridge.following.misfit import Spot, is_half_made, misfit
 from firmware_bridge.laws.position import Position, on_last_rank
 from firmware_bridge.touches.history import NEVER, Change, History, Mark
 from firmware_bridge_drivers.placement import EMPTY
@@ -56,6 +58,15 @@ class Steps:
             unfinished = position.victim(move) not in (None, stay.square) and not also
             if (unfinished or not position.allows(move)) and (landing := _landing([stay], [lift])) is not None:
                 yield Step(move, position, position.force(move, also), landing, stay, legal=False)
+
+    def out_of_turn(self, position: Position, stay: Change, began: Landing) -> Iterator[Step]:
+        """A second move in a row, with another piece. One that fell as the first move landed was only displaced."""
+        lifts = [lift for lift, _ in self._origins(position, stay)]
+        since_ms = began.t_ms + self._history.limits.to_the_clock_ms
+        if any(lift.t_ms > since_ms and lift.stay_ms < began.lifted_ms for lift in lifts):
+            for step in self.legal(position.force(chess.Move.null()), stay):
+                if step.lift is not None and step.lift.t_ms > since_ms and step.lift.stay_ms < began.lifted_ms:
+                    yield replace(step, legal=False)
 
     def as_it_stands(self, position: Position, missing: list[Spot], landed: list[Spot]) -> Step | None:
         """An illegal move that is more than one piece's shift: two pieces moved, or one changed for another."""
@@ -195,6 +206,22 @@ def pressed_step(turn: Turn, history: History, press_ms: int, missing: list[Spot
     lifted_since = step.stay.stood_at(max(press_ms, step.stay.t_ms))
     victims = map(step.after.victim, step.after.legal_moves())
     return step if lifted_since or step.move.to_square in victims else None
+
+
+def unanswered_offence(turn: Turn, history: History, clockless: bool) -> Step | None:
+    """An offence that stands on the board with no press and no reply to complete it.
+
+    That is a second move in a row, or where there is no clock to press, an illegal move.
+    """
+    position, steps, fault = turn.position, Steps(history, turn.began.order), misfit(turn.position, history)
+    if waits_for_the_other_king(fault) or is_half_made(position, fault):
+        return None
+    for stay in reversed(steps.arrivals):
+        if stay.seen and history.squares[stay.square] == stay.new != position.squares[stay.square]:
+            if stay.new.isupper() != position.turn:
+                return next(steps.out_of_turn(position, stay, turn.began), None)
+            return next(steps.illegal(position, stay), None) if clockless else None
+    return None
 
 
 def first_landing(step: Step, began: Landing, history: History) -> Landing:

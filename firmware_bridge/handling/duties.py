@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from msgspec import Struct
 
-from firmware_bridge.handling.kinds import Handling
+from firmware_bridge.handling.kinds import Handling, Meaning
 from firmware_bridge.laws.duty import Contact, Obligation, obligation
 from firmware_bridge.laws.position import Position
 
@@ -47,7 +47,7 @@ def distinct(evidence: list[Handling]) -> list[Handling]:
         return evidence
     firsts: dict[object, Handling] = {}
     for each in evidence:
-        firsts.setdefault((each.move is None, each.square, each.piece, each.binds), each)
+        firsts.setdefault((each.move is None, each.square, each.piece, each.binds, each.meaning is Meaning.BRIEF), each)
     ranked = sorted(firsts.values(), key=lambda each: not each.binds)[:_MOST_EVIDENCE]
     return sorted(ranked, key=lambda each: each.t_ms)
 

@@ -79,8 +79,9 @@ def _move_begun_by(
                 away_ms = min(back.t_ms if back else NEVER, leaving.t_ms) - max(lift.t_ms, stay.t_ms)
                 origins.append((-away_ms, lift.order, lift.square))
     squares = [square for _, _, square in sorted(origins)]
-    if promotes and stay.new != pawn and step is not None:  # the new piece may come before the pawn goes
-        squares.append(step.move.from_square)
+    if promotes and stay.new != pawn:  # the new piece may come before the pawn goes
+        squares += [] if step is None else [step.move.from_square]
+        squares += position.board.pieces(chess.PAWN, position.turn) if stay.new not in "Kk" and not origins else []
     for origin in squares:
         moves = position.legal_moves(chess.BB_SQUARES[origin] | (position.board.kings if stay.new in "Rr" else 0))
         if fixed := moves_fixed_by(position, Contact(stay.square, stay.new, origin), moves):

@@ -37,9 +37,13 @@ class Position:
     move's `san` only when asked.
     """
 
-    __slots__ = ("_board", "_checked", "_following", "_legal", "_reached_by", "_san", "squares", "turn")
+    __slots__ = ("_board", "_checked", "_following", "_legal", "_reached_by", "_san", "disguised", "squares", "turn")
 
-    def __init__(self, squares: str, turn: chess.Color, board: chess.Board | None, san: str = "") -> None:
+    def __init__(
+        self, squares: str, turn: chess.Color, board: chess.Board | None, san: str = "", disguised: int = 0
+    ) -> None:
+        self.disguised = disguised
+        """The squares of pawns that were left on the last rank. `squares` shows a pawn there, and `board` a queen."""
         self.squares = squares
         self.turn = turn
         self._board = board
@@ -91,7 +95,7 @@ class Position:
         passed = board.ep_square
         return " ".join(
             (
-                to_placement(self.squares),
+                board.board_fen() if self.disguised else to_placement(self.squares),
                 "w" if board.turn else "b",
                 _castling_field(board),
                 chess.SQUARE_NAMES[passed] if passed is not None and board.has_legal_en_passant() else "-",
@@ -204,19 +208,38 @@ class Position:
     def after(self, move: chess.Move) -> "Position":
         later = Position(replaced(self.squares, self.effect(move)), not self.turn, None)
         later._reached_by = self.board, move
+        if self.disguised:
+            later.disguised = carried(self.disguised, move)
         return later
 
-    def jump(self, squares: str, turn: chess.Color, san: str = "--") -> "Position":
+    def with_disguises(self, disguised: chess.Bitboard) -> "Position":
+        """The same position, in which just these queens show as pawns."""
+        shown = {
+            at: letter(chess.PAWN if disguised >> at & 1 else chess.QUEEN, self.squares[at].isupper())
+            for at in chess.scan_forward(self.board.queens)
+        }
+        return Position(replaced(self.squares, shown), self.turn, self.board, self.san, disguised & self.board.queens)
+
+    def is_illegal(self) -> bool:
+        """As Appendix A.5.4 means it: both kings are in check, or a pawn stands on the last rank."""
+        both = self.in_check and self.board.was_into_check()
+        return both or "P" in self.squares[56:] or "p" in self.squares[:8]
+
+    def jump(self, squares: str, turn: chess.Color, san: str = "--", disguised: int | None = None) -> "Position":
         """Go on from squares that no legal move leads to. Castling rights survive where king and rook have stayed."""
         board = self.board.copy(stack=False)
         board.set_board_fen(to_placement(squares))
+        queens = chess.scan_forward(self.disguised if disguised is None else disguised)
+        disguised = sum(1 << square for square in queens if squares[square] in "Pp")
+        for square in chess.scan_forward(disguised):
+            board.set_piece_at(square, chess.Piece(chess.QUEEN, squares[square] == "P"))
         for square, (old, new) in enumerate(zip(self.squares, squares, strict=True)):
             if old != new:
                 home = chess.BB_RANK_1 if old == "K" else chess.BB_RANK_8 if old == "k" else chess.BB_SQUARES[square]
                 board.castling_rights &= ~home
         board.fullmove_number += turn and not board.turn
         board.turn, board.ep_square, board.halfmove_clock = turn, None, 0
-        return Position(squares, turn, board, san)
+        return Position(squares, turn, board, san, disguised)
 
     def force(self, move: chess.Move, also: dict[chess.Square, str] | None = None) -> "Position":
         """Play an illegal move, or with the null move none. `also` changes further squares."""
@@ -229,7 +252,15 @@ class Position:
         link = "-" if self.squares[move.to_square] == EMPTY else "x"
         promoted = f"={landed.upper()}" if move.promotion else ""
         origin, target = chess.SQUARE_NAMES[move.from_square], chess.SQUARE_NAMES[move.to_square]
-        return self.jump(squares, not self.turn, f"{name}{origin}{link}{target}{promoted}")
+        left = landed in "Pp" and on_last_rank(move.to_square, self.turn)  # it becomes a queen (Article 7.5.2)
+        disguised = carried(self.disguised, move) | left << move.to_square
+        return self.jump(squares, not self.turn, f"{name}{origin}{link}{target}{promoted}", disguised)
+
+
+def carried(squares: chess.Bitboard, move: chess.Move) -> chess.Bitboard:
+    """Where the pieces on these squares are after the move."""
+    moved = squares >> move.from_square & 1
+    return squares & ~(1 << move.from_square | 1 << move.to_square) | moved << move.to_square if move else squares
 
 
 def repetition_key(fen: str) -> str:

@@ -22,6 +22,7 @@ class Rule(Enum):
     CLAIM_LOST = auto()
     FLAG = auto()
     WRONG_SET_UP = auto()
+    BOARD_TURNED = auto()
     ILLEGAL_MOVE = auto()
     PAWN_LEFT = auto()
     PRESS_WITHOUT_MOVE = auto()
@@ -31,6 +32,7 @@ class Rule(Enum):
     DRAW_CLAIM_LOST = auto()
     FIVEFOLD = auto()
     SEVENTY_FIVE_MOVES = auto()
+    ILLEGAL_POSITION = auto()
 
 
 RELEASE_RULES = (Rule.RELEASED, Rule.KING_RELEASED, Rule.PROMOTION_PIECE)
@@ -50,6 +52,7 @@ _IN_2023 = {
     Rule.CLAIM_LOST: "4.8",
     Rule.FLAG: "6.9",
     Rule.WRONG_SET_UP: "7.2.1",
+    Rule.BOARD_TURNED: "7.2.2",
     Rule.ILLEGAL_MOVE: "7.5.1",
     Rule.PAWN_LEFT: "7.5.2",
     Rule.PRESS_WITHOUT_MOVE: "7.5.3",
@@ -59,6 +62,7 @@ _IN_2023 = {
     Rule.DRAW_CLAIM_LOST: "9.4",
     Rule.FIVEFOLD: "9.6.1",
     Rule.SEVENTY_FIVE_MOVES: "9.6.2",
+    Rule.ILLEGAL_POSITION: "A.5.4",
 }
 # Only Article 4 is renumbered: we have no checked source for the rest of the 2001 text.
 _IN_2001 = _IN_2023 | {

@@ -115,6 +115,7 @@ class GameLedger:
                 self.duties[record.ply] = record
             case Retract():
                 del self.moves[record.ply - 1 :]
+                self.start = replace(self.start, fen=record.fen) if self.start and record.fen else self.start
                 self.presses = {ply: press for ply, press in self.presses.items() if ply < record.ply}
                 self.duties = {ply: duty for ply, duty in self.duties.items() if ply <= record.ply}
             case Finding():

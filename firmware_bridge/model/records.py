@@ -14,12 +14,12 @@ from firmware_bridge.model.settings import Confidence, Kind, Manner, Play, Rules
 from firmware_bridge_drivers.readings import Capabilities
 
 Phase = Literal["waiting", "playing", "paused", "restoring", "finished"]
-Limit = Literal["hands", "short-lifts", "untimed", "order", "gap", "flicker", "no-clock"]
+Limit = Literal["hands", "short-lifts", "untimed", "order", "gap", "flicker", "no-clock", "unnamed"]
 """Something that the sensors could not see. `wording.limit_text` puts it in words."""
 Refusal = Literal[
     "already-ruled", "unknown-finding", "unknown-ruling", "other-game", "no-game", "incomplete", "invalid", "stale"
 ]
-Ending = Literal["checkmate", "stalemate", "kings", "arbiter"]
+Ending = Literal["checkmate", "stalemate", "kings", "arbiter", "dead-position"]
 Values = dict[str, str | int | float | list[str]]
 
 
@@ -62,6 +62,14 @@ class Evidence(msgspec.Struct, frozen=True):
     """True if an arbiter found that the piece was touched. Its time is then that of the ruling."""
 
 
+class RivalLine(msgspec.Struct, frozen=True):
+    """Other moves that fit the sensors. They end at the ply of the move that carries them."""
+
+    moves: tuple[str, ...]
+    cost: int
+    """How much less likely they are than the record's. 0 is as likely."""
+
+
 class Move(Line, frozen=True, tag="move"):
     ply: int
     uci: str
@@ -84,6 +92,9 @@ class Move(Line, frozen=True, tag="move"):
         number = int(self.fen.rpartition(" ")[2])
         return f"{number}. {self.san}" if self.player == "white" else f"{number - 1}... {self.san}"
 
+    rivals: tuple[RivalLine, ...] = ()
+    """While the last move has any, the record may yet change to one of them."""
+
     @property
     def guessed(self) -> bool:
         return self.inferred and not self.entered
@@ -91,6 +102,8 @@ class Move(Line, frozen=True, tag="move"):
 
 class Retract(Line, frozen=True, tag="retract"):
     ply: int
+    fen: str | None = None
+    """With ply 1, the start position once a wrong set-up has been put right."""
 
 
 class Finding(Line, frozen=True, tag="finding"):
@@ -180,6 +193,8 @@ class State(Line, frozen=True, tag="state"):
     model: str = ""
     serial: str = ""
     capabilities: Capabilities = Capabilities()
+    perhaps_over: bool = False
+    """While playing, the game seems to be over, so moves are held off the record until a press or an arbiter says."""
 
 
 class InForce(Line, frozen=True, tag="settings"):

@@ -16,6 +16,7 @@ Kind = Literal[
     "touch-move",
     "released-piece",
     "out-of-turn",
+    "adjustment",
     "two-hands",
     "illegal-move",
     "wrong-setup",
@@ -36,7 +37,7 @@ class Thresholds(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     """The defaults for standard play. `settings.toml`, beside this file, says what each one means."""
 
     dropout_ms: Brief = 500
-    touch_ms: Brief = 1200
+    touch_ms: Brief = 1500
     centring_ms: Brief = 1000
     centring_window_ms: Brief = 2000
     rook_first_ms: Brief = 500
@@ -45,19 +46,38 @@ class Thresholds(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     adjust_next_ms: Brief = 3000
     out_of_turn_ms: Brief = 1500
     out_of_turn_alert_from: Annotated[int, Meta(ge=0, le=100)] = 0
+    run_pieces: Annotated[int, Meta(ge=2, le=32)] = 3
+    before_game_ms: Long = 30_000
+    toppled_ms: Brief = 200
+    to_the_clock_ms: Brief = 1000
+    straightening_ms: Brief = 1500
+    straightening_window_ms: Brief = 5000
+    adjust_late_ms: Brief = 1000
+    unstarted_plies: Annotated[int, Meta(ge=0, le=1000)] = 10
     slide_ms: Brief = 1250
     rest_ms: Brief = 1400
     release_ms: Brief = 2500
     homeward_ms: Brief = 2000
+    take_back_ms: Brief = 6000
     press_grace_ms: Brief = 1000
     late_press_ms: Brief = 3000
     signal_ms: Brief = 5000
+    slow_signal_ms: Long = 30_000
+    press_back_ms: Brief = 3000
+    claim_window_ms: Long = 30_000
+    claim_wait_ms: Brief = 8000
     disorder_ms: Brief = 3000
     mismatch_ms: Long = 9500
     missing_ms: Long = 60_000
     sweep_pieces: Annotated[int, Meta(ge=2, le=32)] = 4
     new_game_ply: Annotated[int, Meta(ge=1, le=100)] = 5
     hidden_plies: Annotated[int, Meta(ge=2, le=8)] = 6
+    unsensed_ms: Long = 10_000
+    going_home_ms: Long = 10_000
+    new_position_ms: Long = 15_000
+    unrecorded_plies: Annotated[int, Meta(ge=2, le=100)] = 4
+    blink_times: Annotated[int, Meta(ge=2, le=100)] = 4
+    blink_plies: Annotated[int, Meta(ge=2, le=100)] = 10
     flicker_changes: Annotated[int, Meta(ge=4, le=20)] = 4
     flicker_window_ms: Brief = 2000
     link_alert_ms: Long = 10_000

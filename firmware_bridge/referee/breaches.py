@@ -15,6 +15,14 @@ from firmware_bridge.model.records import Values
 from firmware_bridge.referee.drafts import Cause, Draft
 
 _DUTIES = {Rule.KING_THEN_ROOK: "castle", Rule.KING_RELEASED: "castle", Rule.CASTLING_ILLEGAL: "king"}
+_EXCUSES = {
+    Meaning.BEFORE_THE_GAME: "before-the-game",
+    Meaning.KNOCKED: "knocked",
+    Meaning.RUN: "run",
+    Meaning.TOPPLED: "toppled",
+    Meaning.SET_STRAIGHT: "set-straight",
+}
+_MOST_OF_A_RUN = 32
 
 
 def of_a_legal_move(step: Step, handled: Handled, scan_ms: int, rook_first_ms: int) -> tuple[list[Draft], Bond | None]:
@@ -52,11 +60,27 @@ def _article_four(
     firm = firm_bond(step.before, evidence, scan_ms, castled)
     if step.move not in firm.duty.permitted:
         return [breach(step.before, firm, step)], firm
-    if len(firm.touches) < len(evidence):
-        possible = bond(step.before, evidence, scan_ms, castled)
+    brief = [each for each in evidence if each.binds or each.meaning not in _EXCUSES]
+    for weaker in (brief, evidence):
+        possible = bond(step.before, weaker, scan_ms, castled) if len(firm.touches) < len(weaker) else firm
         if step.move not in possible.duty.permitted:
-            return [replace(breach(step.before, possible, step), alert=False, confidence="possible")], None
+            draft = replace(breach(step.before, possible, step), alert=False, confidence="possible")
+            excused = [each.meaning for each in (possible.cause, *possible.touches) if each.meaning in _EXCUSES]
+            if excused:
+                draft.values["excuse"] = _EXCUSES[excused[0]]
+            return [draft], None
     return [], None
+
+
+def with_the_run(drafts: list[Draft], run: Sequence[Handling], player: chess.Color) -> list[Draft]:
+    """A run leaves one finding that names all its pieces: the one that it excuses, or else one of its own."""
+    squares = list(dict.fromkeys(chess.SQUARE_NAMES[each.square] for each in run))
+    for draft in drafts:
+        if any(each.meaning is Meaning.RUN for each in draft.touches):
+            draft.values |= {"squares": squares, "excuse": _EXCUSES[Meaning.RUN]}
+            return drafts
+    own = Draft("adjustment", Cause.RUN, {"squares": squares}, Rule.ADJUSTING, player, confidence="possible")
+    return [*drafts, replace(own, touches=run[:_MOST_OF_A_RUN], limits=("hands",))]
 
 
 def breach(position: Position, broken: Bond, step: Step | None) -> Draft:
@@ -81,6 +105,8 @@ def breach(position: Position, broken: Bond, step: Step | None) -> Draft:
             values |= {"other": partner.piece, "other_square": chess.SQUARE_NAMES[partner.square]}
             if rule is Rule.ONE_OF_EACH:
                 values["duty"] = "take"
+    if touch.color != position.turn and touch.span_ms is not None:
+        values["either"] = 1
     if step is not None:
         values["played"] = played(step)
     return Draft(
@@ -116,7 +142,10 @@ def of_a_press(color: chess.Color, landed: bool) -> Draft:
 
 
 def of_an_illegal_move(step: Step, check_ignored_before: bool) -> Draft:
-    """A check that nobody has noticed makes every move illegal, and only the first of them calls an arbiter."""
+    """A check that nobody has noticed makes every move illegal, and only the first of them calls an arbiter.
+
+    Nor is anyone called for ignoring a check from what still looks like a pawn.
+    """
     position, move = step.before, step.move
     if not move:
         return of_a_press(position.turn, landed=False)
@@ -126,8 +155,13 @@ def of_an_illegal_move(step: Step, check_ignored_before: bool) -> Draft:
         return Draft("illegal-move", Cause.UNPROMOTED, values, Rule.PAWN_LEFT, position.turn, alert=True)
     exposed = position.board.is_pseudo_legal(move) and position.squares[move.to_square] not in "Kk"
     exposed = exposed and step.after.board.was_into_check()
+    check_ignored_before |= bool(position.disguised and not position.board.checkers_mask() & ~position.disguised)
     cause, alert = Cause.IN_CHECK if exposed else Cause.ILLEGAL, not (exposed and check_ignored_before)
     return Draft("illegal-move", cause, values, Rule.ILLEGAL_MOVE, position.turn, alert)
+
+
+def of_a_second_move(step: Step) -> Draft:
+    return Draft("illegal-move", Cause.SECOND_MOVE, {"played": played(step)}, Rule.ILLEGAL_MOVE, step.before.turn, True)
 
 
 def queen_owed(step: Step) -> list[Handling]:
@@ -149,7 +183,7 @@ def out_of_turn(lift: Handling, player: chess.Color, count: int, alert_from: int
     return Draft(
         "out-of-turn",
         Cause.ADJUSTED_OUT_OF_TURN if announced else Cause.OUT_OF_TURN,
-        values | {"seconds": (lift.span_ms or 0) / 1000, "count": count},
+        values | {"seconds": (lift.span_ms or 0) / 1000, "count": count} | ({} if announced else {"either": 1}),
         Rule.ADJUSTING,
         player,
         alert=0 < alert_from <= count,

@@ -1,28 +1,28 @@
 """Last resorts, where the changes that were seen explain nothing: hidden moves, or a return to an earlier position."""
 
-from firmware_bridge.following.arrangements import no_signal_at, only_went_home
-from firmware_bridge.following.hidden import hidden_moves
+from collections.abc import Sequence
+
+from firmware_bridge.following.arrangements import no_signal_at
+from firmware_bridge.following.hidden import could_be_reordered, hidden_moves
 from firmware_bridge.following.line import Line, Step
-from firmware_bridge.laws.rule_book import Rule
 from firmware_bridge.referee.deadlines import Deadlines
-from firmware_bridge.referee.drafts import Cause, Draft
-from firmware_bridge.referee.incidents import standing_incident
 from firmware_bridge.referee.judge import Judge
 from firmware_bridge.referee.scoresheet import Scoresheet
-from firmware_bridge.referee.writer import RecordWriter
-from firmware_bridge.touches.history import NEVER, History
-from firmware_bridge_drivers.placement import to_placement
+from firmware_bridge.touches.history import NEVER, Change, History
+from firmware_bridge_drivers.placement import EMPTY, to_placement
 
 _MOST_PLIES_BACK = 300
 
 
 class CatchUp:
-    def __init__(self, sheet: Scoresheet, judge: Judge, out: RecordWriter, history: History, time: Deadlines) -> None:
-        self._sheet, self._judge, self._out, self._history, self._time = sheet, judge, out, history, time
+    def __init__(self, sheet: Scoresheet, judge: Judge, history: History, time: Deadlines) -> None:
+        self._sheet, self._judge, self._history, self._time = sheet, judge, history, time
         self.due_ms = NEVER
         self._unseen_through = 0
         self._across_a_gap = False
         self._searched = ""
+        self.guessing_from: int | None = None
+        """The ply from which moves may be guessed, until the arbiter has been told of them."""
         self.unsettled: Step | None = None
         """A move that stood when the link was lost, too briefly to tell it from a slide."""
 
@@ -30,6 +30,11 @@ class CatchUp:
         """The changes so far may hide whole moves: they came in a gap or a pause, or between two scans."""
         self._across_a_gap = across_a_gap or self.blind
         self._unseen_through = self._history.order
+        self.guessing_from = self.guessing_from or self._sheet.ply
+
+    def changed_at_once(self, changes: Sequence[Change]) -> None:
+        if len({each.old.isupper() for each in changes if each.old != EMPTY}) == 2:  # both players have been at work
+            self.missed_changes(across_a_gap=False)
 
     @property
     def blind(self) -> bool:
@@ -46,33 +51,34 @@ class CatchUp:
             if not (line.steps or line.back):
                 self._unseen_through = 0
             return False
-        if not (extra or unseen):
-            return False
-        last = next((each for each in reversed(self._history.changes) if not each.flicker), None)
-        rest_at_ms = last.t_ms + self._history.limits.rest_ms if last and last.seen else 0
-        if rest_at_ms > self._time.now_ms:
-            self.due_ms = rest_at_ms
+        if unseen and (rest_ms := self._rests_at()) > self._time.now_ms:
+            self.due_ms = rest_ms
             return extra and self.blind and self._infer(rested=False)
-        return (unseen and self._infer(rested=True)) or (extra and self._go_back(last.t_ms if last else 0))
+        return unseen and self._infer(rested=True)
+
+    def _rests_at(self) -> int:
+        last = next((each for each in reversed(self._history.changes) if not each.flicker), None)
+        return last.t_ms + self._history.limits.rest_ms if last and last.seen else 0
 
     def _resume(self, step: Step) -> bool:
         """Record it if its piece still stands there, or if only a line that begins with it explains the board."""
         self.unsettled = None
-        sheet, squares, plies = self._sheet, self._history.squares, self._history.limits.hidden_plies
+        sheet, history = self._sheet, self._history
         if step.before.squares != sheet.position.squares or not self.blind:
             return False
-        stands = squares[step.move.to_square] == step.after.squares[step.move.to_square]
-        if not stands and (hidden_moves(step.before, squares, plies) or not hidden_moves(step.after, squares, plies)):
+        target = step.move.to_square
+        stands = history.sensed[target] == history.project(step.after.squares)[target]
+        if not stands and (hidden_moves(step.before, history) or not hidden_moves(step.after, history)):
             return False
         self._judge.play(Step(step.move, sheet.position, step.after, sheet.turn.began))
         return True
 
     def _infer(self, rested: bool) -> bool:
-        sheet, squares = self._sheet, self._history.squares
-        question = f"{sheet.ply}{squares}"
+        sheet = self._sheet
+        question = f"{sheet.ply}{self._history.squares}"
         if question == self._searched:
             return False
-        moves = hidden_moves(sheet.position, squares, self._history.limits.hidden_plies)
+        moves = hidden_moves(sheet.position, self._history)
         if not moves:
             self._searched = question
             return False
@@ -81,24 +87,36 @@ class CatchUp:
             self._judge.play(Step(move, sheet.position, sheet.position.after(move), landing))
         return rested or len(moves) > 1
 
-    def _go_back(self, still_since_ms: int) -> bool:
-        sheet, judge = self._sheet, self._judge
-        placement = to_placement(self._history.squares) + " "
-        nearest = sheet.ply - len(sheet.turns)  # the open turns are for `explain` to revise
-        for ply in range(nearest, max(0, sheet.ply - _MOST_PLIES_BACK), -1):
-            if (sheet.game.fen_before(ply) or "").startswith(placement):
-                plies = sheet.ply - ply
-                mends = standing_incident(sheet.game, ply, sheet.ply - 1) is not None
-                sure_ms = no_signal_at(self._history, sheet.turn.began.done_order)
-                if not mends and only_went_home(sheet.position.squares, self._history.squares):  # perhaps a set-up
-                    sure_ms = max(sure_ms, still_since_ms + self._history.limits.disorder_ms)
-                if sure_ms > self._time.now_ms:
-                    self.due_ms = sure_ms
-                    return False
-                judge.withdraw(plies)
-                if not mends:
-                    self._out.close(
-                        self._out.file(Draft("mismatch", Cause.TAKEN_BACK, {"count": plies}, Rule.DISPLACED))
-                    )
-                return True
-        return False
+    def report_guesses(self) -> None:
+        """Two hidden plies have one order. Of more, 1.e4 e5 2.Nf3 may have been 1.Nf3 e5 2.e4."""
+        sheet, first = self._sheet, self.guessing_from
+        if first is None or self._unseen_through > sheet.turn.began.done_order:
+            return
+        self.guessing_from = None
+        guessed = [move for move in sheet.game.moves[first - 1 :] if move.guessed]
+        if len(guessed) > 2:
+            ucis = [move.uci for move in sheet.game.moves[guessed[0].ply - 1 : guessed[-1].ply]]
+            unordered = could_be_reordered(sheet.position_before(guessed[0].ply), ucis)
+            self._judge.ask_for_the_scoresheet(guessed[0].ply, len(guessed), unordered)
+
+    def taken_back_to(self, line: Line) -> int | None:
+        """The ply to which the pieces have gone back, beyond the turns that `explain` may revise."""
+        if not (line.fault.extra or (line.back and line.steps) or not all(step.legal for step in line.steps)):
+            return None
+        sheet = self._sheet
+        if (ply := self.earlier_ply(self._history.sensed, sheet.ply - len(sheet.turns))) is None:
+            return None
+        sure_ms = max(self._rests_at(), no_signal_at(self._history, sheet.turn.began.done_order))
+        if sure_ms <= self._time.now_ms:
+            return ply
+        self.due_ms = min(self.due_ms, sure_ms)
+        return None
+
+    def earlier_ply(self, sensed: str, nearest: int) -> int | None:
+        """The latest ply, up to `nearest`, before which the pieces stood so."""
+        game, history, placement = self._sheet.game, self._history, to_placement(sensed) + " "
+        for ply in range(nearest, max(0, nearest - _MOST_PLIES_BACK), -1):
+            fen = game.fen_before(ply) or ""
+            if fen.startswith(placement) if history.named else history.would_read(fen) == sensed:
+                return None if history.project(self._sheet.position.squares) == sensed else ply
+        return None

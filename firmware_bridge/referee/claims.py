@@ -3,12 +3,14 @@
 import chess
 from msgspec.structs import replace
 
+from firmware_bridge.following.arrangements import game_is_ending
 from firmware_bridge.handling.classify import classify, touched_at
 from firmware_bridge.laws.rule_book import Rule, rule_cited
 from firmware_bridge.model.ledger import CLAIMABLE
 from firmware_bridge.model.records import Finding
 from firmware_bridge.referee.deadlines import Deadlines
 from firmware_bridge.referee.drafts import Cause, Draft, cause_of
+from firmware_bridge.referee.incidents import Standing, incidents
 from firmware_bridge.referee.regulations import Regulations
 from firmware_bridge.referee.scoresheet import Scoresheet
 from firmware_bridge.referee.writer import COLORS, RecordWriter
@@ -23,12 +25,18 @@ class Claims:
         self, sheet: Scoresheet, out: RecordWriter, history: History, rules: Regulations, due: Deadlines
     ) -> None:
         self._sheet, self._out, self._history, self._rules, self._due = sheet, out, history, rules, due
-        due.claims = NEVER
+        due.claims = due.stop_as_claim = NEVER
+        self._lost: list[Finding] = []
+        """Claims that a touch has ended in this turn. They return if it proves to be the first of a run."""
         self.at_risk: list[Finding] = []
         """Findings whose claim is open and can still be lost."""
         self.draws = bool(out.active("draw-claim"))
         """Whether a draw could be claimed when this turn began."""
         self.recall()
+
+    @property
+    def watchful(self) -> bool:
+        return bool(self.at_risk or self.draws or self._lost)
 
     def recall(self) -> None:
         game = self._sheet.game
@@ -46,6 +54,7 @@ class Claims:
                 self._due.claims = self._due.now_ms
 
     def moved(self, color: chess.Color) -> None:
+        self._lost = []
         for finding in [each for each in self.at_risk if each.player != COLORS[color]]:
             self._forfeit(finding)
 
@@ -57,13 +66,16 @@ class Claims:
         claimant, book = COLORS[self._sheet.position.turn], self._rules.book
         losing = [each for each in self.at_risk if each.player != claimant and book.touch_ends_claim(each.kind)]
         draws = [each for each in self._out.active("draw-claim") if cause_of(each) is not Cause.DRAW_CLAIM_LOST]
-        if not (losing or draws):
+        if not (losing or self.draws or self._lost):
             return
         handled = classify(self._sheet.circumstances(), None, self._history, self._due.now_ms)
         touched_ms = touched_at(handled, self._sheet.position.turn, self._rules.limits)
         if touched_ms > self._due.now_ms:
             self._due.claims = touched_ms
+            if touched_ms == NEVER and handled.run:
+                self._restore(draws_lost=self.draws and not draws)
             return
+        self._lost += losing
         for finding in losing:
             self._forfeit(finding)
         for finding in draws:
@@ -71,6 +83,36 @@ class Claims:
                 "draw-claim", Cause.DRAW_CLAIM_LOST, finding.values, rule_cited(finding.article), ply=finding.ply
             )
             self._out.file(replace(lost, player=self._sheet.position.turn), finding)
+
+    def _restore(self, draws_lost: bool) -> None:
+        for finding in self._lost:
+            self._out.claim(finding, open=True)
+        self.at_risk, self._lost = self.at_risk + self._lost, []
+        if draws_lost:
+            self.count_draws()
+
+    def clock_stopped(self) -> None:
+        """Stopping the clock is how a player claims (Article 6.11.2). It is also how a game ends, so wait a little."""
+        if self._quiet_claims(self._due.now_ms):
+            self._due.stop_as_claim = min(self._due.stop_as_claim, self._due.now_ms + self._rules.limits.claim_wait_ms)
+
+    def _quiet_claims(self, stopped_ms: int) -> list[Finding]:
+        game, since = self._sheet.game, (stopped_ms - self._rules.limits.claim_window_ms) / 1000
+        return [
+            each.finding
+            for each in incidents(game)
+            if not each.finding.alert and each.standing in (Standing.QUIET, Standing.CALLED)
+            if each.finding.id in game.claims and game.claims[each.finding.id].state == "open"
+            if since <= (move.at if (move := game.move(each.finding.ply)) else each.finding.t)
+        ]
+
+    def take_stop_as_claim(self) -> None:
+        stopped_ms, self._due.stop_as_claim = self._due.stop_as_claim - self._rules.limits.claim_wait_ms, NEVER
+        # The claimant may have put the disputed move back, so either of the last two positions will do.
+        positions = [turn.position for turn in self._sheet.turns[-2:]]
+        if self._sheet.game.outcome is None and not all(game_is_ending(each, self._history) for each in positions):
+            for finding in self._quiet_claims(stopped_ms):
+                self._out.call_for(finding)
 
     def count_draws(self) -> None:
         """After a move, hold ready whatever draw the other player could now claim."""

@@ -4,12 +4,11 @@ import chess
 
 from firmware_bridge.following.arrangements import is_set_up, signalling_kings
 from firmware_bridge.referee.deadlines import Deadlines
-from firmware_bridge.referee.drafts import Cause, cause_of
 from firmware_bridge.referee.keeper import GameKeeper
 from firmware_bridge.referee.phases import Event, Phase, Phases
 from firmware_bridge.referee.scoresheet import Scoresheet
 from firmware_bridge.referee.writer import RecordWriter
-from firmware_bridge.touches.history import History
+from firmware_bridge.touches.history import NEVER, History
 from firmware_bridge_drivers.readings import ClockPressed, ClockRead, ClockStarted, ClockStopped, FlagFell, Side, Times
 
 
@@ -41,17 +40,24 @@ class Timekeeper:
             movers = [move.player == "white" for move in game.moves[:2]]
             self._learn_sides(press.side, movers + [step.before.turn for step in follower.moves_seen()])
         color, times_ms = self.color_of(press.side), self._by_color(press.times)
+        self._note_running(since_ms=0 if game.moves or follower is None or follower.moves_seen() else self._time.now_ms)
         if follower is None:
             self._out.clock(times_ms, not color, color)
         else:
             follower.pressed(color, times_ms, self._may_start_the_game(press.side, follower.sheet))
+        if not phases.playing or keeper.watchdog.unanswered:
+            keeper.pressed_off_the_record(color, times_ms)
+
+    def _note_running(self, since_ms: int) -> None:
+        if self._keeper.follower is not None and self._keeper.follower.sheet.clock_ran_ms == NEVER:
+            self._keeper.follower.sheet.clock_ran_ms = since_ms
 
     def _may_start_the_game(self, side: Side, sheet: Scoresheet) -> bool:
-        """The waiting player starts the clock. From the set-up so may the other, or a side of unknown colour."""
+        """The waiting player starts the clock. From the set-up, both may try the lever as often as they like."""
         if sheet.game.moves or side in ("left", "right"):
             return not sheet.game.moves
         untouched = is_set_up(sheet.position.squares) and sheet.game.duty is None
-        return not sheet.notes.pressed and (untouched or self.color_of(side) != sheet.position.turn)
+        return untouched or (not sheet.notes.pressed and self.color_of(side) != sheet.position.turn)
 
     def _learn_sides(self, side: Side, movers: list[chess.Color]) -> None:
         """The clock may stand on either side of the board. A press after a game's only move is its mover's."""
@@ -59,10 +65,15 @@ class Timekeeper:
             self._phases.state_that(white_side="right" if self._phases.state.white_side == "left" else "left")
 
     def stopped(self, stop: ClockStopped) -> None:
+        playing = self._phases.playing
         self._keeper.pause(Event.CLOCK_STOPS)
         self._out.clock(self._by_color(stop.times), None)
+        if playing and self._keeper.follower is not None:
+            self._keeper.follower.claims.clock_stopped()
 
     def started(self, start: ClockStarted) -> None:
+        self._keeper.begin_if_set_up((Phase.FINISHED,))
+        self._note_running(self._time.now_ms)
         follower = self._keeper.follower
         if self._stopped:
             self._keeper.play_on()
@@ -73,6 +84,8 @@ class Timekeeper:
 
     def read(self, reading: ClockRead) -> None:
         running = None if reading.running is None else self.color_of(reading.running)
+        if running is not None:
+            self._note_running(self._time.now_ms)
         if running is not None and self._stopped and not self._out.active("flag"):
             self._keeper.play_on()  # it was started again while the link was down
         self._out.clock(self._by_color(reading.times), running)
@@ -83,8 +96,7 @@ class Timekeeper:
         since_ms = self._time.now_ms - round(phases.state.t * 1000)
         if follower is None or not (phases.playing or (self._stopped and since_ms <= history.limits.press_grace_ms)):
             return
-        swept = any(cause_of(each) is Cause.SWEPT for each in self._out.active("mismatch"))
-        over = swept or len(signalling_kings(follower.sheet.position, history.squares)) == 2
+        over = follower.mismatch.swept or len(signalling_kings(follower.sheet.position, history.squares)) == 2
         self._keeper.pause(Event.CLOCK_STOPS)
         if phases.phase is Phase.PAUSED and not over:
             follower.endings.flag_fell(self.color_of(flag.side))

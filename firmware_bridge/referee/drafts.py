@@ -8,6 +8,7 @@ from msgspec import Struct
 
 from firmware_bridge.handling.kinds import Handling
 from firmware_bridge.laws.rule_book import Rule
+from firmware_bridge.model.inputs import Action
 from firmware_bridge.model.records import Finding, Limit, Values
 from firmware_bridge.model.settings import Confidence, Kind
 
@@ -23,18 +24,34 @@ class Cause(Enum):
     PRESSED = "pressed"
     RELEASED_THEN_HOME = "released-home"
     PRESSED_THEN_HOME = "pressed-home"
+    RUN = "run"
     TWO_HANDS = "two-hands"
     OUT_OF_TURN = "out-of-turn"
     ADJUSTED_OUT_OF_TURN = "adjusted-out-of-turn"
     ILLEGAL = "illegal"
     IN_CHECK = "in-check"
     UNPROMOTED = "unpromoted"
+    SECOND_MOVE = "second-move"
     NO_MOVE = "no-move"
     UNFINISHED = "unfinished"
     WRONG_SET_UP = "wrong-setup"
+    SIDEWAYS = "sideways"
     MISPLACED = "misplaced"
     MISSING = "missing"
     HALF_MADE = "half-made"
+    UNSENSED = "unsensed"
+    PIECES_DOWN = "pieces-down"
+    KNOCKED_OVER = "knocked-over"
+    GOING_HOME = "going-home"
+    GONE_BACK = "gone-back"
+    MOVES_IN_A_PAUSE = "moves-in-a-pause"
+    NOT_RECORDED = "not-recorded"
+    NO_RESULT = "no-result"
+    PLAYED_AGAIN = "played-again"
+    SKIPPED = "skipped"
+    GUESSED = "guessed"
+    IN_DOUBT = "in-doubt"
+    MATE_AT_THE_FLAG = "mate-at-the-flag"
     SWEPT = "swept"
     LOST_TRACK = "lost-track"
     TAKEN_BACK = "taken-back"
@@ -46,6 +63,8 @@ class Cause(Enum):
     DRAW_CLAIM_LOST = "draw-touched"
     FIVEFOLD = "fivefold"
     SEVENTY_FIVE_MOVES = "seventy-five"
+    ILLEGAL_POSITION = "illegal-position"
+    BLINKING = "blinking"
     FLICKER = "flicker"
     LINK = "link"
     CALL = "call"
@@ -53,6 +72,8 @@ class Cause(Enum):
     CLAIMED_TOUCH = "claimed-touch"
 
 
+CHECK_THE_MOVES: tuple[Action, ...] = ("correct-moves", "dismiss")
+"""The cures of a finding about moves that were not seen."""
 _CAUSES = {cause.value: cause for cause in Cause}
 
 
@@ -74,3 +95,5 @@ class Draft(Struct):
     permitted: Sequence[chess.Move] = ()
     touches: Sequence[Handling] = ()
     limits: tuple[Limit, ...] = ()
+    question: bool = False
+    cures: tuple[Action, ...] = ()

@@ -2,12 +2,11 @@
 
 import chess
 
-from firmware_bridge.following.line import Step
 from firmware_bridge.laws.mating import Prospect, mating_prospect
 from firmware_bridge.laws.rule_book import Rule
 from firmware_bridge.model.inputs import Score
 from firmware_bridge.model.records import Ending
-from firmware_bridge.referee.drafts import Cause, Draft
+from firmware_bridge.referee.drafts import Cause, Draft, cause_of
 from firmware_bridge.referee.incidents import standing_incident
 from firmware_bridge.referee.phases import Event, Phases
 from firmware_bridge.referee.regulations import Regulations
@@ -35,22 +34,44 @@ class Endings:
         self._out.result(result, reason)
         self._phases.take(Event.RESULT)
 
-    def after_move(self, step: Step) -> None:
-        if not self.conclude() and step.after.board.halfmove_clock >= _SHORTEST_FIVEFOLD:
+    def after_move(self) -> None:
+        if self.conclude():
+            return
+        if self._sheet.position.board.halfmove_clock >= _SHORTEST_FIVEFOLD:
             self._count_draws()
+        if not self._rules.book.supervised:
+            self._check_the_position()
 
     def conclude(self) -> bool:
-        """Mate and stalemate end the game, unless the move can be challenged (Articles 5.1.1, 5.2.1)."""
+        """Mate, stalemate and a dead position end the game, unless the move can be challenged (Articles 5.1.1, 5.2)."""
         position, game = self._sheet.position, self._sheet.game
-        if not position.is_over() or game.result or not game.moves or not game.moves[-1].legal:
+        dead = not position.board.pawns and position.board.is_insufficient_material()
+        if not (dead or position.is_over()) or game.outcome or not game.moves or not game.moves[-1].legal:
             return False
-        offence = standing_incident(game, len(game.moves), len(game.moves))
-        if offence is None or (offence.id in game.claims and game.claims[offence.id].state == "forfeited"):
-            if position.in_check:
-                self.finish("0-1" if position.turn else "1-0", "checkmate")
-            else:
-                self.finish("1/2-1/2", "stalemate")
+        ply, mate = len(game.moves), position.in_check and position.is_over()
+        offence = standing_incident(game, ply, ply)
+        if offence is not None and (offence.id not in game.claims or game.claims[offence.id].state == "open"):
+            return True
+        if mate and any(each.player == game.moves[-1].player for each in self._out.active("flag", ply=ply)):
+            # Which came first is for the arbiter: the clock knows the second, but not when the piece was let go.
+            if not any(cause_of(each) is Cause.MATE_AT_THE_FLAG for each in self._out.active("mismatch")):
+                self._out.file(Draft("mismatch", Cause.MATE_AT_THE_FLAG, ply=ply, question=True, cures=("result",)))
+        elif mate:
+            self.finish("0-1" if position.turn else "1-0", "checkmate")
+        else:
+            self.finish("1/2-1/2", "stalemate" if position.is_over() else "dead-position")
         return True
+
+    def _check_the_position(self) -> None:
+        """Appendix A.5.4: an illegal position that is still there after the next move is a draw."""
+        turns = self._sheet.turns[-2:]
+        if (
+            len(turns) == 2
+            and all(turn.position.is_illegal() for turn in turns)
+            and not self._out.active("forced-draw")
+        ):
+            ply = self._sheet.ply - 1
+            self._out.file(Draft("forced-draw", Cause.ILLEGAL_POSITION, {}, Rule.ILLEGAL_POSITION, alert=True, ply=ply))
 
     def _count_draws(self) -> None:
         out, sheet = self._out, self._sheet

@@ -2,7 +2,7 @@
 
 import chess
 
-from firmware_bridge.model.records import Finding, Values
+from firmware_bridge.model.records import Values
 from firmware_bridge.referee.deadlines import Deadlines
 from firmware_bridge.referee.drafts import Cause, Draft
 from firmware_bridge.referee.sensors import Sensors
@@ -40,13 +40,8 @@ class EquipmentMonitor:
         if square not in self._reported:
             self._reported.add(square)
             draft = Draft("sensor-fault", Cause.FLICKER, {"square": chess.SQUARE_NAMES[square]})
-            self._out.file(draft, self._fault(square))
+            self._out.file(draft, self._out.sensor_fault(square))
             self._schedule()
-
-    def _fault(self, square: chess.Square) -> Finding | None:
-        """A square has one finding in a game, however often it relapses."""
-        name, findings = chess.SQUARE_NAMES[square], self._out.game.findings.values()
-        return next((each for each in findings if each.kind == "sensor-fault" and each.values["square"] == name), None)
 
     def check(self) -> bool:
         """Returns whether a square has recovered."""
@@ -59,7 +54,7 @@ class EquipmentMonitor:
         for square in recovered:
             self._reported.remove(square)
             self._sensors.recover(square)
-            if (fault := self._fault(square)) is not None and fault.active:
+            if (fault := self._out.sensor_fault(square)) is not None and fault.active:
                 out.close(fault)
         self._schedule()
         return bool(recovered)

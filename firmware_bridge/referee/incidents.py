@@ -7,6 +7,7 @@ from msgspec import Struct
 from firmware_bridge.model.ledger import CLAIMABLE, GameLedger
 from firmware_bridge.model.records import Finding
 from firmware_bridge.referee.drafts import Cause, cause_of
+from firmware_bridge.referee.regulations import Regulations
 
 # A take-back within this many plies of a standing incident may be the way back to it.
 _BACK_TO_A_TOUCH = 3
@@ -63,6 +64,13 @@ def standing_incident(game: GameLedger, first_ply: int, last_ply: int) -> Findin
 def press_in_vain(game: GameLedger, ply: int) -> Incident | None:
     """The player pressed the clock at that ply with no move to record."""
     return next((each for each in incidents(game, ply) if each.cause in _PRESSED_IN_VAIN), None)
+
+
+def follows_take_back(game: GameLedger, ply: int, rules: Regulations) -> bool:
+    """Whether going back to that ply is play: at a club, to put an offence right, or to begin a short game again."""
+    begins_again = ply == 1 and len(game.moves) < rules.limits.new_game_ply
+    offence, plies = standing_incident(game, ply, ply), len(game.moves) + 1 - ply
+    return rules.manner == "club" or begins_again or (offence is not None and plies <= _BACK_TO_AN_ILLEGAL_MOVE)
 
 
 def may_be_putting_right(game: GameLedger, ply: int) -> bool:

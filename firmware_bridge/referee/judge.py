@@ -6,19 +6,20 @@ from itertools import pairwise
 import chess
 from msgspec.structs import replace
 
-from firmware_bridge.following.line import Line, Step
+from firmware_bridge.following.line import Line, Step, Turn
+from firmware_bridge.following.rivals import Extension, extend
 from firmware_bridge.following.steps import first_landing
 from firmware_bridge.handling.classify import Handled, classify
 from firmware_bridge.handling.duties import Bond, distinct, firm_bond
 from firmware_bridge.handling.kinds import Handling, Meaning
 from firmware_bridge.laws.rule_book import RELEASE_RULES
 from firmware_bridge.model.ledger import CLAIMABLE
-from firmware_bridge.model.records import Finding, Limit, Move
+from firmware_bridge.model.records import Finding, Limit, Move, Values
 from firmware_bridge.model.settings import Confidence
 from firmware_bridge.referee import breaches
 from firmware_bridge.referee.claims import Claims
 from firmware_bridge.referee.deadlines import Deadlines
-from firmware_bridge.referee.drafts import Draft
+from firmware_bridge.referee.drafts import CHECK_THE_MOVES, Cause, Draft, cause_of
 from firmware_bridge.referee.endings import Endings
 from firmware_bridge.referee.incidents import incidents, may_be_putting_right, press_in_vain, standing_incident
 from firmware_bridge.referee.phases import Phase, Phases
@@ -26,7 +27,10 @@ from firmware_bridge.referee.regulations import Regulations
 from firmware_bridge.referee.scoresheet import Scoresheet
 from firmware_bridge.referee.sensors import Sensors
 from firmware_bridge.referee.writer import COLORS, RecordWriter, read_back
+from firmware_bridge.touches.history import NEVER
 from firmware_bridge_drivers.placement import EMPTY
+
+_NO_RIVALS = Extension()
 
 
 class Judge:
@@ -54,13 +58,16 @@ class Judge:
             step = replace(step, landing=first_landing(step, sheet.turn.began, history))
         self._sensors.log(through=step.landing.done_order)
         history.end_adjusting(step.before.turn, step.landing.done_order)
-        ply, drafts = sheet.ply, self._findings_on(step)
+        guessed = step.stay is None and step.lift is not None
+        in_doubt = sheet.rivals or guessed or not history.named
+        extension = extend(sheet.rivals, sheet.turn, step, history) if in_doubt else _NO_RIVALS
+        ply, drafts = sheet.ply, self._findings_on(step, extension.steps)
         earlier = incidents(sheet.game, ply) if out.last_finding_ply >= ply else []
-        sheet.push(step)
+        sheet.push(step, extension.rivals)
         self.claims.moved(step.before.turn)
         for draft in drafts:
             draft.ply = ply
-            if judged_before or (step.inferred and step.move):
+            if judged_before or (step.inferred and step.move and not (guessed and step.lift and step.lift.seen)):
                 draft.alert, draft.confidence, draft.limits = False, "possible", (*draft.limits, "gap")
             continued = (each for each in earlier if each.is_continued_by(bool(step.move)))
             if (same := next((each for each in continued if each.finding.kind == draft.kind), None)) is not None:
@@ -71,40 +78,90 @@ class Judge:
         for each in earlier:
             if each.finding.kind == "released-piece" and not any(draft.alert for draft in drafts):
                 out.close(each.finding)  # the piece that went home is back where it was released
-        self.endings.after_move(step)
-        if sheet.game.result is None:
+        if in_doubt:
+            self._note_doubt(extension)
+        self.endings.after_move()
+        if sheet.game.outcome is None:
             self.claims.count_draws()
 
-    def _findings_on(self, step: Step) -> list[Draft]:
+    def _findings_on(self, step: Step, rival_steps: Sequence[Step]) -> list[Draft]:
         sheet, handled = self._sheet, self._weigh(step)
+        if step.before.turn != sheet.position.turn:
+            return [self._with_count(breaches.of_a_second_move(step))]
         if not step.legal:
             own = sheet.last_move_by(step.before.turn, sheet.ply)
             ignored = own is not None and not own.legal and sheet.turns[-2].position.board.was_into_check()
             evidence = [*handled.evidence, *handled.for_the_move, *breaches.queen_owed(step)]
             return [self._with_count_and_duty(breaches.of_an_illegal_move(step, ignored), evidence)]
-        drafts, broken = breaches.of_a_legal_move(
-            step, handled, self._history.scan_ms, self._rules.limits.rook_first_ms
-        )
+        scan_ms, rook_first_ms = self._history.scan_ms, self._rules.limits.rook_first_ms
+        drafts, broken = breaches.of_a_legal_move(step, handled, scan_ms, rook_first_ms)
         if broken is not None:
             self._state(broken)
         for draft in drafts:
             draft.limits = draft.limits or self._limits_of(draft.touches)
-        return drafts
+            if draft.alert and not all(self._offends(each) for each in rival_steps):  # an alert needs every rival
+                draft.alert, draft.confidence = False, "possible"
+            elif self._rules.alerts == "possible" and draft.kind in CLAIMABLE and "excuse" not in draft.values:
+                draft.alert = True
+        return breaches.with_the_run(drafts, handled.run, step.before.turn) if handled.run else drafts
 
-    def review(self) -> None:
-        """In mid-turn: state the duty so far, and notice a released piece that has gone home."""
-        sheet, evidence = self._sheet, self._weigh(None).evidence
-        if not evidence:
-            return
-        bond = self._state(firm_bond(sheet.position, evidence, self._history.scan_ms))
-        if bond.duty.rule not in RELEASE_RULES or bond.cause in sheet.notes.kept:
-            return
-        origin = bond.duty.permitted[0].from_square
-        at_home = self._history.squares[origin] == sheet.position.squares[origin]
-        if at_home and not self._out.active("released-piece", ply=sheet.ply):
-            draft = breaches.breach(sheet.position, bond, None)
-            draft.alert, draft.limits = not may_be_putting_right(sheet.game, sheet.ply), self._limits_of(bond.touches)
-            self.claims.open(self._out.file(draft))
+    def _offends(self, step: Step) -> bool:
+        """Whether the move would break a duty in a rival's position too."""
+        circumstances = replace(self._sheet.circumstances(), turn=Turn(step.before, self._sheet.turn.began))
+        handled = classify(circumstances, step, self._history, self._time.now_ms)
+        handled.evidence[:0] = self._sheet.notes.kept
+        return (
+            breaches.of_a_legal_move(step, handled, self._history.scan_ms, self._rules.limits.rook_first_ms)[1]
+            is not None
+        )
+
+    def _note_doubt(self, extension: Extension) -> None:
+        """Ask about moves that no later one can decide. Where centring cannot help, ask while rivals live."""
+        sheet = self._sheet
+        asked = [each for each in self._out.active("mismatch") if cause_of(each) is Cause.IN_DOUBT]
+        if extension.unresolvable:
+            self.ask_for_the_scoresheet(sheet.ply - extension.unresolvable, 1, unordered=False)
+        if not extension.rivals:
+            for finding in asked:
+                self._out.close(finding)
+        elif not (asked or self._history.named):
+            rival = extension.rivals[0]
+            ply = sheet.ply - len(rival.moves)
+            values: Values = {"played": sheet.game.moves[ply - 1].san}
+            values["instead"] = sheet.position_before(ply).after(rival.moves[0]).san
+            self._out.file(Draft("mismatch", Cause.IN_DOUBT, values, ply=ply, question=True, cures=CHECK_THE_MOVES))
+
+    def ask_for_the_scoresheet(self, ply: int, plies: int, unordered: bool) -> None:
+        """In a pairing's game, moves whose order is unknown call an arbiter. Other guesses can wait for him."""
+        alert = unordered and self._sheet.game.pairing is not None
+        values: Values = {"count": plies, "number": self._sheet.position_before(ply).board.fullmove_number}
+        draft = Draft(
+            "mismatch", Cause.GUESSED, values, ply=ply, alert=alert, question=not alert, cures=CHECK_THE_MOVES
+        )
+        self._out.file(draft)
+
+    def review(self) -> int:
+        """In mid-turn: state the duty so far, and notice a released piece that has gone home.
+
+        Returns when to review again, since time alone can excuse a touch or rule out a run.
+        """
+        sheet, limits, handled = self._sheet, self._rules.limits, self._weigh(None)
+        if not handled.evidence:
+            return NEVER
+        bond = self._state(firm_bond(sheet.position, handled.evidence, self._history.scan_ms))
+        if bond.duty.rule in RELEASE_RULES and bond.cause not in sheet.notes.kept:
+            origin = bond.duty.permitted[0].from_square
+            at_home = self._history.squares[origin] == sheet.position.squares[origin]
+            if at_home and not self._out.active("released-piece", ply=sheet.ply):
+                draft = breaches.breach(sheet.position, bond, None)
+                draft.alert, draft.limits = (
+                    not may_be_putting_right(sheet.game, sheet.ply),
+                    self._limits_of(bond.touches),
+                )
+                self.claims.open(self._out.file(draft))
+        ends = [each.t_ms + (each.span_ms or 0) for each in bond.touches]
+        waits = [limits.adjust_next_ms + 1] + [limits.before_game_ms] * (sheet.ply == 1)
+        return min((end + wait for end in ends for wait in waits if end + wait > self._time.now_ms), default=NEVER)
 
     def press_without_a_move(self, landed: bool) -> None:
         """The clock was pressed on an unchanged position, or on one that is no move at all."""
@@ -116,23 +173,35 @@ class Judge:
             self.claims.open(self._out.file(draft))
 
     def _weigh(self, step: Step | None) -> Handled:
-        sheet = self._sheet
-        handled = classify(sheet.circumstances(), step, self._history, self._time.now_ms)
+        sheet, circumstances = self._sheet, self._sheet.circumstances()
+        handled = classify(circumstances, step, self._history, self._time.now_ms)
         if handled.evidence or handled.announced:
-            self._note_out_of_turn(handled)
+            self._note_out_of_turn(handled, final=step is not None)
         if handled.evidence or sheet.notes.kept:
-            handled.evidence = distinct([*sheet.notes.kept, *handled.evidence])
+            moved_ms = step.landing.t_ms if step else self._time.now_ms
+            early_ms = moved_ms - self._rules.limits.before_game_ms if circumstances.from_the_set_up else -1
+            kept = [
+                each
+                for each in sheet.notes.kept
+                if each.meaning is not Meaning.TOUCH or each.t_ms + (each.span_ms or NEVER) > early_ms
+            ]
+            handled.evidence = distinct([*kept, *handled.evidence])
         return handled
 
-    def _note_out_of_turn(self, handled: Handled) -> None:
+    def _note_out_of_turn(self, handled: Handled, final: bool) -> None:
         """An unannounced lift of a piece that could be captured is left to the player to move, whose touch it is."""
         sheet, limits = self._sheet, self._rules.limits
         position, waiting = sheet.position, not sheet.position.turn
         lifts = [each for each in handled.announced if each.change and each.change.adjuster == waiting]
+        run_may_follow_ms = self._time.now_ms - limits.adjust_next_ms
+        settled = final or not (handled.in_hand or self._history.changes[-1].t_ms >= run_may_follow_ms)
         lifts += [
             each
             for each in handled.evidence
-            if each.meaning is Meaning.TOUCH and each.color == waiting and (each.span_ms or 0) >= limits.out_of_turn_ms
+            if settled
+            and each.meaning is Meaning.TOUCH
+            and each.color == waiting
+            and (each.span_ms or 0) >= limits.out_of_turn_ms
             if all(position.victim(move) != each.square for move in position.legal_moves())
         ]
         for lift in sorted(lifts, key=lambda each: each.change.order if each.change else 0):
@@ -150,14 +219,21 @@ class Judge:
 
     def _with_count_and_duty(self, draft: Draft, evidence: list[Handling]) -> Draft:
         """What was touched for an illegal move binds the move that replaces it (Article 7.5.1)."""
-        sheet, position = self._sheet, self._sheet.position
+        position = self._sheet.position
         bond = self._state(firm_bond(position, evidence, self._history.scan_ms))
-        sensed, upheld = sheet.game.illegal_moves(COLORS[position.turn])
-        sensed += press_in_vain(sheet.game, sheet.ply) is None
-        draft.values |= {"sensed": sensed, "upheld": upheld, "penalty": self._rules.book.penalty_s}
+        draft = self._with_count(draft)
         if bond.duty.rule:
             draft.values["moves"] = breaches.sans(position, bond.duty.permitted)
         return replace(draft, permitted=bond.duty.permitted, touches=bond.touches, limits=self._limits_of(bond.touches))
+
+    def _with_count(self, draft: Draft) -> Draft:
+        sheet = self._sheet
+        sensed, upheld = sheet.game.illegal_moves(COLORS[bool(draft.player)])
+        sensed += press_in_vain(sheet.game, sheet.ply) is None
+        draft.values |= {"sensed": sensed, "upheld": upheld, "penalty": self._rules.book.penalty_s}
+        if sheet.clock_started_ms == NEVER:
+            draft.alert, draft.values["excuse"] = False, "before-the-game"
+        return draft
 
     def _limits_of(self, touches: Sequence[Handling]) -> tuple[Limit, ...]:
         can, sheet, history = self._phases.state.capabilities, self._sheet, self._history
@@ -170,6 +246,7 @@ class Judge:
             "gap": any(not each.seen and each.order > sheet.turn.began.done_order for each in history.changes),
             "flicker": history.faulty,
             "no-clock": not (can.clock or sheet.game.presses or sheet.notes.pressed),
+            "unnamed": not history.named,
         }
         return tuple(limit for limit, holds in applies.items() if holds)
 
@@ -181,17 +258,22 @@ class Judge:
         for spent in self._out.active(*CLAIMABLE, ply=finding.ply):
             self._out.close(spent)
 
-    def withdraw(self, plies: int) -> None:
-        """Take moves off the record. If one was an offence, the duty is frozen and putting it right is free."""
+    def withdraw(self, plies: int, quietly: bool = False) -> None:
+        """Take moves off the record. If one was an offence, the duty is frozen and putting it right is free.
+
+        `quietly` if they were never play, so that what was touched for them binds nobody.
+        """
         sheet = self._sheet
         ply = sheet.ply - plies
         frozen = standing_incident(sheet.game, ply, sheet.ply - 1) is not None
         for finding in self._out.active(*CLAIMABLE, "two-hands", "draw-claim", "forced-draw"):
             if finding.ply >= ply:
                 self._out.close(finding)
-        release = None if frozen else self._release_before_a_gap(sheet.game.moves[ply - 1])
+        release = None if frozen or quietly else self._release_before_a_gap(sheet.game.moves[ply - 1])
         sheet.retract(plies)
-        if frozen:
+        if quietly and not frozen:
+            sheet.release_duty()
+        elif frozen:
             sheet.keep_duties()
         elif release:
             sheet.notes.kept = [*sheet.notes.kept, release]

@@ -1,8 +1,11 @@
 """A board's phases, and every transition between them.
 
-Only while PLAYING are moves followed and judged. Every other phase is a reason not to trust the squares: the pieces
-are being set up or put back, or the game is stopped or over. So a transition never has to ask what the moves mean. It
-says only that the reason has come or gone, and `GameKeeper` then lines the record up with the board.
+Only while PLAYING do moves go on the record. Every other phase is a reason not to trust the squares: the pieces are
+being set up or put back, or the game is stopped, over or perhaps over. So a transition never has to ask what the moves
+mean. It says only that the reason has come or gone, and `GameKeeper` then lines the record up with the board.
+
+No phase is a trap. From each, the start position begins a new game and the kings' signal gives a result, and in each
+the `Watchdog` follows the board and speaks up if play goes on.
 """
 
 from enum import Enum, auto
@@ -10,6 +13,7 @@ from typing import Any, Literal
 
 from msgspec.structs import replace
 
+from firmware_bridge.model import records
 from firmware_bridge.model.records import State
 from firmware_bridge.referee.sensors import Sensors
 from firmware_bridge.referee.writer import RecordWriter
@@ -17,13 +21,12 @@ from firmware_bridge_drivers.placement import to_placement
 
 
 class Phase(Enum):
-    """Each value is the phase's public name."""
-
-    WAITING = "waiting"
-    PLAYING = "playing"
-    PAUSED = "paused"
-    RESTORING = "restoring"
-    FINISHED = "finished"
+    WAITING = auto()  # no game yet, a wrong set-up, or a game whose thread was lost in a gap
+    PLAYING = auto()
+    PAUSED = auto()
+    RESTORING = auto()
+    PERHAPS_OVER = auto()
+    FINISHED = auto()
 
 
 class Event(Enum):
@@ -31,21 +34,31 @@ class Event(Enum):
     CLOCK_STOPS = auto()
     ARBITER_PAUSES = auto()
     RESTORE = auto()  # an arbiter has changed the record, and the pieces must follow
+    DOUBT = auto()  # pieces go home, or moves are taken back as in analysis
     RESULT = auto()
-    NO_GAME = auto()  # a wrong set-up stands, or the game's thread was lost
+    NO_GAME = auto()
 
 
 _ANY = tuple(Phase)
 _TRANSITIONS: dict[Event, tuple[tuple[Phase, ...], Phase]] = {
     Event.PLAY: (_ANY, Phase.PLAYING),
     Event.CLOCK_STOPS: ((Phase.PLAYING,), Phase.PAUSED),
-    Event.ARBITER_PAUSES: ((Phase.PLAYING, Phase.PAUSED), Phase.PAUSED),
+    Event.ARBITER_PAUSES: ((Phase.PLAYING, Phase.PAUSED, Phase.PERHAPS_OVER), Phase.PAUSED),
     Event.RESTORE: (_ANY, Phase.RESTORING),
+    Event.DOUBT: ((Phase.PLAYING,), Phase.PERHAPS_OVER),
     Event.RESULT: (_ANY, Phase.FINISHED),
-    Event.NO_GAME: ((Phase.PLAYING, Phase.PAUSED, Phase.FINISHED), Phase.WAITING),
+    Event.NO_GAME: (tuple(each for each in Phase if each is not Phase.WAITING), Phase.WAITING),
 }
 """By event, the phases in which it counts and the one that it leads to."""
 _PAUSED_BY: dict[Event, Literal["clock", "arbiter"]] = {Event.CLOCK_STOPS: "clock", Event.ARBITER_PAUSES: "arbiter"}
+_INNER: dict[records.Phase, Phase] = {
+    "waiting": Phase.WAITING,
+    "playing": Phase.PLAYING,
+    "paused": Phase.PAUSED,
+    "restoring": Phase.RESTORING,
+    "finished": Phase.FINISHED,
+}
+_PUBLIC = {phase: name for name, phase in _INNER.items()} | {Phase.PERHAPS_OVER: "playing"}
 
 
 class Phases:
@@ -57,7 +70,7 @@ class Phases:
 
     def _hold(self, state: State) -> None:
         self.state = state
-        self.phase = Phase(state.phase)
+        self.phase = Phase.PERHAPS_OVER if state.perhaps_over else _INNER[state.phase]
         self.playing = self.phase is Phase.PLAYING
         self.linked = state.linked
         self._sensors.history.scan_ms = state.capabilities.scan_ms
@@ -66,7 +79,12 @@ class Phases:
         """`target` is the squares that must stand again, for RESTORE."""
         sources, phase = _TRANSITIONS[event]
         if self.phase in sources:
-            self.state_that(phase=phase.value, paused_by=_PAUSED_BY.get(event), target=target and to_placement(target))
+            self.state_that(
+                phase=_PUBLIC[phase],
+                perhaps_over=phase is Phase.PERHAPS_OVER,
+                paused_by=_PAUSED_BY.get(event),
+                target=target and to_placement(target),
+            )
 
     def state_that(self, **changes: Any) -> None:
         """Write the board's state anew, with these fields changed."""

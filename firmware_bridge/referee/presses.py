@@ -9,14 +9,16 @@ from msgspec import Struct
 
 from firmware_bridge.following import settling
 from firmware_bridge.following.arrangements import signalling_kings
-from firmware_bridge.following.line import Line
+from firmware_bridge.following.line import Line, Step, Turn
 from firmware_bridge.following.misfit import misfit
+from firmware_bridge.following.rivals import unsensed_steps
 from firmware_bridge.following.steps import pressed_step
 from firmware_bridge.referee.deadlines import Deadlines
+from firmware_bridge.referee.incidents import press_in_vain
 from firmware_bridge.referee.judge import Judge
 from firmware_bridge.referee.scoresheet import Scoresheet
 from firmware_bridge.referee.writer import RecordWriter
-from firmware_bridge.touches.history import History, Mark
+from firmware_bridge.touches.history import NEVER, History, Mark
 from firmware_bridge_drivers.placement import EMPTY
 
 _MOST_WAITING = 8
@@ -29,6 +31,9 @@ class Press(Struct, eq=False):
     """When it is judged on the position as it stands."""
     times_ms: tuple[int, int] | None
     starts_the_game: bool
+    needs_a_move: bool
+    """False if it starts the game, gives the clock back, or may belong to a move that is on the record."""
+    excused: bool
     written: bool = False
 
 
@@ -36,12 +41,47 @@ class Presses:
     def __init__(self, sheet: Scoresheet, judge: Judge, out: RecordWriter, history: History, time: Deadlines) -> None:
         self._sheet, self._judge, self._out, self._history, self._time = sheet, judge, out, history, time
         self.waiting: list[Press] = []
+        self._pressed_ms = [-NEVER, -NEVER]
 
     def add(self, color: chess.Color, times_ms: tuple[int, int] | None, starts_the_game: bool) -> Press:
         now_ms = self._time.now_ms
-        press = Press(color, now_ms, now_ms + self._history.limits.press_grace_ms, times_ms, starts_the_game)
+        sheet, back = self._sheet, self._is_pressing_back(color)
+        own = sheet.last_move_by(color, sheet.ply)
+        needs_a_move = not back and (own is None or own.ply in sheet.game.presses or self._has_lifted(color))
+        press = Press(
+            color, now_ms, now_ms + self._history.limits.press_grace_ms, times_ms, starts_the_game, needs_a_move, back
+        )
+        self._pressed_ms[color] = now_ms
         self.waiting = [*self.waiting[-_MOST_WAITING:], press]
         return press
+
+    def _is_pressing_back(self, color: chess.Color) -> bool:
+        """The opponent has just made an illegal move, or left a piece lying, and is given the clock back to mend it."""
+        sheet, history = self._sheet, self._history
+        since_ms, moves = self._time.now_ms - history.limits.press_back_ms, sheet.game.moves
+        if self._pressed_ms[not color] < since_ms and sheet.turn.began.t_ms < since_ms:
+            return False
+        unjudged = any(each.color != color for each in self.waiting) or press_in_vain(sheet.game, sheet.ply)
+        if unjudged or (moves and not moves[-1].legal):
+            return not self._has_lifted(color)
+        began = sheet.turn.began
+        within_ms = max(began.t_ms + history.limits.to_the_clock_ms, self._pressed_ms[not color])
+        fallen = [each for each in history.changes if began.lifted_ms <= each.t_ms <= within_ms and each.new == EMPTY]
+        down = [each for each in fallen if each.old == sheet.position.squares[each.square]]
+        return any(each.next is None or each.next.t_ms > within_ms for each in down) and not self._has_moved(color)
+
+    def _has_lifted(self, color: chess.Color) -> bool:
+        """Whether a piece of the player's has left its square since the last move."""
+        history, turn = self._history, self._sheet.turn
+        recent = (each for each in reversed(history.changes) if each.t_ms >= turn.began.lifted_ms)
+        return any(
+            each.old == turn.position.squares[each.square] != history.squares[each.square] and each.old != EMPTY
+            for each in recent
+            if each.old.isupper() == color
+        )
+
+    def _has_moved(self, color: chess.Color) -> bool:
+        return any(spot.piece.isupper() == color for spot in misfit(self._sheet.position, self._history).extra)
 
     def write(self, press: Press, ply: int | None = None) -> None:
         """A press is written when it is made, and again if its move is known only later."""
@@ -62,7 +102,7 @@ class Presses:
         overdue = press.due_ms <= now_ms
         index = next((at for at, each in enumerate(line.steps) if each.before.turn == press.color), None)
         moving = index is not None or (line.end.turn == press.color and bool(line.cost) and not overdue)
-        if not (swept or blind) and self._follows_two_moves(press, line):
+        if not (swept or blind) and self._castles_wrongly(press, line):
             if overdue:  # the first was recorded, but it was only half of what he did before pressing
                 self._judge.withdraw(1)
             return overdue and self._find_at_fault(press, Line(0, self._sheet.turn), 0)
@@ -74,16 +114,17 @@ class Presses:
             step = line.steps[index]
             stood = step.stay is not None and step.landing.t_ms <= press.t_ms and step.stay.stood_at(press.t_ms)
             whole = stood and settling.is_complete(line, history, index)
-            if whole or (overdue and not settling.fresh_extras(line, history, press.color)):
+            if whole or (overdue and not self._spoils_the_move(press, line, step)):
                 ply = self._sheet.ply - line.back + index
                 self._judge.record(line, index + 1)
                 self._credit(press, ply)
                 return True
-        if overdue and index is not None and (sure_ms := self._strangers_stand_at(press, line)) > now_ms:
-            press.due_ms = sure_ms
-            return False
         if overdue:
+            if press.excused and index is None:
+                return True
             not_his_turn = index is None and line.end.turn != press.color
+            if index is None and not (not_his_turn or blind) and self._awaits_a_landing(press, line):
+                return False
             return (
                 not_his_turn or blind or self._find_at_fault(press, line, len(line.steps) if index is None else index)
             )
@@ -92,22 +133,30 @@ class Presses:
             return True
         return False
 
-    def _strangers_stand_at(self, press: Press, line: Line) -> int:
-        """When extra pieces that have left no square, beside a whole legal move, are no longer a passing misreading."""
-        if line.fault.missing or not all(step.legal for step in line.steps):
-            return 0
-        extras = settling.fresh_extras(line, self._history, press.color)
-        return min((spot.since_ms for spot in extras), default=0) + self._history.limits.disorder_ms
+    def _awaits_a_landing(self, press: Press, line: Line) -> bool:
+        """A piece of the player's has left and shows nowhere. It may be off centre, so the press is no offence."""
+        turn = Turn(line.end, line.steps[-1].landing) if line.steps else line.turn
+        missing = any(spot.piece.isupper() == press.color for spot in line.fault.missing)
+        landed = any(spot.since_ms > turn.began.t_ms for spot in line.fault.extra)
+        return missing and (not landed or bool(unsensed_steps(turn, self._history)))
 
-    def _follows_two_moves(self, press: Press, line: Line) -> bool:
-        """Whether the player, whose move is unpressed and unanswered, had shifted another piece too by then."""
+    def _spoils_the_move(self, press: Press, line: Line, step: Step) -> bool:
+        """A legal move stays legal beside a displaced piece, unless the two are king and rook: that was castling."""
+        others = [spot.piece for spot in settling.fresh_extras(line, self._history, press.color)]
+        moved = step.before.squares[step.move.from_square]
+        return bool(others) and (not step.legal or any(_king_and_rook(moved, other) for other in others))
+
+    def _castles_wrongly(self, press: Press, line: Line) -> bool:
+        """Whether the player's last move, unpressed and unanswered, was by king or rook, and the other followed."""
         sheet = self._sheet
         if line.steps or line.back or not line.fault.extra or sheet.position.turn == press.color:
             return False
-        gone = {spot.piece for spot in line.fault.missing}
+        if sheet.ply == 1 or sheet.ply - 1 in sheet.game.presses:
+            return False
+        moved = sheet.position.squares[chess.Move.from_uci(sheet.game.moves[-1].uci).to_square]
+        gone = [spot.piece for spot in line.fault.missing]
         shifted = [spot for spot in settling.fresh_extras(line, self._history, press.color) if spot.piece in gone]
-        unpressed = sheet.ply > 1 and sheet.ply - 1 not in sheet.game.presses
-        return unpressed and any(spot.since_ms <= press.t_ms for spot in shifted)
+        return any(spot.since_ms <= press.t_ms and _king_and_rook(moved, spot.piece) for spot in shifted)
 
     def _is_for_an_earlier_move(self, press: Press, line: Line, moving: bool) -> bool:
         presses = self._sheet.game.presses
@@ -146,7 +195,7 @@ class Presses:
         if press.due_ms > self._time.now_ms:
             return False  # the position has not stood yet
         self._judge.record(line, before)
-        if sheet.game.result is not None:
+        if sheet.game.outcome is not None:
             return True
         fault = misfit(sheet.position, history)
         landed = [
@@ -158,3 +207,7 @@ class Presses:
         elif not press.starts_the_game or fault.out_of_place:
             self._judge.press_without_a_move(any(each.piece.isupper() == press.color for each in landed))
         return True
+
+
+def _king_and_rook(one: str, other: str) -> bool:
+    return one + other in ("KR", "RK", "kr", "rk")

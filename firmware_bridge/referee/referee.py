@@ -12,7 +12,6 @@ from firmware_bridge.model.settings import Settings
 from firmware_bridge.referee.clock import Timekeeper
 from firmware_bridge.referee.deadlines import Deadlines
 from firmware_bridge.referee.keeper import GameKeeper
-from firmware_bridge.referee.pairing import on_pair
 from firmware_bridge.referee.phases import Phases
 from firmware_bridge.referee.regulations import Regulations
 from firmware_bridge.referee.rulings import Hearing
@@ -147,7 +146,10 @@ class Referee:
             case readings.Gap():
                 self._keeper.gap(given)
             case readings.Adjust():
-                self._history.announce_adjusting(self._due.now_ms, self._adjuster(given.side))
+                color = self._adjuster(given.side)
+                self._history.announce_adjusting(self._due.now_ms, color)
+                if (held := self._keeper.watchdog.held) is not None:
+                    held.adjusting(color, self._due.now_ms)
             case readings.Described():
                 device = {key: getattr(given, key) for key in ("driver", "model", "serial", "capabilities")}
                 if any(getattr(phases.state, key) != value for key, value in device.items()):
@@ -155,8 +157,7 @@ class Referee:
             case Ruling() if given.id not in self._out.game.rulings:
                 Hearing(given, self._keeper, self._out, self._history, phases, rules).hold()
             case Pair():
-                for record in on_pair(self._out.ledger, given, self._due.now_ms / 1000):
-                    self._out.write(record)
+                self._keeper.pair(given)
             case Regulate():
                 self._configure(rules.settings, given.regime, rules.version)
             case Configure():

@@ -15,6 +15,7 @@ class Regulations:
         self.limits = settings.thresholds_for(play)
         self.book = RuleBook(regime.rules or settings.rules, play, self.limits.time_penalty_s)
         self.manner = regime.manner or settings.manner
+        self.alerts = regime.alerts or settings.alerts
         self.muted = tuple(dict.fromkeys(settings.muted + regime.muted))
         self.chess960 = settings.chess960 if regime.chess960 is None else regime.chess960
         """Whether a game that began now would be Chess960."""

@@ -75,6 +75,8 @@ class Hearing:
         self._out.write(entry)
         if entry.action == "result" and entry.result is not None:
             self._out.write(Result(entry.board, entry.t, entry.game, entry.result, "arbiter"))
+        if entry.action == "result":
+            self._keeper.watchdog.result_settled()
 
     def _carry_out(self, decision: Decision) -> None:
         entry, out = decision.ruled, self._out
@@ -104,13 +106,14 @@ class Hearing:
     def _pause_or_resume(self, entry: Ruled) -> None:
         self._follower()
         phase, pausing = self._phases.state.phase, entry.action == "pause"
-        if phase not in (("playing", "paused") if pausing else ("playing", "paused", "restoring")):
+        in_doubt = self._keeper.watchdog.held is not None and bool(self._keeper.watchdog.held.new_moves)
+        if phase not in ("playing", "paused") and (pausing or not (phase == "restoring" or in_doubt)):
             raise RefusedError("invalid", N_("The game is not in play."))
         self._out.write(entry)
         if pausing:
             self._keeper.pause(Event.ARBITER_PAUSES)
-        elif phase != "playing":
-            self._keeper.play_on()
+        else:
+            self._keeper.resume()
 
     def _enter(self, decision: Decision) -> None:
         """Record the entry, undo what it corrects, and do what it says."""

@@ -5,18 +5,22 @@ from collections.abc import Sequence
 
 import chess
 from msgspec import Struct
+from msgspec.structs import replace
 
-from firmware_bridge.following.arrangements import goes_home
+from firmware_bridge.following.arrangements import STANDARD, goes_home, is_nearly_set_up
 from firmware_bridge.following.line import Landing, Step, Turn
-from firmware_bridge.handling.classify import Circumstances
-from firmware_bridge.handling.kinds import Handling
-from firmware_bridge.laws.position import Position, repetition_key
+from firmware_bridge.following.rivals import Rival, overtaken_by
+from firmware_bridge.handling.kinds import Circumstances, Handling
+from firmware_bridge.laws.position import Position, carried, repetition_key
 from firmware_bridge.model.records import Move
 from firmware_bridge.referee.deadlines import Deadlines
-from firmware_bridge.referee.writer import COLORS, RecordWriter, read_back
-from firmware_bridge.touches.history import History
+from firmware_bridge.referee.writer import COLORS, RecordWriter, read_back, rival_lines
+from firmware_bridge.touches.history import NEVER, History
+from firmware_bridge_drivers.placement import to_squares
 
 OPEN_TURNS = 3
+_MOST_RETRACED = 20
+"""Plies that players go back to analyse, where a piece put back could be taken for a move."""
 
 
 class TurnNotes(Struct):
@@ -41,6 +45,15 @@ class Scoresheet:
         self.furthest_ply = self.ply
         """How far the game had gone before pieces began to go back to their starting squares."""
         self._occurrences: Counter[str] = Counter()
+        self.rivals: Sequence[Rival] = ()
+        self.blinking: set[chess.Square] = set()
+        clock = out.ledger.clock
+        ran = self.game.presses or (
+            clock is not None and (clock.running or (clock.game == self.game.id and self.game.moves))
+        )
+        self.clock_ran_ms = 0 if ran else NEVER
+        """When the clock was first known to run in this game."""
+        self._from_a_set_up = is_nearly_set_up(to_squares((self.game.fen_before(1) or "").partition(" ")[0]))
         self.reopen()
 
     @property
@@ -64,16 +77,92 @@ class Scoresheet:
     def repetitions(self) -> int:
         return self._occurrences[repetition_key(self.game.fen or "")]
 
+    @property
+    def _clock_connected(self) -> bool:
+        return self._out.ledger.state is not None and self._out.ledger.state.capabilities.clock
+
+    @property
+    def has_a_clock(self) -> bool:
+        return self._clock_connected or self.clock_ran_ms != NEVER
+
+    @property
+    def clock_started_ms(self) -> int:
+        """Nothing before this is part of the game. Players who leave a connected clock alone are soon in play."""
+        if not (self.clock_ran_ms and self._from_a_set_up and self._clock_connected):
+            return 0
+        return self.clock_ran_ms if self.ply <= self._history.limits.unstarted_plies else 0
+
     def circumstances(self) -> Circumstances:
-        press = self.game.presses.get(len(self.game.moves))
-        pressed_ms = round((press.at or press.t) * 1000) if press else 0
-        previous = self.turns[-2] if len(self.turns) > 1 else None
-        return Circumstances(self.turns[-1], previous, pressed_ms, self.evidence_after)
+        plies = len(self.game.moves)
+        press = self.game.presses.get(plies)
+        return Circumstances(
+            self.turns[-1],
+            self.turns[-2] if len(self.turns) > 1 else None,
+            round((press.at or press.t) * 1000) if press else 0,
+            self.evidence_after,
+            self._from_a_set_up and not plies,
+            self.clock_started_ms,
+            self.blinking,
+        )
 
     def position_before(self, ply: int) -> Position:
         fen = self.game.fen_before(ply)
         assert fen is not None and self.game.start is not None
-        return Position.from_fen(fen, self.game.start.chess960)
+        position, disguised = Position.from_fen(fen, self.game.start.chess960), 0
+        for move in self.game.moves[: ply - 1]:
+            if disguised or not move.legal:
+                shift = chess.Move.from_uci(move.uci)
+                left = not move.legal and move.san[0].islower() and move.san[-1] in "18"
+                disguised = carried(disguised, shift) | left << shift.to_square
+        return position.with_disguises(disguised) if disguised else position
+
+    def take_off_disguises(self) -> None:
+        """A pawn that has been played as a queen may be exchanged for a real one at any time."""
+        position, sensed = self.position, self._history.squares
+        real = sum(
+            1 << at
+            for at in chess.scan_forward(position.disguised)
+            if sensed[at] in "Qq" and sensed[at].isupper() == position.squares[at].isupper()
+        )
+        if real and self.turns[0].position.disguised | self.turns[-2].position.disguised:
+            self.turns[-1] = Turn(position.with_disguises(position.disguised & ~real), self.turn.began)
+
+    def unpressed_plies(self) -> int:
+        """How many moves have been made since the last press, in a game that has had one."""
+        return len(self.game.moves) - max(self.game.presses) if self.game.presses else 0
+
+    def moves_home(self, next_ms: int, home: str = STANDARD) -> int:
+        """How many of the last moves only took pieces to where `home` has them, shortly before `next_ms`."""
+        game, plies = self.game, 0
+        within_ms = self._history.limits.going_home_ms * (3 if game.presses else 1)
+        for move in reversed(game.moves):
+            square, landed_ms = chess.Move.from_uci(move.uci).to_square, round(move.at * 1000)
+            at_home = to_squares(move.fen.partition(" ")[0])[square] == home[square] and move.uci != "0000"
+            if (
+                not at_home
+                or move.entered
+                or "x" in move.san
+                or move.ply in game.presses
+                or next_ms - landed_ms > within_ms
+            ):
+                break
+            plies, next_ms = plies + 1, landed_ms
+        return plies
+
+    def retraces(self, steps: Sequence[Step]) -> bool:
+        """Whether each of these moves only puts a piece where it stood earlier in the game, or stands at the start."""
+        plies = range(max(1, self.ply - _MOST_RETRACED), self.ply)
+        earlier = [STANDARD, *(to_squares((self.game.fen_before(ply) or "").partition(" ")[0]) for ply in plies)]
+        targets = [(step.move.to_square, step.after.squares[step.move.to_square]) for step in steps]
+        return all(any(squares[target] == piece for squares in earlier) for target, piece in targets)
+
+    def unsensed_since(self, square: chess.Square) -> int | None:
+        """When the record put a piece on the square that has not been sensed there since."""
+        name, latest = chess.SQUARE_NAMES[square], self._history.latest.get(square)
+        move = next((each for each in reversed(self.game.moves) if each.uci[2:4] == name), None)
+        if move is None or not move.guessed or (latest is not None and latest.t_ms > move.at * 1000 + 1):
+            return None
+        return round(move.at * 1000)
 
     def now(self) -> Landing:
         """The landing of a move that was not seen: after every change so far."""
@@ -82,13 +171,56 @@ class Scoresheet:
     def reopen(self) -> None:
         """Take the open turns from the record alone, as if they had all begun just now."""
         plies = range(max(1, self.ply - OPEN_TURNS + 1), self.ply + 1)
-        known = {turn.position.fen(): turn.position for turn in self.turns}  # a FEN is slow to read
+        known = {
+            turn.position.fen(): turn.position for turn in self.turns if not turn.position.disguised
+        }  # FENs are slow
         self.turns = [
             Turn(known.get(self.game.fen_before(ply) or "") or self.position_before(ply), self.now()) for ply in plies
         ]
         self._notes = [TurnNotes() for _ in plies]
         self.furthest_ply = max(self.furthest_ply, self.ply)  # an arbiter may have entered moves
         self.keep_duties()
+        self._count_positions()
+        self._recall_rivals()
+
+    def _recall_rivals(self) -> None:
+        """No rival overrules a move that an arbiter has entered."""
+        moves, self.rivals = self.game.moves, []
+        for line in moves[-1].rivals if moves else ():
+            plies = len(line.moves)
+            if plies > len(moves) or any(move.entered for move in moves[-plies:]):
+                continue
+            shifts = tuple(map(chess.Move.from_uci, line.moves))
+            if positions := self._played(shifts):
+                self.rivals = [*self.rivals, Rival(shifts, positions[-1], line.cost)]
+
+    def _played(self, moves: Sequence[chess.Move]) -> list[Position]:
+        """The positions after these moves in place of the record's last. Empty if they do not fit there."""
+        position, positions = self.position_before(self.ply - len(moves)), []
+        for move, recorded in zip(moves, self.game.moves[-len(moves) :], strict=True):
+            if recorded.legal and not position.board.is_legal(move):
+                return []
+            position = position.after(move) if recorded.legal else position.force(move)
+            positions.append(position)
+        return positions
+
+    def switch_to(self, winner: Rival) -> None:
+        """A rival has overtaken the record. Its moves keep the times, presses and findings of those they replace."""
+        out, plies, positions = self._out, len(winner.moves), self._played(winner.moves)
+        if not positions:
+            self.rivals = [each for each in self.rivals if each is not winner]
+            return
+        replaced, presses, t = self.game.moves[-plies:], self.game.presses, out.head()[1]
+        recorded = [chess.Move.from_uci(move.uci) for move in self.game.moves]
+        self.rivals = overtaken_by(winner, self.rivals, recorded, self.position)
+        out.retract(replaced[0].ply)
+        for old, move, after in zip(replaced, winner.moves, positions, strict=True):
+            rivals = rival_lines(self.rivals) if after is positions[-1] else ()
+            out.write(replace(old, t=t, uci=move.uci(), san=after.san, fen=after.fen(), rivals=rivals))
+            if (press := presses.get(old.ply)) is not None:
+                out.write(replace(press, t=t, at=press.at or press.t))
+        for back, position in enumerate(reversed(positions[-len(self.turns) :]), 1):
+            self.turns[-back] = Turn(position, self.turns[-back].began)
         self._count_positions()
 
     def backdate(self, began: Landing, evidence_after: int) -> None:
@@ -113,8 +245,8 @@ class Scoresheet:
         if duty is not None or ply == self.ply:
             self.keep_duties()
 
-    def push(self, step: Step) -> None:
-        move = self._out.move(step)
+    def push(self, step: Step, rivals: Sequence[Rival] = ()) -> None:
+        move, self.rivals = self._out.move(step, rivals), rivals
         self.furthest_ply = max(move.ply + 1, self.furthest_ply) if goes_home(step) else move.ply + 1
         if step.after.board.halfmove_clock == 0:
             self._occurrences.clear()
@@ -132,6 +264,7 @@ class Scoresheet:
             return
         del self.turns[-plies:], self._notes[-plies:]
         self._count_positions()
+        self._recall_rivals()
         while len(self.turns) < min(OPEN_TURNS, self.ply):
             ply = self.ply - len(self.turns)
             self.turns.insert(0, Turn(self.position_before(ply), self.turns[0].began))

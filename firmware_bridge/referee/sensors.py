@@ -10,30 +10,31 @@ from firmware_bridge_drivers.placement import EMPTY, differing_squares
 
 
 class Sensors:
-    def __init__(self, history: History, out: RecordWriter, due: Deadlines) -> None:
-        self.history, self._out, self._due = history, out, due
+    def __init__(self, history: History, out: RecordWriter, due: Deadlines, logged: bool = True) -> None:
+        self.history, self._out, self._due, self._logged = history, out, due, logged
         self._log = TouchLog(history)
 
-    def take(self, square: chess.Square, piece: str, seen: bool, rank: int | None = None) -> Change:
-        change = self.history.add(self._due.now_ms, square, piece, seen, rank)
-        self._log.add(change)
-        self._due.touch_log = self._log.due_ms
-        return change
-
-    def take_all(self, squares: str, seen: bool) -> list[Change]:
-        return [self.take(square, squares[square], seen, rank) for square, rank in self._differences(squares)]
+    def take_all(self, squares: dict[chess.Square, str], seen: bool) -> list[Change]:
+        """The changes of one report."""
+        changes = self._add(squares, seen)
+        if self._logged:
+            for change in changes:
+                self._log.add(change)
+            self._due.touch_log = self._log.due_ms
+        return changes
 
     def start_from(self, recorded: str, sensed: str) -> None:
         """After a gap: forget the past, and take whatever differs from the record as changes that nobody saw."""
         self.history.reset(recorded, self._due.now_ms)
-        for square, rank in self._differences(sensed):
-            self.history.add(self._due.now_ms, square, sensed[square], False, rank)
+        self._add({square: sensed[square] for square in differing_squares(recorded, sensed)}, seen=False)
 
-    def _differences(self, squares: str) -> list[tuple[chess.Square, int | None]]:
+    def _add(self, squares: dict[chess.Square, str], seen: bool) -> list[Change]:
         """Lifts go first, so that each piece that arrives has somewhere to come from."""
-        differing = sorted(differing_squares(self.history.squares, squares), key=lambda at: squares[at] != EMPTY)
-        rank = self.history.order if len(differing) > 1 else None
-        return [(square, rank) for square in differing]
+        history, now_ms = self.history, self._due.now_ms
+        if len(squares) == 1:
+            return [history.add(now_ms, *next(iter(squares.items())), seen)]
+        rank, in_order = history.order, sorted(squares, key=lambda square: squares[square] != EMPTY)
+        return [history.add(now_ms, square, squares[square], seen, rank) for square in in_order]
 
     def log(self, through: int = 0) -> None:
         """Write the touches that have waited long enough, and all up to the change numbered `through`."""

@@ -8,6 +8,7 @@ from msgspec.structs import asdict, replace
 
 from firmware_bridge import wording
 from firmware_bridge.following.line import Step
+from firmware_bridge.following.rivals import Rival
 from firmware_bridge.handling.duties import Bond
 from firmware_bridge.handling.kinds import Handling, Meaning
 from firmware_bridge.laws.position import Position
@@ -27,12 +28,13 @@ from firmware_bridge.model.records import (
     Record,
     Result,
     Retract,
+    RivalLine,
     State,
     Touch,
 )
 from firmware_bridge.model.settings import Kind
 from firmware_bridge.referee.deadlines import Deadlines
-from firmware_bridge.referee.drafts import Draft
+from firmware_bridge.referee.drafts import Cause, Draft
 from firmware_bridge.referee.regulations import Regulations
 from firmware_bridge.touches.log import Motion
 
@@ -81,6 +83,7 @@ class RecordWriter:
                 thresholds=asdict(rules.limits),
                 settings=rules.settings,
                 regime=rules.regime,
+                alerts=rules.alerts,
             )
         )
 
@@ -95,7 +98,7 @@ class RecordWriter:
             square = chess.SQUARE_NAMES[each.square]
             self.write(Touch(board, t, game, each.action, square, each.piece, each.t_ms / 1000))
 
-    def move(self, step: Step) -> Move:
+    def move(self, step: Step, rivals: Sequence[Rival] = ()) -> Move:
         move = Move(
             *self.head(),
             ply=len(self.ledger.game.moves) + 1,
@@ -106,12 +109,13 @@ class RecordWriter:
             fen=step.after.fen(),
             at=step.landing.t_ms / 1000,
             inferred=step.inferred,
+            rivals=rival_lines(rivals) if rivals else (),
         )
         self.write(move)
         return move
 
-    def retract(self, ply: int) -> None:
-        self.write(Retract(*self.head(), ply))
+    def retract(self, ply: int, start: Position | None = None) -> None:
+        self.write(Retract(*self.head(), ply, None if start is None else start.fen()))
 
     def clock(
         self,
@@ -144,7 +148,9 @@ class RecordWriter:
         """Write a new finding, or a later account of the same incident."""
         game = self.game
         ply = len(game.moves) + 1 if draft.ply is None else draft.ply
-        silenced = draft.kind in self._regulations.muted or (game.analysis and draft.kind not in _NOT_THE_PLAYERS)
+        unsure = draft.kind in ("touch-move", "released-piece") and draft.confidence != "certain"
+        muted = self._is_muted(draft.kind) and draft.cause not in (Cause.NO_RESULT, Cause.PLAYED_AGAIN)
+        silenced = muted or (unsure and self._regulations.alerts == "certain")
         called = replacing is not None and replacing.alert and replacing.active
         finding = Finding(
             *self.head(),
@@ -163,11 +169,24 @@ class RecordWriter:
             touches=_evidence(draft.touches),
             limits=draft.limits,
             muted=draft.alert and silenced and not called,
+            question=draft.question and not muted,
+            cures=draft.cures,
         )
         self.last_finding_ply = max(ply, *(each.ply for each in game.findings.values() if each.active), 0)
         finding = replace(finding, message=wording.message(finding, "en"))
         self.write(finding)
         return finding
+
+    def _is_muted(self, kind: Kind) -> bool:
+        return kind in self._regulations.muted or (self.game.analysis and kind not in _NOT_THE_PLAYERS)
+
+    def call_for(self, finding: Finding) -> None:
+        """A player is claiming what a quiet finding saw."""
+        if not self._is_muted(finding.kind):
+            claimed = replace(
+                finding, t=self.head()[1], alert=True, muted=False, values=finding.values | {"stopped": 1}
+            )
+            self.write(replace(claimed, message=wording.message(claimed, "en")))
 
     def close(self, finding: Finding) -> None:
         """The finding's cause has gone."""
@@ -180,6 +199,15 @@ class RecordWriter:
     def active(self, *kinds: Kind, ply: int | None = None) -> list[Finding]:
         findings = self.ledger.game.findings.values()
         return [each for each in findings if each.active and each.kind in kinds and ply in (None, each.ply)]
+
+    def sensor_fault(self, square: chess.Square) -> Finding | None:
+        """A square has one finding in a game, however often it relapses."""
+        name, findings = chess.SQUARE_NAMES[square], self.game.findings.values()
+        return next((each for each in findings if each.kind == "sensor-fault" and each.values["square"] == name), None)
+
+
+def rival_lines(rivals: Sequence[Rival]) -> tuple[RivalLine, ...]:
+    return tuple(RivalLine(tuple(move.uci() for move in each.moves), each.cost) for each in rivals)
 
 
 def _color(color: chess.Color | None) -> Color | None:

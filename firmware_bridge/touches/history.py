@@ -11,7 +11,7 @@ import chess
 from msgspec import Struct
 
 from firmware_bridge.model.settings import Thresholds
-from firmware_bridge_drivers.placement import EMPTY
+from firmware_bridge_drivers.placement import EMPTY, to_squares, without_names
 from firmware_bridge_drivers.readings import Capabilities
 
 NEVER = 1 << 62
@@ -99,6 +99,8 @@ class History:
         self.limits = limits
         self.scan_ms = Capabilities().scan_ms
         """Changes closer together than this have no known order."""
+        self.named = True
+        """False if the board senses only occupancy. The names in `squares` and in the changes are then inferred."""
         self.squares = EMPTY * 64
         self.known = False
         self.reset_ms = 0
@@ -112,6 +114,18 @@ class History:
         """By piece, its latest arrival on any square."""
         self._adjuster: chess.Color | None = None
         self._adjusting_until_ms = self._announced_after = 0
+
+    @property
+    def sensed(self) -> str:
+        """The squares as the board reports them."""
+        return self.project(self.squares)
+
+    def project(self, squares: str) -> str:
+        """What this board would report of these squares."""
+        return squares if self.named else without_names(squares)
+
+    def would_read(self, fen: str) -> str:
+        return self.project(to_squares(fen.partition(" ")[0]))
 
     def reset(self, squares: str, t_ms: int) -> None:
         """Take the squares as they are, with no past."""
@@ -195,6 +209,9 @@ class History:
     def announce_adjusting(self, t_ms: int, color: chess.Color) -> None:
         self._adjuster, self._adjusting_until_ms = color, t_ms + self.limits.adjust_first_ms
         self._announced_after = self.order
+        for change in self.changes:  # the button is often pressed with the piece already in the hand
+            if change.old != EMPTY and change.t_ms >= t_ms - self.limits.adjust_late_ms and change.adjuster is None:
+                self.mark(change, _ADJUSTS[color])
 
     def _go_on_adjusting(self, t_ms: int, away_ms: int) -> None:
         until_ms = t_ms + self.limits.adjust_next_ms - 1

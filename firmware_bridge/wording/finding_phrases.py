@@ -26,7 +26,7 @@ SENSED = {
     "half-made": N_("a move has long been left half made on {squares}."),
     "swept": N_("{count} pieces are out of place. Is the game over?"),
     "lost-track": N_("the position changed unseen, and no short line of moves explains it."),
-    "taken-back": N_("the pieces went back {count} plies to an earlier position."),
+    "taken-back": N_("the pieces went back {count} half-moves to an earlier position."),
     "flag-can-mate": N_("the flag has fallen, and the opponent can mate."),
     "flag-has-material": N_("the flag has fallen. The opponent has the material to mate; no mating line was sought."),
     "flag-cannot-mate": N_("the flag has fallen, and no series of legal moves lets the opponent mate."),
@@ -40,6 +40,51 @@ SENSED = {
     "call": N_("a player is calling the arbiter."),
     "claimed": N_("an arbiter heard a claim on this turn, in which the board had found no fault."),
     "claimed-touch": N_("an arbiter heard a claim that {piece} had been touched."),
+    "run": N_(
+        "the pieces on {squares} were lifted and put back one after another. That looks like adjusting, and binds "
+        "nobody."
+    ),
+    "second-move": N_("{played} was a second move in a row."),
+    "sideways": N_("play began on a board that is turned a quarter round, so the moves cannot be followed."),
+    "unsensed": N_(
+        "a piece was moved and is not sensed on its new square, which may be {squares}. Please have it centred."
+    ),
+    "pieces-down": N_("the clock was pressed with the pieces from {squares} off the board."),
+    "knocked-over": N_("{count} pieces are off their squares. Is the game over?"),
+    "going-home": N_("pieces are going back to their starting squares. Is the game over?"),
+    "gone-back": N_(
+        "the players have gone back to an earlier position. Is the game over? Their moves are recorded again when "
+        "they press the clock, or when you say that play goes on."
+    ),
+    "moves-in-a-pause": N_(
+        "moves are being made while the game is stopped. Are they play or analysis? They go on the record if play "
+        "goes on."
+    ),
+    "not-recorded": N_(
+        "a game is being played on this board, and its moves are not going on the record. They have been kept, and"
+        " are recorded if you say that play goes on."
+    ),
+    "no-result": N_("the pieces were set up again, and the game has no result. Is it over?"),
+    "played-again": N_(
+        "a new game is being played with the clock, and this table's own game has no result. The new game does not"
+        " count unless you say so on the Round page."
+    ),
+    "skipped": N_(
+        "some moves were not seen, so the record skips to a later position. Please enter them from a scoresheet."
+    ),
+    "guessed": N_("the record from move {number} was worked out, not seen. Please check it against a scoresheet."),
+    "in-doubt": N_(
+        "the board cannot tell whether {played} or {instead} was played. Later moves may show which; if not, "
+        "please check a scoresheet."
+    ),
+    "mate-at-the-flag": N_("the player gave mate with the move during which his flag fell. Which came first?"),
+    "illegal-position": N_(
+        "both kings are in check, or a pawn stands on the last rank, and the next move has not changed that."
+    ),
+    "blinking": N_(
+        "{piece} drops out again and again, whoever is to move. It gives no evidence of a touch. Please have it "
+        "centred."
+    ),
 }
 
 FOLLOWS = {
@@ -69,7 +114,29 @@ FOLLOWS = {
     "draw-touched": N_("by Article 9.4 a touch loses the claim for this move"),
     "fivefold": N_("the game is drawn"),
     "seventy-five": N_("the game is drawn"),
+    "second-move": N_("the move is illegal"),
+    "illegal-position": N_("the game is drawn"),
+    "sideways": N_("copy the position to a board that is placed correctly, and play on"),
+    "pieces-down": N_("restore the position"),
 }
+
+EXCUSES = {
+    "before-the-game": N_("It is excused, because the game had not begun."),
+    "knocked": N_("It is excused, because other pieces left at the same moment, as when they are knocked over."),
+    "run": N_(
+        "It is excused, because the pieces on {squares} were put back one after another, as when a player adjusts them."
+    ),
+    "toppled": N_("It is excused, because it left just as a move landed, as when the moving hand topples a piece."),
+    "set-straight": N_(
+        "It is excused, because that piece had only just been moved, and was most likely being centred."
+    ),
+}
+REMARKS = {
+    "stands_on": N_("It is {piece}, which stands on {stands_on}."),
+    "either": N_("Either player may have lifted it."),
+    "stopped": N_("The clock was then stopped, so the opponent may be claiming."),
+}
+"""By the value that calls for each."""
 
 GAP_CAUSES = {
     "lost": N_("the link to the board is down"),
@@ -121,6 +188,7 @@ TITLES = {
     "sensor-fault": N_("Sensor fault"),
     "link": N_("Link"),
     "call": N_("Arbiter called"),
+    "adjustment": N_("Pieces adjusted"),
 }
 
 LIMITS = {
@@ -131,6 +199,7 @@ LIMITS = {
     "gap": N_("Part of this turn was not seen."),
     "flicker": N_("A square was flickering, and gave no evidence."),
     "no-clock": N_("No clock was heard, so no press is known."),
+    "unnamed": N_("This board cannot name its pieces, so each was inferred from the game."),
 }
 
 ARTICLES = {
@@ -184,5 +253,12 @@ ARTICLES = {
     Rule.FIVEFOLD: N_("The game is drawn, with no claim, when the same position has appeared five times."),
     Rule.SEVENTY_FIVE_MOVES: N_(
         "The game is drawn, with no claim, after 75 moves by each side with no capture or pawn move."
+    ),
+    Rule.BOARD_TURNED: N_(
+        "If the board was placed wrongly, the position is copied to a board that is placed correctly."
+    ),
+    Rule.ILLEGAL_POSITION: N_(
+        "In unsupervised play, if both kings are in check or a pawn stands on the last rank, and that is still so "
+        "after the next move, the game is drawn."
     ),
 }

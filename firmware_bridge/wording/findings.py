@@ -25,6 +25,8 @@ def message(finding: Finding, language: Language) -> str:
         return finding.message
     words = {name: str(value) for name, value in values.items()} | _words(finding, language)
     sentences = [_(phrases.SENSED[finding.key]).format_map(words)]
+    if "stands_on" in values:
+        sentences.append(_(phrases.REMARKS["stands_on"]).format_map(words))
     if follows := phrases.FOLLOWS.get(str(values.get("duty", finding.key))):
         cited = _("Article {article}: {rule}.")
         sentences.append(cited.format(article=finding.article, rule=_(follows).format_map(words)))
@@ -36,8 +38,13 @@ def message(finding: Finding, language: Language) -> str:
         second = N_("If upheld it is the second, and loses unless the opponent cannot mate.")
         sentences.append(_("Sensed in this game: {sensed}; upheld: {upheld}.").format_map(words))
         sentences.append(_(second if values["upheld"] else penalty).format_map(words))
-    if finding.confidence == "possible" and finding.kind in ("touch-move", "released-piece"):
+    if excuse := phrases.EXCUSES.get(str(values.get("excuse"))):
+        sentences.append(_(excuse).format_map(words))
+    elif finding.confidence == "possible" and finding.kind in ("touch-move", "released-piece"):
         sentences.append(_("The sensors alone do not prove it."))
+    sentences += [_(phrases.REMARKS[name]) for name in ("either", "stopped") if name in values]
+    if "unnamed" in finding.limits:
+        sentences.append(limit_text("unnamed", language))
     return " ".join(sentences)
 
 
@@ -51,8 +58,7 @@ def _words(finding: Finding, language: Language) -> dict[str, str]:
         words["other"] = _(phrases.PIECE_ON[str(values["other"]).lower()]).format(square=values["other_square"])
     if isinstance(seconds := values.get("seconds"), int | float):
         words["seconds"] = local_seconds(seconds, language)
-    if "played" in values:
-        words["played"] = local_san(str(values["played"]), language)
+    words |= {name: local_san(str(values[name]), language) for name in ("played", "instead") if name in values}
     if isinstance(squares := values.get("squares"), list):
         words["squares"] = ", ".join(squares)
     if "cause" in values:

@@ -11,7 +11,7 @@ ROOK_MOVES = "h1f1 h1g1 h1h2 h1h3 h1h4 h1h5 h1h6 h1h7 h1h8"
 
 BREACHES = {
     "own piece": (START, "b1- 1.5 b1N d2d4 W", "touch-move 4.3.1", "b1a3 b1c3"),
-    "own piece, ten minutes before": (START, "b1- 2 b1N 600 d2d4", "touch-move 4.3.1", "b1a3 b1c3"),
+    "own piece, ten minutes before": (START, "e2e4 3 b8- 2 b8n 600 e7e5", "touch-move 4.3.1", "b8a6 b8c6"),
     "before a clock that starts late": (START, "b1- 2 b1N d2d4 start W", "touch-move 4.3.1", "b1a3 b1c3"),
     "changed, then pieces knocked over": (
         START,
@@ -100,8 +100,8 @@ def test_an_alert_comes_at_the_press_or_within_two_seconds_of_the_landing():
     assert Scene("b1- 2 b1N d2d4").alerts[0].t == pytest.approx(6.6)
 
 
-def test_a_move_changed_to_a_starting_square_is_alerted_within_two_seconds_too():
-    scene = Scene("b1c3 W e7e5 B e2e3 W d7d6 B c3e4").play("e4b1", then_s=2)
+def test_a_move_quickly_changed_to_a_starting_square_is_alerted_within_two_seconds_too():
+    scene = Scene("b1c3 W e7e5 B e2e3 W d7d6 B").play("c3e4 3 e4b1", then_s=2)
     assert (scene.moves.split()[-1], scene.called) == ("c3b1", ["released-piece 4.7"])
 
 

@@ -107,7 +107,11 @@ FOLLOWED = {
     "a touch before moves that were not seen": (USUAL, "b1- 2 b1N gap 5 " + after("e2e4"), "e2e4"),
     "moves made with the clock stopped": (USUAL, "e2e4 W stop e7e5 g1f3 start b8c6 B", "e2e4 e7e5 g1f3 b8c6"),
     "five pieces knocked off and put back": (USUAL, "a2- b2- c2- d2- e2- 9 a2P b2P c2P d2P e2P g1f3 W", "g1f3"),
-    "three plies taken back by agreement": (USUAL, "e2e4 e7e5 g1f3 b8c6 5 c6b8 f3g1 e5e7 5 c7c5", "e2e4 c7c5"),
+    "three plies taken back by agreement": (
+        USUAL,
+        "e2e4 W e7e5 B g1f3 W b8c6 B 5 c6b8 f3g1 e5e7 5 c7c5 B",
+        "e2e4 c7c5",
+    ),
 }
 
 

@@ -21,14 +21,12 @@ ILLEGAL = {
     "castling left half made": (CASTLES, "e1g1 W", "7.5.1", "e1g1!"),
     "castling finished after the press": (CASTLES, "e1g1 W 3 h1f1", "7.5.1", "e1g1"),
     "en passant finished after the press": (PASSES, "e5d6 W 3 d5-", "7.5.1", "e5d6"),
-    "two moves, then the press": (USUAL, "e2e4 2 d2d4 W 3 e7e5 B", "7.5.1", "e2e4! e7e5"),
+    "two moves, then the press": (USUAL, "e2e4 2 d2d4 W 3 e7e5 B", "7.5.1", "e2e4 d2d4! e7e5"),
     "castling to the wrong squares": (CASTLES, "e1b1 a1c1 W a7a6 B", "7.5.1", "e1b1! a7a6"),
     "a queen of the wrong colour": (PROMOTES, "a7- a8q W", "7.5.1", "a7a8q!"),
-    "the game's first press, with a piece in the hand": (USUAL, "e2- W 2 e4P", "7.5.3", "e2e4"),
     "a pawn left, with no clock": (PROMOTES, "a7a8 4 h7h6 4 g2g3", "7.5.2", "a7a8! h7h6 g2g3"),
     "a pawn left on the last rank": (PROMOTES, "a7a8 W", "7.5.2", "a7a8!"),
     "then made a queen": (PROMOTES, "a7a8 W 5 a8- a8Q", "7.5.2", "a7a8q"),
-    "a piece still in the hand": (USUAL, "e2e4 W e7- B 3 e5p", "7.5.3", "e2e4 e7e5"),
     "no move, and the opponent plays on": (USUAL, "e2e4 W 3 B 3 d2d4 W e7e5 B", "7.5.3", "e2e4 0000! d2d4 e7e5"),
     "a check ignored twice": (CHECKED, "g1f3 W a7a6 B h2h3 W a6a5 B", "7.5.1", "g1f3! a7a6 h2h3! a6a5"),
     "restored over two more plies": (USUAL, "g1e3 W e7e5 B d2d3 W 9 d3d2 3 e5e7 3 e3g1 3 g1f3 W", "7.5.1", "g1f3"),
@@ -41,8 +39,8 @@ def test_an_illegal_move_is_one_alert_and_the_game_is_still_followed(fen, words,
     assert (scene.called, scene.moves) == ([f"illegal-move {article}"], moves)
 
 
-def test_a_piece_in_the_hand_at_the_press_binds():
-    assert Scene("e2e4 W g8- 3 B").permitted == "g8f6 g8h6"
+def test_a_piece_that_is_put_back_after_the_press_binds():
+    assert Scene("e2e4 W g8- 3 B 2 g8n").permitted == "g8f6 g8h6"
 
 
 def test_an_unreplaced_pawn_must_become_a_queen():

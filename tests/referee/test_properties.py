@@ -7,6 +7,7 @@ from typing import get_args
 import chess
 import pytest
 
+from benchmarks.scoring import examine
 from firmware_bridge import simulation, wording
 from firmware_bridge.model.inputs import Action, Pair, Regime, Regulate, Ruling
 from firmware_bridge.model.records import Finding, Move, Touch
@@ -144,11 +145,4 @@ def test_noisy_hands_give_every_move_and_exactly_the_planted_offences(clock, che
     style = simulation.Style(noise=5, pace=simulation.BLITZ, clock=clock, offence_rate=0.05)
     for seed in range(4):
         played = simulation.perform(simulation.random_game(seed, 80, chess960=chess960), seed, style)
-        referee = Referee(settings=Settings(chess960=chess960), fen=played.fen)
-        for reading in played.readings:
-            referee.feed(reading)
-        referee.advance(played.readings[-1].t_ms + 15_000)
-        game = referee.ledger.game
-        assert [move.uci for move in game.moves] == list(played.moves)
-        alerts = [(each.ply, sorted(each.permitted)) for each in game.findings.values() if each.alert]
-        assert alerts == [(each.ply, sorted(each.permitted)) for each in played.offences]
+        assert examine(played, Settings(chess960=chess960)).errors() == []

@@ -108,7 +108,7 @@ def test_only_the_first_game_is_the_pairings_and_analysis_calls_nobody():
     scene.feed(Pair(scene.now_ms, PAIRING))
     scene.play(f"{SIX_PLIES} board:{START} 5 b1- 2 b1N e2e4 W")
     assert [(each.game, each.status) for each in scene.of(Paired)] == [("1.g1", "playing"), ("1.g2", "analysis")]
-    assert (scene.called, scene.notes) == ([], ["lifted"])
+    assert (scene.called, scene.notes) == ([], ["no-result", "lifted"])
 
 
 def test_a_sections_regime_takes_effect_at_once_and_survives_a_restart():
