@@ -1,5 +1,6 @@
 """Bytes into text, in one way for every file that we read."""
 
+import io
 import logging
 from typing import NamedTuple
 
@@ -20,3 +21,11 @@ def decode(content: bytes, encoding: str | None = None) -> Decoded:
 
     found = UnicodeDammit(content, user_encodings=[encoding or "utf-8", "utf-8", "windows-1252", "latin-1"])
     return Decoded(found.unicode_markup or "", found.original_encoding or "")
+
+
+def as_stream(file: io.BufferedReader) -> io.TextIOWrapper:
+    """For a file that is answered as it comes, such as a pipe. Its first bytes alone say how it is encoded.
+
+    A byte-order mark stays at the start of the first line.
+    """
+    return io.TextIOWrapper(file, decode(file.peek(4)[:4]).encoding or "utf-8", errors="replace")

@@ -1,13 +1,15 @@
-"""A trace file: its limits, and errors that name the file and the line."""
+"""A trace file, read as a stream: its limits, its encoding, and errors that name the file and the line."""
 
+import io
 import os
-import re
 import stat
 from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import partial
 from itertools import chain
 
 from firmware_bridge.errors import InputError
-from firmware_bridge.text import decode
+from firmware_bridge.text import as_stream
 from firmware_bridge.traces.headers import KEYWORDS, Headers
 from firmware_bridge.traces.parsing import Event, parse_event
 from firmware_bridge.traces.words import without_comment
@@ -17,9 +19,6 @@ MAX_LINE_CHARACTERS = 256 * 1024
 """Room for a read of 64 KiB in hex."""
 MAX_FILE_BYTES = 256 * 1024 * 1024
 """A game takes about 10 kB."""
-
-_LINE = re.compile(r"([^\r\n]*)(?:\r\n?|\n|\Z)")
-_BINARY = re.compile(r"[\0-\x08\x0e-\x1a]")
 
 FilePath = str | os.PathLike[str]
 
@@ -39,35 +38,32 @@ def check_file(path: FilePath) -> None:
     if stat.S_ISDIR(status.st_mode):
         raise InputError(f"{name}: this is a folder; name the trace files in it")
     if status.st_size > MAX_FILE_BYTES:
-        raise _too_large(name)
+        raise InputError(f"{name}: {_too_large()}")
 
 
-def _too_large(name: str) -> InputError:
-    return InputError(f"{name}: the file is larger than the limit of {MAX_FILE_BYTES >> 20} MiB for a trace")
+def _too_large() -> str:
+    return f"the file is larger than the limit of {MAX_FILE_BYTES >> 20} MiB for a trace"
 
 
-def read_trace(path: FilePath) -> "Trace":
+@contextmanager
+def open_trace(path: FilePath) -> Iterator["Trace"]:
     check_file(path)
     name = display_name(path)
     try:
         with open(path, "rb") as file:
-            content = file.read(MAX_FILE_BYTES + 1)
+            yield Trace(name, as_stream(file))
     except OSError as error:
         raise InputError(f"{name}: cannot be read: {error.strerror}") from error
-    if len(content) > MAX_FILE_BYTES:  # a pipe has no size beforehand
-        raise _too_large(name)
-    return Trace(name, decode(content).text)
 
 
 class Trace:
     """Reads the headers at once, and the events as they are asked for."""
 
-    def __init__(self, name: str, text: str) -> None:
+    def __init__(self, name: str, text: io.TextIOWrapper) -> None:
         self.name = name
         self.headers = Headers()
         self.line_number = 0
-        self._text = text
-        self._lines = self._split()
+        self._lines = self._split(text)
         for words in self._lines:
             if not words[0][0].isalpha():
                 self._lines = chain([words], self._lines)
@@ -96,14 +92,19 @@ class Trace:
         return InputError(f"{self.name}, line {line_number or self.line_number}: {cause}")
 
     def _misread(self, words: list[str], error: ValueError) -> InputError:
-        binary = _BINARY.search(self._text, 0, 1000)
+        binary = any(each in "\0\ufffd" for each in "".join(words))
         return self.fault("this is not UTF-8 text, as a trace must be" if binary else error)
 
-    def _split(self) -> Iterator[list[str]]:
+    def _split(self, text: io.TextIOWrapper) -> Iterator[list[str]]:
         """Each line that says something, as its first two words and the rest."""
-        for found in _LINE.finditer(self._text):
+        size = 0
+        for line in iter(partial(text.readline, MAX_LINE_CHARACTERS + 1), ""):
             self.line_number += 1
-            if len(line := found[1]) > MAX_LINE_CHARACTERS:
+            size += len(line)
+            line = line.removeprefix("\ufeff")
+            if len(line) > MAX_LINE_CHARACTERS and line[-1] != "\n":
                 raise self.fault(f"the line is longer than the limit of {MAX_LINE_CHARACTERS:,} characters")
+            if size > MAX_FILE_BYTES:  # a pipe has no size beforehand
+                raise self.fault(_too_large())
             if words := (without_comment(line) if "#" in line else line).split(None, 2):
                 yield words

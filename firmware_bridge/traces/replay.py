@@ -8,7 +8,7 @@ from firmware_bridge.model.inputs import Configure, Input
 from firmware_bridge.model.records import Record
 from firmware_bridge.model.settings import Settings
 from firmware_bridge.traces.parsing import PortBytes
-from firmware_bridge.traces.reader import FilePath, Trace, read_trace
+from firmware_bridge.traces.reader import FilePath, Trace, open_trace
 from firmware_bridge_drivers.driver import Make
 from firmware_bridge_drivers.readings import Described, Reading
 
@@ -23,17 +23,17 @@ def replay_file(path: FilePath, settings: Settings | None = None, name: str | No
     """
     from firmware_bridge.referee import Referee  # `log --trace` and `--capture` only write traces
 
-    trace = read_trace(path)
-    in_force = trace.headers.over(settings or Settings())
-    try:
-        fen = trace.headers.start_fen(in_force.chess960)
-    except ValueError as error:
-        raise trace.fault(error, trace.headers.lines["fen"]) from None
-    referee = Referee(name or trace.name, in_force, fen=fen)
-    inputs = _Inputs(trace, settings)
-    for input in inputs:
-        yield from referee.feed(input)
-    yield from referee.advance(inputs.latest_ms + RUN_OUT_MS)
+    with open_trace(path) as trace:
+        in_force = trace.headers.over(settings or Settings())
+        try:
+            fen = trace.headers.start_fen(in_force.chess960)
+        except ValueError as error:
+            raise trace.fault(error, trace.headers.lines["fen"]) from None
+        referee = Referee(name or trace.name, in_force, fen=fen)
+        inputs = _Inputs(trace, settings)
+        for input in inputs:
+            yield from referee.feed(input)
+        yield from referee.advance(inputs.latest_ms + RUN_OUT_MS)
 
 
 class _Inputs:

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from firmware_bridge.model.inputs import Action, Configure, Input, Pair, Pairing, Player, Regime, Regulate, Ruling
 from firmware_bridge.model.settings import Settings
 from firmware_bridge.traces import format_input, format_raw, parse_input
-from firmware_bridge.traces.reader import read_trace
+from firmware_bridge.traces.reader import open_trace
 from firmware_bridge_drivers import readings
 from firmware_bridge_drivers.placement import EMPTY, PIECES, to_placement
 from firmware_bridge_drivers.readings import (
@@ -69,8 +69,8 @@ def test_a_note_cannot_add_lines_to_a_file(tmp_path):
     ruling = Ruling(1000, "r1", "warning", note='table #3\n2.0 flag white\r\u2028"')
     path = tmp_path / "a.trace"
     path.write_text(format_input(ruling) + "\n", encoding="utf-8")
-    trace = read_trace(path)
-    assert list(trace.events()) == [ruling]
+    with open_trace(path) as trace:
+        assert list(trace.events()) == [ruling]
 
 
 @pytest.mark.parametrize(

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from firmware_bridge.errors import InputError
 from firmware_bridge.traces import reader, replay_file
-from firmware_bridge.traces.reader import MAX_FILE_BYTES, MAX_LINE_CHARACTERS, read_trace
+from firmware_bridge.traces.reader import MAX_FILE_BYTES, MAX_LINE_CHARACTERS, open_trace
 from firmware_bridge_drivers.readings import ClockPressed, SquareChanged
 
 TRACE = "rules fide-2001\n1.5 e2 -\n2 e4 P\n2.25 clock white\n"
@@ -44,8 +44,8 @@ def error_of(path):
 )
 def test_how_a_file_was_typed_or_saved_makes_no_difference(path, content):
     path.write_bytes(content)
-    trace = read_trace(path)
-    assert (trace.headers.rules, list(trace.events())) == ("fide-2001", EVENTS)
+    with open_trace(path) as trace:
+        assert (trace.headers.rules, list(trace.events())) == ("fide-2001", EVENTS)
 
 
 @pytest.mark.parametrize(
@@ -125,12 +125,13 @@ def test_a_huge_file_is_refused_unread(path):
     assert error_of(path) == f"{path}: the file is larger than the limit of 256 MiB for a trace"
 
 
-def test_a_pipe_is_cut_off_at_the_limit(monkeypatch):
+def test_a_file_that_keeps_growing_is_cut_off(path, monkeypatch):
     monkeypatch.setattr(reader, "MAX_FILE_BYTES", 100)
-    out, into = os.pipe()
-    os.write(into, b"# more\n" * 100)
-    assert "larger than the limit" in error_of(f"/dev/fd/{out}")
-    os.close(out), os.close(into)
+    path.write_text(TRACE)
+    with open_trace(path) as trace, path.open("a", buffering=1) as writer:
+        writer.write("# more\n" * 100)
+        with pytest.raises(InputError, match="larger than the limit"):
+            list(trace.events())
 
 
 KEYWORDS = ["clock", "white", "stop", "times", "gap", "lost", "board", "fen", "scan", "ruling", "settings", "raw"]
