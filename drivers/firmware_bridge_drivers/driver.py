@@ -41,7 +41,7 @@ class Limits:
     """The referee's thresholds of the same names. A late report must not carry a duration from one to the next."""
 
     dropout_ms: int = 500
-    touch_ms: int = 1200
+    touch_ms: int = 1500
     slide_ms: int = 1250
     release_ms: int = 2500
 

@@ -12,7 +12,7 @@ from firmware_bridge_drivers.dgt.bus_codec import Field, Lever, Request
 from firmware_bridge_drivers.dgt.bus_emulator import BusEmulator
 from firmware_bridge_drivers.dgt.clock_codec import LEFT
 from firmware_bridge_drivers.dgt.table import ForbiddenByteError
-from firmware_bridge_drivers.driver import SOLE
+from firmware_bridge_drivers.driver import SOLE, Limits
 from firmware_bridge_drivers.placement import START
 from firmware_bridge_drivers.readings import (
     ClockPressed,
@@ -225,7 +225,7 @@ def test_an_outage_never_makes_a_short_lift_long(log, outage_ms):
         readings = only(wire.readings[FIRST], SquareChanged, Gap)
         assert placement_after(wire.readings[FIRST]) == START
         if story(readings) == "-g1 Ng1":
-            assert readings[1].t_ms - readings[0].t_ms <= 1000
+            assert readings[1].t_ms - readings[0].t_ms < Limits().touch_ms
         else:
             assert outage_ms or not readings
 

@@ -1,10 +1,12 @@
 """The later bus protocol, serial numbers that do not fit an address, and gap limits that follow the settings."""
 
+from dataclasses import asdict
+
 import pytest
 
 from benchmarks.simulated_wire import SimulatedWire
 from firmware_bridge.model.inputs import Regime, Regulate
-from firmware_bridge.model.settings import Settings
+from firmware_bridge.model.settings import Settings, Thresholds
 from firmware_bridge_drivers.dgt import BUS_MAKE, bus_codec
 from firmware_bridge_drivers.dgt.bus_codec import Request
 from firmware_bridge_drivers.dgt.bus_driver import BusDriver
@@ -105,7 +107,7 @@ def test_lost_replies_do_not_rename_a_board():
 @pytest.mark.parametrize(
     ("limits", "outage_ms", "gap"),
     [
-        (Limits(), 1000, True),
+        (Limits(touch_ms=1200), 1000, True),
         (Limits(touch_ms=4000), 1000, False),
         (Limits(), 350, False),
         (Limits(dropout_ms=300, touch_ms=450), 350, True),
@@ -122,6 +124,10 @@ def test_a_late_return_is_a_gap_only_if_it_would_pass_the_threshold_in_force(lim
     wire.run_until(wire.now_ms + outage_ms)
     wire.inward = bytes
     assert bool(only(play(wire, until_ms=20_000), Gap)) == gap
+
+
+def test_a_driver_that_is_told_no_limits_has_the_referees_defaults():
+    assert asdict(Limits()) == {name: getattr(Thresholds(), name) for name in asdict(Limits())}
 
 
 async def test_the_station_gives_the_bus_each_boards_own_thresholds(tmp_path, mocker):
