@@ -34,8 +34,6 @@ class Alert:
     taken: Ruled | None = None
     decision: Ruled | None = None
     escalated: bool = False
-    by_stop: bool = False
-    """True if it was a quiet finding until the clock was stopped, which is how a player claims (Article 6.11.2)."""
     timed: bool = True
     _views: dict[Language, View] = field(default_factory=dict)
 
@@ -46,6 +44,11 @@ class Alert:
     @property
     def question(self) -> bool:
         return not self.first.alert
+
+    @property
+    def by_stop(self) -> bool:
+        """True if it was a quiet finding until the clock was stopped, which is how a player claims (Article 6.11.2)."""
+        return "stopped" in self.first.values
 
     @property
     def urgency(self) -> int:
@@ -132,9 +135,7 @@ class AlertBook:
             alert = self._open[id] = Alert(id, {}, since, section_of(board), pairing_of(board))
         elif alert.question and finding.alert:
             alert.since = since
-        if finding.alert and (not alert.findings or alert.question):
-            alert.by_stop = _called_by_a_stop(board, finding)
-            alert.timed = board.state is None or board.state.capabilities.timed
+        alert.timed = board.state is None or board.state.capabilities.timed
         alert.findings[finding.id] = finding
         alert.changed()
         self._ids_by_board.setdefault(board.name, {})[id] = None
@@ -232,12 +233,6 @@ class AlertBook:
 def _is_of_a_chain(finding: Finding) -> bool:
     """Boards that share a cable make one alert, unless there is something to be done at each."""
     return finding.kind == "link" and finding.alert and not finding.cures
-
-
-def _called_by_a_stop(board: BoardLedger, finding: Finding) -> bool:
-    turn, alerted = board.game.disputed.get(finding.id), board.game.alerted.get(finding.id)
-    stopped = board.state is not None and board.state.paused_by == "clock"
-    return stopped and turn is not None and alerted is not None and turn.raised < alerted and bool(finding.player)
 
 
 def _first(rulings: Iterable[Ruled], alert: Alert, actions: Iterable[str]) -> Ruled | None:

@@ -10,7 +10,7 @@ from firmware_bridge.hall import Hall
 from firmware_bridge.model.inputs import Pairing, Ruling
 from firmware_bridge.model.ledger import BoardLedger
 from firmware_bridge.model.records import Claim, Finding, Move, Ruled
-from firmware_bridge.wording.labels import ruling_effects, ruling_label
+from firmware_bridge.wording.labels import finding_title, ruling_effects, ruling_label
 from firmware_bridge.wording.language import Language
 
 View = dict[str, Any]
@@ -37,6 +37,7 @@ def board_view(hall: Hall, name: str) -> View:
         "section": section_of(board),
         "pairing": pairing_of(board),
         "analysis": game.analysis,
+        "played_in": board.paired.played_in if board.paired and game.analysis else None,
         "phase": state.phase if state else "waiting",
         "link": _link_health(hall, board),
         "result": game.result.result if game.result else None,
@@ -103,7 +104,7 @@ def finding_view(finding: Finding, claim: Claim | None, language: Language) -> V
         "game": finding.game,
         "ply": finding.ply,
         "kind": finding.kind,
-        "title": wording.title(finding.kind, language),
+        "title": finding_title(finding, language),
         "article": finding.article,
         "player": finding.player,
         "confidence": finding.confidence,

@@ -6,7 +6,7 @@ from firmware_bridge.model.inputs import Color, Termination
 from firmware_bridge.model.outcome import Outcome
 from firmware_bridge.model.records import Claim, Clock, Evidence, Finding, Move, Result, Retract, Ruled, State, Touch
 from firmware_bridge.model.timeline import Moment, owner
-from firmware_bridge.wording.labels import ruling_effects, ruling_label
+from firmware_bridge.wording.labels import finding_title, ruling_effects, ruling_label
 from firmware_bridge.wording.language import N_, Language, local_seconds, translations
 
 _REASONS = {
@@ -108,7 +108,7 @@ class Phrases:
                 return _("Clock pressed by {color}").format(color=self.color(record.pressed or "white"))
             case Finding():
                 text = _("Alert: {title}") if record.alert else _("Noted without an alert: {title}")
-                return text.format(title=wording.title(record.kind, self.language))
+                return text.format(title=finding_title(record, self.language))
             case Claim():
                 return wording.claim_text(record, self.language)
             case Ruled():

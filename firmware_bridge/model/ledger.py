@@ -390,14 +390,15 @@ class BoardLedger:
 
     def game_meant(self, ruling: Ruling) -> str:
         """The game that an entry is for. Once the pieces are set up again, a result is still for the paired game."""
-        if ruling.finding in self.game.findings and ruling.game in (None, self.game.id, game_of(ruling.finding)):
+        here = ruling.finding in self.game.findings  # an unanswered call may have an earlier game's id
+        if here and ruling.action != "result" and ruling.game in (None, self.game.id, game_of(ruling.finding or "")):
             return self.game.id
         named = ruling.game or game_of(ruling.finding or "")
         played = self.paired.played_in if self.paired and self.paired.status == "analysis" else None
         if played is None or ruling.corrects in self.game.rulings or not played.startswith(f"{self.name}.g"):
             return named or self.game.id
         nothing_here = named in (None, self.game.id) and not self.game.moves
-        if ruling.action == "result" and (named is None or nothing_here):
+        if ruling.action == "result" and (named is None or nothing_here or here):
             return played
         if ruling.action == "withdraw" and named in (None, self.game.id):
             return played

@@ -105,6 +105,11 @@ def require_score(entry: Ruled) -> None:
         raise RefusedError("incomplete", N_("Say what the result is."))
 
 
+def can_be_put_back(finding: Finding) -> bool:
+    """Whether upholding it restores a position. A doubt about the record, such as guessed moves, has other cures."""
+    return finding.kind in OFFENCES or (finding.kind == "mismatch" and "uphold" in (finding.cures or ("uphold",)))
+
+
 def let_a_mate_stand(game: GameLedger, entry: Ruled) -> bool:
     """A mate or stalemate by a move at fault ends the game only when an arbiter clears the player (Article 5.1.1)."""
     sensed = game.sensed_result
@@ -179,7 +184,7 @@ def _on_the_board(game: GameLedger, entry: Ruled, finding: Finding | None) -> De
         player = _mover(game, moves, entry.ply)
         new = finding_id(game.id, game.findings_made + 1)
         entry = replace(entry, finding=new, kind="touch-move", player=entry.player or player)
-    if entry.action == "uphold" and (finding is None or finding.kind in (*OFFENCES, "mismatch")):
+    if entry.action == "uphold" and (finding is None or can_be_put_back(finding)):
         if game.start is None:
             raise RefusedError("no-game", N_("There is no game on this board."))
         if entry.ply is None:

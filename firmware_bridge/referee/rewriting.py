@@ -10,10 +10,12 @@ from firmware_bridge.laws.position import Position
 from firmware_bridge.model.ledger import Disputed, Snapshot
 from firmware_bridge.model.records import Duty, Move
 from firmware_bridge.model.timeline import pressed_at
+from firmware_bridge.referee.drafts import Cause, cause_of
 from firmware_bridge.referee.hearing import OFFENCES
 from firmware_bridge.referee.writer import RecordWriter, read_back
 
 _BOUND_TO_A_MOVE = (*OFFENCES, "draw-claim", "forced-draw")
+_GUESSES = (Cause.GUESSED, Cause.SKIPPED)
 
 _Slot = tuple[str, float] | None
 """A turn, known by its player and by when its move landed. None is the start of the game."""
@@ -28,6 +30,7 @@ def rewrite(out: RecordWriter, moves: Sequence[Move], scan_ms: int, back_to: Sna
     if same < max(len(game.moves), len(moves)):
         _write_moves(out, moves, same, [*([back_to] if back_to else []), game.snapshot()], scan_ms)
     _move_findings(out, same, back_to.active if back_to else ())
+    _settle_guesses(out, back_to.active if back_to else ())
 
 
 def state_duty(out: RecordWriter, ply: int, duty: Duty | None, scan_ms: int) -> None:
@@ -89,6 +92,16 @@ def _move_findings(out: RecordWriter, same: int, once_active: Sequence[str]) -> 
                 out.close(finding)
         elif not finding.active or (ply, game.fen_before(ply)) != (finding.ply, finding.fen):
             out.reopen(replace(finding, ply=ply, fen=game.fen_before(ply)))
+
+
+def _settle_guesses(out: RecordWriter, once_active: Sequence[str]) -> None:
+    """The scoresheet is asked for as long as a guess stands, whichever page the moves are corrected from."""
+    for finding in [each for each in out.game.findings.values() if cause_of(each) in _GUESSES]:
+        stands = any(move.guessed for move in out.game.moves[finding.ply - 1 :])
+        if finding.active and not stands:
+            out.close(finding)
+        elif stands and not finding.active and finding.id in once_active:
+            out.reopen(finding)
 
 
 def _ply_now(moves: Sequence[Move], turn: Disputed) -> int | None:

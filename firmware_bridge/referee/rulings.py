@@ -19,6 +19,7 @@ from firmware_bridge.referee.hearing import (
     Decision,
     RefusedError,
     as_entered,
+    can_be_put_back,
     hear,
     let_a_mate_stand,
     require_score,
@@ -167,7 +168,7 @@ class Hearing:
 
     def _with_clocks_and_count(self, entry: Ruled, finding: Finding | None) -> Ruled:
         game = self._out.game
-        if finding is None or finding.kind not in (*OFFENCES, "mismatch"):
+        if finding is None or not can_be_put_back(finding):
             return entry
         if (press := game.presses.get((entry.ply or 1) - 1)) is not None:
             entry = replace(entry, white=press.white, black=press.black)
@@ -258,7 +259,7 @@ class Hearing:
             return
         if same_end and phases.playing and self._ruling.action != "accept-position":
             sheet.backdate(began, evidence_after)  # a piece may be in the air
-        elif paused and phases.phase is Phase.PAUSED and (agrees or same_end):
+        elif paused and phases.phase is Phase.PAUSED and (agrees or (same_end and self._ruling.finding is None)):
             follower.mismatch.close()
         else:
             self._keeper.restore()

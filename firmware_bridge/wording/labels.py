@@ -1,9 +1,10 @@
-"""Arbiters' entries in words. The console, the terminal, displays, reports and files all take them from here."""
+"""Arbiters' entries, and the questions put to them, in words. Pages, displays and files all take them from here."""
 
 from collections.abc import Sequence
 
 from firmware_bridge.model.inputs import Action, Ruling
-from firmware_bridge.model.records import Ruled
+from firmware_bridge.model.records import Finding, Ruled
+from firmware_bridge.wording.findings import title
 from firmware_bridge.wording.language import N_, Language, local_san, translations
 
 DOMAIN = "labels"
@@ -37,6 +38,21 @@ _FOR_PLAYERS: dict[Action, str] = {
 _ATTENDED = ("call", "link", "sensor-fault")
 """Findings that accuse nobody. Closing one is no judgement on it."""
 _MOST_MOVES_NAMED = 6
+_DOUBTS = {
+    **dict.fromkeys(("swept", "knocked-over", "going-home", "gone-back"), N_("Is the game over?")),
+    **dict.fromkeys(("no-result", "played-again", "mate-at-the-flag"), N_("No result yet")),
+    **dict.fromkeys(("guessed", "in-doubt", "skipped"), N_("Check the scoresheet")),
+    **dict.fromkeys(("not-recorded", "lost-track"), N_("Not being recorded")),
+    "moves-in-a-pause": N_("Play or analysis?"),
+    "unsensed": N_("Piece off centre"),
+}
+"""By key, the findings that their kind's title would not describe."""
+
+
+def finding_title(finding: Finding, language: Language) -> str:
+    if finding.key in _DOUBTS:
+        return translations(DOMAIN, language).gettext(_DOUBTS[finding.key])
+    return title(finding.kind, language)
 
 
 def ruling_label(ruling: Ruled | Ruling, language: Language) -> str:

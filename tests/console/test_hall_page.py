@@ -66,3 +66,59 @@ def test_an_alert_follows_its_players_to_their_table_and_a_call_is_attended_to(v
     phone.get_by_role("link", name="Back").click()
     expect(phone.locator(".earlier")).to_contain_text("Attended to · Arbiter A")
     assert_fits(phone)
+
+
+def test_a_question_stands_without_vibrating_until_one_tap_answers_it(venue, phone):
+    hands = venue.hands["1"]
+    hands.play("e4 e5")
+    hands.do("stop")
+    hands.play("Nf3 Nc6 Bb5", press=False)
+    question = phone.locator(".questions .alert")
+    expect(question).to_contain_text(re.compile(r"Table 1.*Play or analysis\?"))
+    hall = venue.api("GET", "hall")
+    assert (hall["alerts"], len(hall["questions"]), phone.evaluate("shaken")) == ([], 1, [])
+    expect(phone.locator(".alerts")).not_to_contain_text(CALM)
+    assert_fits(phone)
+    press(question, "Play goes on")
+    expect(phone.locator(".alerts")).to_contain_text(CALM)
+    assert len(venue.api("GET", "game?board=1")["moves"]) == 5
+
+
+def test_a_game_that_is_not_being_recorded_calls_and_is_cured_in_one_tap(venue, phone):
+    hands = venue.hands["1"]
+    hands.play("e4 e5")
+    venue.api("POST", "rulings", {"board": "1", "id": "a", "action": "pause"})
+    hands.play("Nf3 Nc6 Bb5 a6 Ba4 Nf6")
+    press(phone.locator(".offences .alert", has_text="Not being recorded"), "Record the moves")
+    expect(phone.locator(".alerts")).to_contain_text(CALM)
+    assert (len(venue.api("GET", "game?board=1")["moves"]), len(phone.evaluate("shaken"))) == (8, 1)
+
+
+@pytest.mark.parametrize("since", ["", "d4 d5 c4 e6 Nc3"], ids=["set up again", "played again"])
+def test_the_result_that_the_hall_asks_for_goes_to_the_paired_game(venue, phone, since):
+    hands = venue.hands["1"]
+    hands.play("e4 e5 Nf3 Nc6 Bb5 a6")
+    hands.set_up()
+    hands.play(since)
+    press(phone.locator(".alert", has_text="No result yet"), "Enter the result")
+    phone.get_by_label("1–0", exact=True).check()
+    press(phone, "Record")
+    expect(phone.locator(".alerts")).to_contain_text(CALM)
+    games = [venue.api("GET", f"game?board=1&game=1.g{number}")["result"] for number in (1, 2)]
+    assert (games[0]["result"], games[1]) == ("1-0", None)
+
+
+def test_a_stop_after_a_quiet_finding_calls_with_its_evidence_open(venue, phone):
+    hands = venue.hands["1"]
+    hands.play("e4")
+    hands.touch("h7", 0.9)
+    hands.play("Nf6")
+    hands.do("stop")
+    venue.floor.wait(10)
+    alert = phone.locator(".alert.urgency-1")
+    expect(alert.locator(".evidence")).to_contain_text(re.compile(r"Lifted: black pawn, h7 · 0\.9"))
+    expect(alert.locator(".diagram .number").first).to_have_text("1")
+    expect(phone.locator(".stops")).to_have_count(0)
+    assert_fits(phone)
+    alert.get_by_role("link").click()
+    expect(phone.locator(".timeline")).to_contain_text("Paused")

@@ -104,8 +104,8 @@ function alertCard(alert) {
   const names = boards.map((each) => each.pairing?.table ?? each.board).sort(natural);
   const many = boards.every((each) => each.pairing) ? _("Tables {names}") : _("Boards {names}");
   const place = boards.length > 1 ? many.replace("{names}", () => names.join(", ")) : placeName(alert);
-  const article = alert.article && !alert.message.includes(alert.article) && articleName(alert.article);
   const cures = cureButtons(alert);
+  const cited = alert.article && cures.length === 0 && !alert.message.includes(alert.article);
   return h(
     "li.alert",
     { key: alert.id, class: `urgency-${alert.urgency}` },
@@ -113,8 +113,7 @@ function alertCard(alert) {
       "a",
       { href: incidentHref(alert) },
       head(URGENCY_ICONS[alert.urgency], place, alert, alert.since),
-      h("p.what", {}, joined(COLORS[alert.player], alert.title, article)),
-      alert.evidence && h("p", {}, h("strong", {}, _("The clock was stopped, so a player may be claiming."))),
+      h("p.what", {}, joined(COLORS[alert.player], alert.title, cited && articleName(alert.article))),
       h("p", {}, alert.message),
       alert.evidence && evidence(alert.evidence),
     ),

@@ -16,24 +16,41 @@ const WORDS = {
   result: _("Enter the result"),
   "correct-moves": _("Correct the moves"),
 };
+const OVER = { dismiss: _("It is over") };
+/** By a finding's key, the words that answer it better than the usual ones. */
+const ANSWERS = {
+  swept: OVER,
+  "knocked-over": OVER,
+  "going-home": OVER,
+  "gone-back": OVER,
+  "not-recorded": { resume: _("Record the moves") },
+  guessed: { "correct-moves": _("Check the moves") },
+  "in-doubt": { "correct-moves": _("Check the moves") },
+  skipped: { "correct-moves": _("Enter the moves") },
+};
 const TO_MOVE = { white: _("Follow from here, White to move"), black: _("Follow from here, Black to move") };
 const DIALOGS = { result: enterResult, "correct-moves": correctMoves };
 
 /** A question can always be answered by leaving things as they are. */
-export function cureButtons({ board, game, finding, cures, question }, revision) {
+export function cureButtons({ board, game, finding, ply, key, cures, question }, revision) {
   const send = (fields) => telling(() => rule({ board, game, finding, revision, ...fields }));
-  const open = (dialog) =>
-    telling(async () =>
-      dialog({ ...(await request("GET", "game", { query: { board, game } })), finding: { finding } }),
-    );
+
+  /** Once the pieces are set up again, the result that is wanted is that of the pairing's game. */
+  async function open(action) {
+    const paired = action === "result" && store.boards.get(board)?.played_in;
+    const record = await request("GET", "game", { query: { board, game: paired || game } });
+    DIALOGS[action]({ ...record, finding: paired ? null : { finding, ply } });
+  }
+
+  const words = { ...WORDS, ...ANSWERS[key] };
   const offers = [...new Set([...cures, ...(question ? ["dismiss"] : [])])].flatMap((action) => {
     if (action === "accept-position")
       return Object.entries(TO_MOVE).map(([player, text]) => [text, send({ action, player })]);
-    if (!WORDS[action]) return [];
-    return [[WORDS[action], DIALOGS[action] ? open(DIALOGS[action]) : send({ action })]];
+    if (!words[action]) return [];
+    return [[words[action], DIALOGS[action] ? telling(() => open(action)) : send({ action })]];
   });
-  const best = cures[0] === "accept-position" ? 2 : 1;
-  return offers.map(([text, onclick], index) => button(text, onclick, { class: index < best && "primary" }));
+  const best = (index) => index === 0 && cures.length > 0;
+  return offers.map(([text, onclick], index) => button(text, onclick, { class: best(index) && "primary" }));
 }
 
 /** A dead chain is one alert, so an entry on it is made on all of its boards. */

@@ -17,7 +17,7 @@ export function correctMoves(record) {
   const { board, game, finding } = record;
   let { moves, revision } = record;
   const written = (some) => some.map((each) => each.label).join(" ");
-  let ply = moves.find((each) => each.guessed)?.ply ?? moves.length + 1;
+  let ply = Math.min(finding?.ply ?? moves.find((each) => each.guessed)?.ply ?? Infinity, moves.length + 1);
   let text = written(moves.slice(ply - 1));
 
   async function submit(form) {

@@ -254,7 +254,8 @@ function timeline({ steps, steps_left_out, incomplete }, step, go) {
 }
 
 function lawCard({ article, article_text, finding, limits }) {
-  if ((NO_OFFENCE.has(finding?.kind) || finding?.question) && !article) return null;
+  const doubt = finding && (finding.question || finding.cures.length > 0) && !finding.cures.includes("uphold");
+  if (doubt || (NO_OFFENCE.has(finding?.kind) && !article)) return null;
   return card(
     article ? articleName(article) : _("The evidence"),
     article_text && h("p", {}, article_text),

@@ -10,6 +10,7 @@ from firmware_bridge.exports.report.drawing import Chart, Diagram, chart, diagra
 from firmware_bridge.model.ledger import GameLedger
 from firmware_bridge.model.records import Claim, Finding, Ruled, Touch
 from firmware_bridge.model.timeline import Moment, Span, Turn, turn_of
+from firmware_bridge.wording.labels import finding_title
 
 MAX_TIMELINE_ROWS = 80
 
@@ -67,7 +68,7 @@ class Incidents:
         _, language = self._phrases.gettext, self._phrases.language
         unplayed = turn.fen and _("move {number}").format(number=turn_label(turn.fen))
         where = move_label(turn.played, language) if turn.played else unplayed
-        what = wording.title(finding.kind, language) if finding else _("Move in question")
+        what = finding_title(finding, language) if finding else _("Move in question")
         return f"{what}: {where}" if where else what
 
     def _diagrams(self, turn: Turn) -> list[Diagram]:
