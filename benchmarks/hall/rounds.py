@@ -71,7 +71,11 @@ class _SimulatedMachine(SystemClocks):
 async def measure(
     games: Sequence[chess.pgn.Game], halls: Sequence[Scenario], rounds: int, plies: int, runs: int
 ) -> Rounds:
-    """The last round plays the games whole. The others stop after `plies`, to save time."""
+    """The last round plays the games whole. The others stop after `plies`, to save time.
+
+    A board plays the same game in each. A referee keeps each square's last change, and new squares in every short round
+    would look like a leak, where one whole game uses them all.
+    """
     boards = max(hall.boards for hall in halls)
     short, whole = (_scripts(games[:boards], limit) for limit in (plies, 1000))
     with tempfile.TemporaryDirectory(prefix="hall-benchmark-") as folder:
@@ -129,9 +133,9 @@ async def _play_rounds(data: Path, boards: int, rounds: Sequence[Sequence[Feed]]
         await stack.enter_async_context(serve(station, Listening(Address.parse("127.0.0.1:0"))))
         for name in map(serial_of, range(boards)):
             await station.note(ROSTER_TOPIC, msgspec.to_builtins(Enrolment(name, "dgt", name, name)))
-        for number, scripts in enumerate(rounds):
+        for scripts in rounds:
             stored = _stored_mb(data)
-            await _play_round(station, machine, [scripts[(index + number) % len(scripts)] for index in range(boards)])
+            await _play_round(station, machine, [scripts[index % len(scripts)] for index in range(boards)])
             outcome.resident_mb.append(psutil.Process().memory_info().rss / 1e6)
             outcome.plies.append(sum(len(ledger.game.moves) for ledger in station.boards.values()))
             outcome.stored_mb.append(_stored_mb(data) - stored)
