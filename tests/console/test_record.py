@@ -57,7 +57,6 @@ async def event(room):
     return event
 
 
-@pytest.mark.xfail(reason="the referee does not do this yet")
 async def test_a_forfeit_stays_in_its_round_and_the_next_is_played_on_the_standing_pieces(event):
     await event.rule("result", result="1-0", termination="forfeit")
     await event.start("2")
@@ -67,7 +66,6 @@ async def test_a_forfeit_stays_in_its_round_and_the_next_is_played_on_the_standi
     assert '[Termination "forfeit"]' in exports.round_pgn(event.room.station.data, "1")
 
 
-@pytest.mark.xfail(reason="the referee does not do this yet")
 async def test_the_next_round_is_recorded_after_an_upheld_move_was_never_put_back(event):
     await event.hands["1"].play(OPENING)
     await event.hands["1"].do("d1- 0.4 d5Q 0.4 white")
@@ -167,7 +165,6 @@ async def test_boards_that_were_only_mixed_up_keep_their_games(event):
     assert event.games()[:2] == [("Player A", "d4", "*"), ("Player C", "e4 e5", "*")]
 
 
-@pytest.mark.xfail(reason="the referee does not do this yet")
 async def test_a_game_replayed_from_the_start_goes_on(event):
     await event.hands["1"].play(OPENING)
     await event.hands["1"].do("stop")
@@ -177,7 +174,6 @@ async def test_a_game_replayed_from_the_start_goes_on(event):
     assert event.games()[0][1] == f"{OPENING} Ba4 Nf6 O-O Be7"
 
 
-@pytest.mark.xfail(reason="the referee does not do this yet")
 async def test_a_second_start_is_not_counted_until_an_arbiter_says_so(event):
     await event.hands["1"].play(OPENING)
     await event.set_up()
