@@ -125,13 +125,13 @@ def test_a_correction_that_a_later_one_overwrote_is_not_withdrawn_in_name_only()
 
 
 def test_guessed_moves_are_asked_about_until_they_are_confirmed_and_upholding_removes_none():
-    scene = Scene("e2e4 W e7e5 B gap board:r1bqkbnr/pppp1ppp/2n5/4p3/4P3/5N2/PPPP1PPP/RNBQKB1R 5 f1b5 W")
+    scene = Scene("e2e4 W e7e5 B gap board:r1bqk1nr/pppp1ppp/2n5/2b1p3/2B1P3/5N2/PPPP1PPP/RNBQK2R 5 d2d3 W")
     (question,) = scene.game.open_questions()
-    scene.rule("correct-moves", id="a", ply=3, moves=("Nf3", "Nc6", "Bb5"))
+    scene.rule("correct-moves", id="a", ply=3, moves=("Nf3", "Nc6", "Bc4", "Bc5", "d3"))
     assert (scene.game.open_questions(), any(each.guessed for each in scene.game.moves)) == ([], False)
     scene.rule("withdraw", corrects="a")
     assert [each.id for each in scene.game.open_questions()] == [question.id]
-    assert (scene.rule("uphold", finding=question.id).removed, len(scene.game.moves)) == ((), 5)
+    assert (scene.rule("uphold", finding=question.id).removed, len(scene.game.moves)) == ((), 7)
 
 
 def test_a_spoken_claim_binds_and_dismissing_it_brings_the_move_back():
