@@ -66,6 +66,7 @@ class Weekend:
         self.claims()
         self.flag()
         self.failed_board()
+        self.failed_clock()
         self.results()
         self.result_files()
         self.next_round()
@@ -148,8 +149,12 @@ class Weekend:
         self.arbiter.press(self.laptop, "Record", "Done")
         expect(self.row(4)).to_contain_text("1–0 · Forfeit")
 
-    def open_alert(self, table, words):
-        alert = self.phone.locator(".alert:not(.closed)", has_text=f"Table {table}")
+    def go_to_the_hall(self):
+        self.phone.locator(".top nav").get_by_role("link", name="Hall").click()
+
+    def open_alert(self, place, words):
+        self.go_to_the_hall()
+        alert = self.phone.locator(".alert:not(.closed)", has_text=place)
         expect(alert).to_contain_text(words)
         alert.get_by_role("link").first.click()
 
@@ -158,14 +163,14 @@ class Weekend:
         hands.touch("h7", 2.1)
         hands.play("Nf6")
         arbiter.press(phone, "I'm on it")
-        self.open_alert(1, "Arbiter A is on it")
+        self.open_alert("Table 1", "Arbiter A is on it")
         expect(phone.locator(".timeline")).to_contain_text("Lifted: black pawn, h7")
         assert_fits(phone)
         self.picture("incident", phone)
         arbiter.press(phone, "Uphold")
         expect(phone.locator(".restoring")).to_contain_text("black knight: f6 to g8")
         hands.take_back(1)
-        hands.play("h6 Bc4 a6 Qh5 b6")
+        hands.play("h6 Bc4 a6")
         report = self.download(phone, "Dispute report")
         assert all(each in report for each in ("Sample F", "h7", "Upheld"))
 
@@ -183,8 +188,7 @@ class Weekend:
     def flag(self):
         self.hands["2"].do("5 flag-white")
         self.venue.floor.wait(3)
-        self.phone.locator("nav").get_by_role("link", name="Hall").click()
-        self.open_alert(2, "Flag")
+        self.open_alert("Table 2", "Flag")
         self.arbiter.press(self.phone, "Uphold", "Enter 0–1")
         expect(self.row(2)).to_contain_text("0–1")
 
@@ -200,10 +204,21 @@ class Weekend:
         expect(self.row(3)).to_contain_text("Board 5")
         self.venue.floor.wait(5)
         spare.play("Nc3 Nf6")
+        self.open_alert("Board 3", "Link")
+        arbiter.press(self.phone, "Attended to")
+
+    def failed_clock(self):
+        self.hands["1"].do("5 stop")
+        self.hands["1"].play("Qh5 b6", press=False)
+        self.venue.floor.wait(15)
+        self.go_to_the_hall()
+        self.arbiter.press(self.phone, "Play goes on")
+        expect(self.row(1)).to_contain_text("Moves: 3")
 
     def results(self):
         arbiter, laptop = self.arbiter, self.laptop
-        self.hands["1"].play("Qxf7#")
+        self.hands["1"].play("Qxf7#", press=False)
+        self.venue.floor.wait(5)
         arbiter.press(laptop, "Enter results")
         arbiter.press(self.row(3), "1–0")
         press(self.row(5), "½–½")
@@ -241,5 +256,5 @@ class Weekend:
             self.hands[board].play(moves)
         expect(self.row(4)).to_contain_text(re.compile("Sample H.*Sample G.*0–1"))
         wait_for(lambda: self.lichess.moves(OTHER_ROUND) == [*openings.values(), ""])
-        self.phone.locator("nav").get_by_role("link", name="Hall").click()
+        self.go_to_the_hall()
         expect(self.phone.locator(".alerts")).to_contain_text("No board needs you")
