@@ -59,4 +59,14 @@ def read_games(path: Path) -> Iterator[tuple[str, chess.pgn.Game]]:
         while (game := chess.pgn.read_game(file)) is not None:
             number += 1
             if game.next() is not None and type(game.board()) is chess.Board:
+                _end_at_a_dead_position(game)
                 yield f"{path.stem}-{number}", game
+
+
+def _end_at_a_dead_position(game: chess.pgn.Game) -> None:
+    """That ends the game (Article 5.2.2). A move after it is a king on its way to the signal."""
+    board = game.board()
+    for node in game.mainline():
+        board.push(node.move)
+        if board.is_insufficient_material():
+            node.variations.clear()

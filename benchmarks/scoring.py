@@ -13,7 +13,7 @@ from pathlib import Path
 import chess
 import msgspec
 
-from firmware_bridge.model.records import Finding, Move, Record, Result, Retract
+from firmware_bridge.model.records import Finding, Move, Record, Result, Retract, State
 from firmware_bridge.model.settings import Settings
 from firmware_bridge.simulation import Offence, Performance
 from firmware_bridge.simulation.truth import ExpectedAlert
@@ -79,7 +79,7 @@ def referee_conclusions(performance: Performance, settings: Settings) -> Conclus
     """By way of a trace, so that a saved failure is exactly what was judged."""
     with tempfile.TemporaryDirectory() as folder:
         write_trace(path := Path(folder, "game.trace"), performance)
-        return conclusions_of(replay_file(path, settings))
+        return conclusions_of(replay_file(path, settings), performance.begins_ms)
 
 
 def release_conclusions(performances: Sequence[Performance], checkout: Path) -> list[Conclusions]:
@@ -95,11 +95,12 @@ def release_conclusions(performances: Sequence[Performance], checkout: Path) -> 
     boards = defaultdict(list)
     for record in msgspec.json.Decoder(Record).decode_lines(output):
         boards[record.board].append(record)
-    return [conclusions_of(boards[name]) for name in names]
+    return [conclusions_of(boards[name], each.begins_ms) for name, each in zip(names, performances, strict=True)]
 
 
-def conclusions_of(records: Iterable[Record]) -> Conclusions:
-    seen, alerted = Conclusions(), set()
+def conclusions_of(records: Iterable[Record], from_ms: int = 0) -> Conclusions:
+    """A game whose moves all came before `from_ms` is passed over."""
+    seen, alerted, ended = Conclusions(), set(), None
     games: dict[str, list[Move]] = defaultdict(list)
     for record in records:
         moves = games[record.game]
@@ -116,8 +117,10 @@ def conclusions_of(records: Iterable[Record]) -> Conclusions:
                     alerted.add(record.id)
                     seen.alerts.append(Alert(t_ms, record.ply, record.kind, record.player, permitted, record.message))
             case Result():
-                seen.result = record.result
-    played = [moves for moves in games.values() if moves] or [[]]
+                seen.result, ended = record.result, record.game
+            case State(phase="playing" | "restoring") if record.game == ended:
+                seen.result = None
+    played = [moves for moves in games.values() if moves and 1000 * moves[-1].at >= from_ms] or [[]]
     seen.moves, seen.last_moves = ([move.uci + ("" if move.legal else "!") for move in played[at]] for at in (0, -1))
     seen.marked_plies = {move.ply for move in played[0] if move.inferred}
     return seen

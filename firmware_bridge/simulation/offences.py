@@ -131,7 +131,7 @@ def other_moves(board: chess.Board, move: chess.Move, same_piece: bool) -> list[
 
 def ends_game(board: chess.Board, move: chess.Move) -> bool:
     board.push(move)
-    ended = not any(board.generate_legal_moves()) or board.is_seventyfive_moves()
+    ended = not any(board.generate_legal_moves()) or board.is_seventyfive_moves() or board.is_insufficient_material()
     board.pop()
     return ended
 

@@ -44,6 +44,8 @@ class Performance:
     rematch: list[str] = field(default_factory=list)
     """The moves of a second game on the same board."""
     start_known: bool = True
+    begins_ms: int = 0
+    """What was played before this, and put back, may stand as a game of its own."""
     identity: bool = True
     """False if the pieces have no names."""
 
@@ -87,7 +89,9 @@ class Performance:
         if self.open_plies:
             yield " ".join([f"# Played, though ply {min(self.open_plies)} could be read otherwise:", *self.moves])
         else:
-            yield " ".join(["#= played" if self.episodes and self.moves else "#= moves", *self.moves])
+            yield " ".join(
+                ["#= played" if self.episodes and self.moves and not self.begins_ms else "#= moves", *self.moves]
+            )
         if self.rematch:
             yield " ".join(["#= moves", *self.rematch])
         for each in self.offences:
@@ -136,6 +140,7 @@ def perform(
         open_plies=frozenset(truth.open_plies),
         rematch=truth.rematch,
         start_known=truth.start_known,
+        begins_ms=truth.begins_ms,
     )
 
 

@@ -67,6 +67,7 @@ class GroundTruth:
     rematch: list[str] = field(default_factory=list)
     result: str | None = None
     start_known: bool = True
+    begins_ms: int = 0
     offences: list[Offence] = field(default_factory=list)
     alerts: list[ExpectedAlert] = field(default_factory=list)
     episodes: list[Episode] = field(default_factory=list)

@@ -11,7 +11,7 @@ from firmware_bridge.simulation.games import random_moves
 from firmware_bridge.simulation.hand import Hand
 from firmware_bridge.simulation.sitting import Sitting
 from firmware_bridge.simulation.stage import CENTRE
-from firmware_bridge.simulation.truth import FOR_EVER_MS
+from firmware_bridge.simulation.truth import ARTICLE_4, FOR_EVER_MS
 
 _PLAINLY_OVER_PLIES, _PLAINLY_OVER_PIECES = 3, 4
 _SLOW_SIGNAL_MS = 30_000
@@ -97,16 +97,17 @@ def analysis_after_the_signal(sitting: Sitting) -> None:
 def _go_home(sitting: Sitting, hand: Hand, stopped: bool, home: Pieces = HOME) -> None:
     """At each player's own pace. The first few pieces, if they are slow enough, look like moves or mishaps."""
     dice, began_ms, pace_ms = sitting.dice, hand.t_ms, sitting.dice.tail(600, 1)
-    last_target = sitting.truth.turns[-1].move.to_square
+    last_target, first = sitting.truth.turns[-1].move.to_square, not stopped
     for count, journey in enumerate(rearrange(hand, home, GOING_HOME), 1):
         pause_ms = dice.tail(pace_ms, 0.5)
         if count == _PLAINLY_OVER_PIECES and hand.t_ms - began_ms >= style.ALWAYS_MISPLACED_MS and not stopped:
             sitting.allow("mismatch|illegal-move", began_ms, hand.t_ms + style.ALERT_DUE_MS)
-        if count == 1 and not stopped and journey:
-            if sitting.board.is_legal(journey) and pause_ms >= style.ALWAYS_RELEASED_MS:
+        if first and journey and count <= 2:  # a tipped king may be stood up before it
+            first, like_a_move = False, sitting.board.is_legal(journey)
+            if like_a_move and pause_ms >= style.ALWAYS_RELEASED_MS:
                 sitting.truth.open_plies.update((sitting.ply, sitting.ply + 1))
-            if journey.from_square == last_target and pause_ms >= style.ALERT_DUE_MS:
-                sitting.allow("released-piece", began_ms, hand.t_ms + pause_ms)
+            if (like_a_move or journey.from_square == last_target) and pause_ms >= style.ALERT_DUE_MS:
+                sitting.allow(ARTICLE_4, began_ms, hand.t_ms + pause_ms)
         hand.wait(pause_ms)
     sitting.truth.result = "*"
 

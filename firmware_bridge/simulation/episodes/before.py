@@ -18,6 +18,7 @@ from firmware_bridge.simulation.truth import FOR_EVER_MS
 from firmware_bridge_drivers.readings import Capabilities, Described
 
 _NEW_POSITION_MS = 15_000
+_NEW_GAME_PLY = 5
 
 
 def centred_long_before(sitting: Sitting) -> None:
@@ -52,6 +53,8 @@ def moves_shown(sitting: Sitting, most_plies: int) -> None:
         hand.wait(dice.tail(3000))
     hand.t_ms = max(hand.t_ms, sitting.stage.latest_ms) + dice.tail(20_000)
     arrange(hand, HOME, habit)
+    if len(hand.board.move_stack) + 1 >= _NEW_GAME_PLY:
+        sitting.truth.begins_ms = hand.t_ms
     sitting.clock.begin(hand.t_ms + dice.tail(30_000), by_button=True)
 
 

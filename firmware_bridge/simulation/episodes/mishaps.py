@@ -63,7 +63,7 @@ def unsensed_landing(sitting: Sitting, median_ms: int) -> None:
     if moves[0].promotion:  # until it is sensed, it could be any piece
         sitting.truth.open_plies.add(ply)
     onward = moves_on(moves[: sitting.ply - ply])
-    if onward and sitting.truth.turns[ply + onward - 1].began_ms < until_ms and _has_twin(board, moves[: onward + 1]):
+    if onward and sitting.truth.turns[ply + onward - 1].began_ms <= until_ms and _has_twin(board, moves[: onward + 1]):
         sitting.truth.open_plies.update((ply, ply + onward))
 
 
