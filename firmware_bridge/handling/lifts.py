@@ -9,6 +9,7 @@ from firmware_bridge.following.line import Step
 from firmware_bridge.handling.kinds import Circumstances, Meaning
 from firmware_bridge.touches.history import Change, History
 from firmware_bridge_drivers.placement import EMPTY
+from firmware_bridge_drivers.readings import untimed_touch_ms
 
 
 class Lift(Struct, frozen=True):
@@ -118,7 +119,9 @@ def _is_set_straight(lift: Lift) -> bool:
 
 
 def _is_brief(lift: Lift) -> bool:
-    return lift.back is None or lift.away_ms < lift.history.limits.touch_ms
+    limits = lift.history.limits
+    touch_ms = limits.touch_ms if lift.history.timed else untimed_touch_ms(limits.touch_ms, limits.dropout_ms)
+    return lift.back is None or lift.away_ms < touch_ms
 
 
 _TESTS: tuple[tuple[Callable[[Lift], bool], Meaning], ...] = (

@@ -74,6 +74,7 @@ class Phases:
         self.playing = self.phase is Phase.PLAYING
         self.linked = state.linked
         self._sensors.history.scan_ms = state.capabilities.scan_ms
+        self._sensors.history.timed = state.capabilities.timed
 
     def take(self, event: Event, target: str | None = None) -> None:
         """`target` is the squares that must stand again, for RESTORE."""

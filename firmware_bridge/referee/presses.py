@@ -113,6 +113,9 @@ class Presses:
         if index is not None:
             step = line.steps[index]
             stood = step.stay is not None and step.landing.t_ms <= press.t_ms and step.stay.stood_at(press.t_ms)
+            if stood and step.stay is not None and line.back and index:
+                # The opponent's changed move is still settling. This piece may be gone again before it has.
+                history.mark(step.stay, Mark.PRESSED)
             whole = stood and settling.is_complete(line, history, index)
             if whole or (overdue and not self._spoils_the_move(press, line, step)):
                 ply = self._sheet.ply - line.back + index

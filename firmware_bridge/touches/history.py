@@ -98,6 +98,7 @@ class History:
     def __init__(self, limits: Thresholds) -> None:
         self.limits = limits
         self.scan_ms = Capabilities().scan_ms
+        self.timed = True
         """Changes closer together than this have no known order."""
         self.named = True
         """False if the board senses only occupancy. The names in `squares` and in the changes are then inferred."""

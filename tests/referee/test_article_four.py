@@ -3,6 +3,7 @@ import pytest
 
 from firmware_bridge import wording
 from firmware_bridge.model.records import Claim, Duty
+from firmware_bridge_drivers.readings import Capabilities, Described
 from tests.catalogues import missing
 from tests.referee.scenes import CASTLES, PROMOTES, TAKES, TWINS, Scene
 
@@ -175,3 +176,17 @@ def test_out_of_turn_handling_is_counted_and_can_be_made_to_alert():
 def test_a_muted_kind_is_recorded_and_calls_nobody():
     scene = Scene("b1- 2 b1N d2d4 W", muted=("touch-move",))
     assert (scene.called, [each.muted for each in scene.game.findings.values()]) == ([], [True])
+
+
+@pytest.mark.parametrize("lifted_after_s", [0, 0.02, 0.3])
+def test_a_press_fixes_the_square_while_the_opponents_changed_move_is_still_settling(lifted_after_s):
+    scene = Scene(f"e2e4 W a7a6 B c2c3 W 3.7 c3- 0 c4P 0.8 e7e5 0.46 B {lifted_after_s} e5- e6p")
+    assert scene.called == ["released-piece 4.7"] * 2
+
+
+@pytest.mark.parametrize(("timed", "away_s", "called"), [(False, 1.2, 1), (False, 0.8, 0), (True, 1.2, 0)])
+def test_a_polled_board_is_allowed_for_a_lift_that_seems_shorter_than_it_was(timed, away_s, called):
+    scene = Scene()
+    scene.feed(Described(scene.now_ms, "dgt-bus", "", "", Capabilities(scan_ms=400, timed=timed)))
+    scene.play(f"b1- {away_s} b1N d2d4 W")
+    assert len(scene.called) == called

@@ -30,6 +30,7 @@ from firmware_bridge_drivers.readings import (
     Position,
     Reading,
     SquareChanged,
+    untimed_touch_ms,
 )
 
 NAME = "dgt-bus"
@@ -52,11 +53,12 @@ class Span(NamedTuple):
 
 
 def spans(limits: Limits) -> tuple[Span, Span]:
-    """For a lift and for a rest. Each must stay just short of where it binds: 1450 and 2400 ms by default.
+    """For a lift and for a rest. Each must stay just short of where it binds: 1150 and 2400 ms by default.
 
     What is known to have lasted nearly that long may be carried over, or each slightly late poll would be a gap.
     """
-    lift = Span(max(limits.dropout_ms + 100, limits.touch_ms - 600), limits.touch_ms - 50)
+    touch_ms = untimed_touch_ms(limits.touch_ms, limits.dropout_ms)
+    lift = Span(max(limits.dropout_ms + 100, touch_ms - 600), touch_ms - 50)
     return lift, Span(max(limits.slide_ms, limits.release_ms - 1250), limits.release_ms - 100)
 
 
