@@ -122,6 +122,8 @@ class Pair(Timed, frozen=True, tag="pair"):
     """For the game that `adopt` takes."""
     played_in: str | None = None
     """The pairing has had this game already, on whichever board, so any other is analysis."""
+    has_result: bool | None = None
+    """Whether that game has a result, which a board that no longer holds it cannot know."""
 
 
 class Regime(msgspec.Struct, frozen=True, omit_defaults=True):

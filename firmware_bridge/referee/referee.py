@@ -158,6 +158,8 @@ class Referee:
                 Hearing(given, self._keeper, self._out, self._history, phases, rules).hold()
             case Pair():
                 self._keeper.pair(given)
+                if given.has_result is not None:
+                    self._keeper.watchdog.learn_of_the_result(given.has_result)
             case Regulate():
                 self._configure(rules.settings, given.regime, rules.version)
             case Configure():

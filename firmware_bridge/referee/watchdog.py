@@ -28,6 +28,12 @@ from firmware_bridge_drivers.placement import to_squares
 _DOUBTS = (Cause.SWEPT, Cause.GOING_HOME, Cause.GONE_BACK, Cause.LOST_TRACK, Cause.MOVES_IN_A_PAUSE, Cause.NOT_RECORDED)
 
 
+def asks_for_a_result(game: GameLedger) -> bool:
+    """Whether a game that is analysis says that its table's own game has no result."""
+    mismatches = (each for each in game.findings.values() if each.active and each.kind == "mismatch")
+    return any(cause_of(each) in (Cause.NO_RESULT, Cause.PLAYED_AGAIN) for each in mismatches)
+
+
 class Watchdog:
     def __init__(self, out: RecordWriter, history: History, phases: Phases, rules: Regulations, due: Deadlines) -> None:
         self._out, self._history, self._phases, self._rules, self._due = out, history, phases, rules, due
@@ -84,6 +90,14 @@ class Watchdog:
         self.left, self.unanswered = left, left is not None or self.unanswered
         if self.unanswered:
             self._out.file(Draft("mismatch", Cause.NO_RESULT, question=True, cures=("result",)))
+
+    def learn_of_the_result(self, has_result: bool) -> None:
+        """It may have been entered at another board, or withdrawn since the pieces were set up."""
+        if has_result:
+            self.result_settled()
+        elif self._out.game.analysis and not asks_for_a_result(self._out.game):
+            self.unanswered = True
+            self.ask_for_the_result(self.left)
 
     def result_settled(self) -> None:
         if self.held is not None and self.held.basis is self.left:

@@ -14,6 +14,7 @@ from firmware_bridge.hall import BacklogError, Command, Hall, PendingError, Show
 from firmware_bridge.model.inputs import Counts, Pair, Pairing, Regime, Regulate, Ruling
 from firmware_bridge.model.ledger import BoardLedger
 from firmware_bridge.model.records import InForce, Move, Paired, Ruled, State
+from firmware_bridge.referee.watchdog import asks_for_a_result
 from firmware_bridge.tournament.book import RecordBook
 from firmware_bridge.tournament.model import RoundKey, Transfer
 from firmware_bridge.tournament.official import Official
@@ -129,7 +130,9 @@ class Converger:
             sent.transfer = transfer.id
             commands.append(_entry_for(transfer, board.name))
             sent.pair, pair = None, Pair(0, posting.pairing, adopt=True)
-        if pair is not None and (pair, board.game.id) != (sent.pair, sent.game):
+        if pair is None:
+            sent.game = ""  # if the board falls out of line again, it is told again
+        elif (pair, board.game.id) != (sent.pair, sent.game):
             sent.pair, sent.game = pair, board.game.id
             commands.append(pair)
         return commands
@@ -148,7 +151,10 @@ class Converger:
             return Pair(0, pairing, adopt=True, counts=claim)
         played_in = None if is_on_board else played
         told = held == pairing and paired is not None and paired.played_in == played_in
-        return None if told else Pair(0, pairing, played_in=played_in)
+        has_result = None if played_in is None else record.outcome is not None
+        if game.analysis and has_result == asks_for_a_result(game):  # it asks needlessly, or should and does not
+            told = False
+        return None if told else Pair(0, pairing, played_in=played_in, has_result=has_result)
 
     def _may_take(self, board: BoardLedger, posting: Posting) -> bool:
         """Whether the game on the board is that of a pairing which has none, though the referee did not think so."""

@@ -130,13 +130,13 @@ class Plan:
         self.renamed = {was: new if name == old else name for was, name in self.renamed.items()} | {old: new}
 
     def _file_section(self, section: Section) -> None:
+        left = self.sections.get(section.name, section).live
         self.sections[section.name] = section
         self.managed.update(section.tables.values())
         if section.live is not None:
             live = RoundKey(section.name, section.live.round)
-            for key in list(self.started):
-                if key.section == live.section and natural(key.round) > natural(live.round):
-                    del self.started[key]
+            if left is not None and natural(left.round) > natural(live.round):
+                self.started.pop(RoundKey(section.name, left.round), None)
             self.started[live], self.seats[live] = None, section.live.seats
             if live in self._deferred:
                 self._file_round(self._deferred[live])

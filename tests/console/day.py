@@ -55,6 +55,8 @@ class Day:
         """By board with moves on it, the round and table that they count for, or None."""
         self.played_on_regardless = set()
         """Forfeited tables on whose board somebody has since made moves."""
+        self.played_over = set()
+        """Boards on which a new game was begun while their table's had no result."""
         self._ids = (f"e{number}" for number in itertools.count())
 
     async def run(self, steps):
@@ -63,7 +65,7 @@ class Day:
             self.play: 8, self.set_up: 3, self.gap: 1, self.restart: 1, self.enter_result: 4, self.race: 1,
             self.withdraw_result: 2, self.import_again: 2, self.swap_colors: 1, self.swap_tables: 1,
             self.change_board: 1, self.correct: 2, self.enter_and_withdraw: 2, self.start_by_mistake: 1,
-            self.next_round: 1,
+            self.next_round: 1, self.uphold_and_withdraw: 1,
         }  # fmt: skip
         with Reader(self.venue.hall.data) as reader:
             self.feed = Broadcast(reader, 0, lambda: self.floor.clocks.now_ms / 1000)
@@ -98,6 +100,8 @@ class Day:
             key = self._seated_at(board)
             unplayed = key is not None and not self.tables[key].moves and not self.tables[key].results
             self.playing[board] = key if unplayed else None
+            if key is not None and not unplayed and not self.tables[key].results:
+                self.played_over.add(board)
             if key is not None and not unplayed and not self.tables[key].moves:
                 self.played_on_regardless.add(key)
         key = self.playing[board]
@@ -123,6 +127,7 @@ class Day:
     async def set_up(self, board=None):
         board = board or self.pick(self.playing)
         self.playing.pop(board, None)
+        self.played_over.discard(board)
         await self.floor.hands[board].set_up()
         await self.floor.wait(20)
 
@@ -262,6 +267,12 @@ class Day:
     def _is_casual(self, game):
         return all(each.game.id != game or each.game.analysis for each in self.venue.hall.boards.values())
 
+    async def uphold_and_withdraw(self):
+        """A claim on the last move is upheld, and a colleague takes that back before any piece is touched."""
+        board, id = self.pick(self._under_way()), next(self._ids)
+        await self.rule(board, "uphold", id=id, ply=len(self.tables[self.playing[board]].moves))
+        await self.rule(board, "withdraw", corrects=id)
+
     async def start_by_mistake(self):
         other = self.pick(set(range(1, ROUNDS + 1)) - {self.live})
         for round in (other, self.live):
@@ -289,6 +300,10 @@ class Day:
             counted = [(white, black, len(moves), *result) for white, black, moves, *result in expected]
             assert list(map(_from_row, rows)) == counted
         for board, key in self.playing.items():
+            seated = self.tables.get(self._seated_at(board))
+            if key is None and seated and seated.moves and not seated.results and board in self.played_over:
+                game = self.venue.hall.boards[self.venue.name(board)].game
+                assert game.open_alerts() or game.open_questions(), "a table with no result is played on unrecorded"
             if key is not None and key[0] == self.live and not self.tables[key].results:
                 pairing = self.venue.hall.boards[self.venue.name(board)].game.pairing
                 table = next(table for table, its in self.stands_on.items() if its == board)
