@@ -7,7 +7,7 @@ from msgspec.structs import replace
 from firmware_bridge.hall import Command
 from firmware_bridge.hub.timebase import Timebase
 from firmware_bridge.journal import Loss, Raw
-from firmware_bridge.model.ids import game_of, split_game_id
+from firmware_bridge.model.ids import board_of, split_game_id
 from firmware_bridge.model.inputs import Input, Pair, Ruling
 from firmware_bridge.model.records import Claim, Clock, Duty, Finding, Game, Line, Move, Paired, Record, Ruled, Touch
 
@@ -77,5 +77,4 @@ def _record_to_hub(record: _Line, station: str, board: str, times: Timebase) -> 
 
 def _id(id: str | None, station: str, board: str) -> str | None:
     """An id that an arbiter gave may be only a tail, such as `g3.f2`, or no id at all."""
-    game = id and game_of(id)
-    return hub_name(station, id) if id and game and split_game_id(game)[0] == board else id
+    return hub_name(station, id) if id and board_of(id) == board else id

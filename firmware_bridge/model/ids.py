@@ -39,6 +39,12 @@ def game_of(id: str) -> str | None:
     return parts[1] if parts else id if _GAME.fullmatch(id) else None
 
 
+def board_of(id: str) -> str | None:
+    """The board that the id of a game or a finding names, or None if it is neither."""
+    game = game_of(id)
+    return game and split_game_id(game)[0]
+
+
 def on_board(board: str, id: str) -> str:
     """An id, or its tail such as `g3.f2`, under this board's name. So a trace replays under any name."""
     parts = id.split(".")

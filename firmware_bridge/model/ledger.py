@@ -10,7 +10,7 @@ import chess
 from msgspec.structs import replace
 
 from firmware_bridge.model import amending
-from firmware_bridge.model.ids import game_id, game_of, split_finding_id
+from firmware_bridge.model.ids import board_of, game_id, game_of, split_finding_id
 from firmware_bridge.model.inputs import VERDICTS, Action, Color, Pairing, Ruling
 from firmware_bridge.model.outcome import Outcome
 from firmware_bridge.model.records import (
@@ -395,7 +395,7 @@ class BoardLedger:
             return self.game.id
         named = ruling.game or game_of(ruling.finding or "")
         played = self.paired.played_in if self.paired and self.paired.status == "analysis" else None
-        if played is None or ruling.corrects in self.game.rulings or not played.startswith(f"{self.name}.g"):
+        if played is None or ruling.corrects in self.game.rulings or board_of(played) != self.name:
             return named or self.game.id
         nothing_here = named in (None, self.game.id) and not self.game.moves
         if ruling.action == "result" and (named is None or nothing_here or here):

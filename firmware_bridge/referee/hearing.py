@@ -179,7 +179,8 @@ def _on_the_board(game: GameLedger, entry: Ruled, finding: Finding | None) -> De
             entry = replace(entry, detail=PLAY_WENT_ON)
         else:
             moves, undoes = restored, mistake
-    makes_finding = entry.action in VERDICTS and finding is None and entry.ply is not None and game.start is not None
+    of_a_turn = game.start is not None and 1 <= (entry.ply or 0) <= len(moves) + 1
+    makes_finding = entry.action in VERDICTS and finding is None and of_a_turn
     if makes_finding:
         player = _mover(game, moves, entry.ply)
         new = finding_id(game.id, game.findings_made + 1)
@@ -193,8 +194,8 @@ def _on_the_board(game: GameLedger, entry: Ruled, finding: Finding | None) -> De
         goes_back = finding is None or finding.active or reopened  # else it has been put right already
         if goes_back:
             _check_touched(game, moves, entry)
-            entry = replace(entry, withdrawn=tuple(each.uci for each in moves[entry.ply - 1 :]))
-            moves = moves[: (entry.ply or 1) - 1]
+            moves, taken_back = moves[: entry.ply - 1], moves[entry.ply - 1 :]
+            entry = replace(entry, withdrawn=tuple(each.uci for each in taken_back))
     elif entry.action == "correct-moves":
         entry = replace(entry, ply=entry.ply or 1)
         moves = _corrected(game, moves, entry)

@@ -6,6 +6,7 @@ unless the record here says `instead`.
 
 from functools import partial
 
+from firmware_bridge.model.ids import board_of
 from firmware_bridge.model.inputs import Pair
 from firmware_bridge.model.ledger import BoardLedger, GameLedger
 from firmware_bridge.model.records import Paired
@@ -27,7 +28,7 @@ def on_pair(board: BoardLedger, order: Pair, t: float) -> list[Paired]:
         return [paired("playing", counts="if-first") if game.start is not None and game.is_blank else paired("next")]
     if not (game.is_blank or game.analysis or its_own):
         return [paired("next", played_in)]
-    if known and known.pairing != pairing and mended and played_in.startswith(f"{board.name}.g"):
+    if known and known.pairing != pairing and mended and board_of(played_in) == board.name:
         # The played game's own records get the mended names, for its evidence file.
         return [Paired(board.name, t, played_in, pairing, "playing", counts="no-claim"), paired("analysis", played_in)]
     return [paired("analysis", played_in)]

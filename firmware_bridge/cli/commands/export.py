@@ -17,6 +17,7 @@ from firmware_bridge.exports.summary import round_summary, summary_text
 from firmware_bridge.exports.touch_log import csv_parts
 from firmware_bridge.journal import DEFAULT_FOLDER, Reader
 from firmware_bridge.journal.outages import behind_warning
+from firmware_bridge.model.ids import split_game_id
 from firmware_bridge.tournament.result_formats import ResultFormat
 from firmware_bridge.tuning import incident_archive
 from firmware_bridge.wording.language import LANGUAGES, Language, translations
@@ -191,7 +192,7 @@ def summary(
 def list_games(data: Path, board: str | None) -> None:
     """List the recorded games with their ids."""
     with Reader(data) as reader:
-        played = (game for game in selection.all_games(reader, board) if not game.endswith(".g0"))
+        played = (game for game in selection.all_games(reader, board) if split_game_id(game)[1] > 0)
         for line in selection.describe(reader, played):
             click.echo(line)
 
