@@ -81,6 +81,8 @@ class Finality:
         if game.result is not None or legal == 0:
             return legal
         last = moves[legal - 1]
+        if moves[-1].doubtful_plies and not moves[-1].entered:
+            return min(legal, len(moves) - moves[-1].doubtful_plies)
         if legal == len(moves) and _is_disputed(game, last):
             return legal - 1
         if last.ply in game.presses:

@@ -59,6 +59,15 @@ def mended_set_ups(squares: str, chess960: bool) -> list[str]:
     return [each for each in mended if each != squares]
 
 
+def opens_from_the_far_side(start: Position, history: History) -> bool:
+    """Whether the start position has lost one piece of the far army to a square near it, and nothing else has changed.
+
+    A board that cannot name its pieces shows only by the first move which side is White's.
+    """
+    moved = history.differing(start.squares) if is_set_up(start.squares) else []
+    return len(moved) == 2 and chess.A5 <= moved[0] <= chess.H6 < moved[1]
+
+
 def looks_turned_round(squares: str) -> bool:
     """Whether White's pieces stand, on average, more than a rank further up the board than Black's."""
     white = [square >> 3 for square, piece in enumerate(squares) if piece.isupper()]
@@ -95,8 +104,12 @@ def signalled_result(squares: str) -> Score | None:
     return "1-0" if light == 2 else "0-1" if light == 0 else "1/2-1/2"
 
 
+def may_be_for_a_signal(piece: str, square: chess.Square) -> bool:
+    return piece in "Kk" and square in _CENTRE
+
+
 def may_begin_a_signal(step: Step) -> bool:
-    return step.move.to_square in _CENTRE and step.before.squares[step.move.from_square] in "Kk"
+    return may_be_for_a_signal(step.before.squares[step.move.from_square], step.move.to_square)
 
 
 def waits_for_the_other_king(fault: Misfit) -> bool:

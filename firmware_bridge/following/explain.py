@@ -20,7 +20,6 @@ from firmware_bridge.touches.history import NEVER, Change, History
 
 _MOST_PLIES = 12
 _MOST_POSITIONS = 120
-_TAKING_BACK = ((), (prices.TAKEN_BACK,), (prices.TAKEN_BACK, prices.TWO_TAKEN_BACK))
 
 _Candidates = Iterator[tuple[Step, Reasons]]
 
@@ -81,7 +80,7 @@ class _Search:
 
     def run(self, turn: Turn, back: int, unusual: bool, withdrawn: Turn | None = None) -> Line:
         """Search from `turn`. With `unusual`, illegal and unseen moves are tried too."""
-        supposed = _TAKING_BACK[back]
+        supposed = prices.TAKING_BACK[back]
         if (cost := prices.total(supposed)) <= self.best.cost:
             self._steps = Steps(self._history, self._earliest(turn))
             self._turn, self._back, self._unusual, self._withdrawn = turn, back, unusual, withdrawn

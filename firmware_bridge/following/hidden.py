@@ -16,20 +16,21 @@ def hidden_moves(start: Position, history: History) -> list[chess.Move] | None:
 
     Only pieces that are off their squares may move, or the search would explain anything by trips there and back.
     """
-    budget, sensed = _MOST_POSITIONS, history.squares
+    budget, sensed = _MOST_POSITIONS, history.sensed
+    project, differences = history.project, _differences if history.named else _occupancy_differences
 
     def search(position: Position, plies: int) -> list[chess.Move] | None:
         nonlocal budget
         if plies == 0:
-            return [] if position.squares == sensed else None
-        left, extra = _differences(position, sensed)
+            return [] if project(position.squares) == sensed else None
+        left, extra = differences(position, sensed)
         mover, own_moves, replies = position.turn, (plies + 1) // 2, plies // 2
         if not (_within_reach(position, mover, left, extra, own_moves, replies)) or not _within_reach(
             position, not mover, left, extra, replies, own_moves
         ):
             return None
         for move in position.legal_moves(left[mover]):
-            if plies == 1 and any(sensed[square] != piece for square, piece in position.effect(move).items()):
+            if plies == 1 and any(sensed[square] != project(piece) for square, piece in position.effect(move).items()):
                 continue
             if (budget := budget - 1) < 0:
                 return None
@@ -68,6 +69,15 @@ def _differences(position: Position, sensed: str) -> tuple[list[chess.Bitboard],
             if new != EMPTY:
                 extra[new.isupper()] += 1
     return left, extra
+
+
+def _occupancy_differences(position: Position, sensed: str) -> tuple[list[chess.Bitboard], list[int]]:
+    """The same, where nothing says whose a piece on a new square is."""
+    left = [0, 0]
+    for square, (old, new) in enumerate(zip(position.squares, sensed, strict=True)):
+        if old != EMPTY == new:
+            left[old.isupper()] |= chess.BB_SQUARES[square]
+    return left, [0, 0]
 
 
 def _within_reach(

@@ -27,6 +27,8 @@ STRAY_PIECE = Reason("a piece is at rest where the line has none", 8)
 TAKEN_BACK = Reason("the last move was taken back", 2)
 """Less than a missing piece, so that Nc3 changed to Na3 is seen at once."""
 TWO_TAKEN_BACK = Reason("so was the move before it", 5)
+TAKING_BACK = ((), (TAKEN_BACK,), (TAKEN_BACK, TWO_TAKEN_BACK))
+"""By the number of plies."""
 STILL_STANDS = Reason("its piece still stands where it was played", 4)
 """A move that was plainly seen is not withdrawn to make sense of another piece."""
 ILLEGAL = Reason("a move was illegal", 5)
@@ -42,6 +44,7 @@ UNSENSED = Reason("a piece landed and was not sensed", 3)
 UNSENSED_AGAIN = Reason("it had not been sensed on the square that it left either", 2)
 UNDERPROMOTED = Reason("the new piece was no queen", 2)
 OFF_THE_PATH = Reason("the piece was not seen going that way", 1)
+NO_CAPTURE = Reason("it could have made a capture, which this board would not have shown", 1)
 MOVED_ON = Reason("a piece that showed at last had moved again, and was not just centred", 3)
 """More than any doubt about its path, so that it takes a press or a reply to make a move of it."""
 PRESS_UNEXPLAINED = Reason("the clock was pressed with no move", 8)

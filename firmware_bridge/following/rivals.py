@@ -9,18 +9,23 @@ from collections.abc import Iterator, Sequence
 
 import chess
 from msgspec import Struct
+from msgspec.structs import replace
 
 from firmware_bridge.following import prices
 from firmware_bridge.following.line import Landing, Line, Step, Turn
 from firmware_bridge.following.misfit import misfit
+from firmware_bridge.following.naming import named
 from firmware_bridge.following.steps import Steps
 from firmware_bridge.laws.position import Position
+from firmware_bridge.model.records import REMOTE
 from firmware_bridge.touches.history import Change, History
 from firmware_bridge_drivers.placement import EMPTY
 
 MOST_RIVALS = 32
 MOST_PLIES = 60
 """A doubt that is older than this is given up, and the record's guess stands."""
+_REMOTE_PLIES = 8
+"""The same for a remote rival."""
 
 
 class Rival(Struct, frozen=True, eq=False):
@@ -34,7 +39,7 @@ class Rival(Struct, frozen=True, eq=False):
 class Extension(Struct, frozen=True):
     rivals: tuple[Rival, ...] = ()
     steps: tuple[Step, ...] = ()
-    """Each rival's own version of the move."""
+    """The move as each rival has it, but for the remote ones."""
     unresolvable: int = 0
     """If a rival has met the record again or been given up, how many plies back it parted. No later move can decide."""
 
@@ -74,7 +79,7 @@ def _landed(turn: Turn, history: History) -> list[Change]:
             found.append(change)
         elif change.new == EMPTY and change.next is None and change.old == position.squares[change.square]:
             expected = expected[change.old.isupper() == expected[0] :]
-            if not expected:
+            if len(expected) <= (not history.named):  # without names, what lands next may be the reply
                 break
     return found
 
@@ -102,7 +107,9 @@ def _unsensed(turn: Turn, move: chess.Move, effect: dict[chess.Square, str], his
     reasons = [prices.UNSENSED] + [prices.UNSENSED_AGAIN] * (lift is None)
     reasons += [prices.UNDERPROMOTED] * (move.promotion not in (None, chess.QUEEN))
     misread = history.squares[move.to_square] not in (EMPTY, position.squares[move.to_square])
-    if not (misread or victim or position.castling(move)):
+    blind = not history.named and position.squares[move.to_square] != EMPTY
+    reasons += [prices.NO_CAPTURE] * (not (history.named or blind))
+    if not (misread or victim or blind or position.castling(move)):
         last_seen = glimpses[-1].square if glimpses else None
         on_the_way = last_seen is not None and chess.between(move.from_square, move.to_square) >> last_seen & 1
         reasons += [prices.OFF_THE_PATH] * (0 if last_seen == move.to_square else 1 if on_the_way else 2)
@@ -143,11 +150,32 @@ def _continuations(turn: Turn, step: Step, history: History) -> Iterator[tuple[S
     if not step.legal:
         if not step.move or position.squares[step.move.from_square] == step.before.squares[step.move.from_square]:
             yield Step(step.move, position, position.force(step.move), step.landing, step.stay, legal=False), 0
+    elif step.stay is not None and not history.named:
+        yield from _look_alikes(position, step, history)
     elif step.stay is not None:
         for each in Steps(history, turn.began.order).legal(position, step.stay):
             yield each, _moving_on(each, turn.began, history)
     elif step.lift is not None or step.before.squares[step.move.from_square] != history.squares[step.move.from_square]:
-        yield from unsensed_steps(turn, history)
+        yield from unsensed_steps(
+            turn, as_named_for(turn, history, step.landing.t_ms) if position is not step.before else history
+        )
+
+
+def _look_alikes(position: Position, step: Step, history: History) -> Iterator[tuple[Step, int]]:
+    """Without names: the same shift by whatever stands there, another promotion, or another victim that stirred."""
+    move, shown = step.move, history.project(step.after.squares)
+    stirred = [each.square for each in history.changes if each.new != EMPTY and each.t_ms >= step.landing.lifted_ms]
+    for other in position.legal_moves(chess.BB_SQUARES[move.from_square]):
+        if other.to_square == move.to_square or other.to_square in stirred:
+            after = position.after(other)
+            if history.project(after.squares) == shown:
+                reasons = (prices.UNDERPROMOTED,) * (other.promotion not in (None, chess.QUEEN))
+                reasons += (prices.OFF_THE_PATH,) * (other.to_square != move.to_square)
+                yield replace(step, move=other, before=position, after=after), prices.total(reasons)
+
+
+def as_named_for(turn: Turn, history: History, now_ms: int) -> History:
+    return history if history.named else named(history, [turn], now_ms)
 
 
 def extend(rivals: Sequence[Rival], turn: Turn, step: Step, history: History) -> Extension:
@@ -164,17 +192,24 @@ def extend(rivals: Sequence[Rival], turn: Turn, step: Step, history: History) ->
     kept: dict[str, tuple[Rival, Step]] = {}
     for rival, each in sorted(grown, key=lambda pair: pair[0].cost):
         cost, worse = rival.cost - own_cost, _misfit_by(each, history) - own_misfit
-        if cost + worse >= prices.STRAY_PIECE.price or len(kept) == MOST_RIVALS:
+        stale = cost >= REMOTE and len(rival.moves) > _REMOTE_PLIES
+        if stale or cost + worse >= prices.STRAY_PIECE.price or len(kept) == MOST_RIVALS:
             continue
         if rival.position.squares != step.after.squares and len(rival.moves) <= MOST_PLIES:
             kept.setdefault(rival.position.squares, (Rival(rival.moves, rival.position, cost), each))
         elif cost <= prices.OFF_THE_PATH.price:
             unresolvable = max(unresolvable, len(rival.moves))
-    return Extension(tuple(rival for rival, _ in kept.values()), tuple(each for _, each in kept.values()), unresolvable)
+    return Extension(
+        tuple(rival for rival, _ in kept.values()),
+        tuple(each for rival, each in kept.values() if rival.cost < REMOTE),
+        unresolvable,
+    )
 
 
 def _misfit_by(step: Step, history: History) -> int:
     """The cost of what was amiss when the move landed. What came later may be the next move."""
+    if not history.named:
+        return prices.MISSING_PIECE.price * len(history.differing(step.after.squares))
     fault = misfit(step.after, history)
     strays = sum(spot.since_ms <= step.landing.t_ms for spot in fault.extra)
     return prices.MISSING_PIECE.price * len(fault.missing) + prices.STRAY_PIECE.price * strays

@@ -10,7 +10,7 @@ from firmware_bridge.following.line import Landing, Step, Turn
 from firmware_bridge.following.misfit import Spot, is_half_made, misfit
 from firmware_bridge.laws.position import Position, on_last_rank
 from firmware_bridge.touches.history import NEVER, Change, History, Mark
-from firmware_bridge_drivers.placement import EMPTY
+from firmware_bridge_drivers.placement import EMPTY, OCCUPIED
 
 _MOST_ARRIVALS = 32
 """Beyond these, only a few that still stand are considered, so that a chattering board stays cheap."""
@@ -73,7 +73,7 @@ class Steps:
         gone = sorted(
             (spot for spot in missing if spot.piece.isupper() == position.turn), key=lambda spot: spot.since_ms
         )
-        landed = sorted(landed, key=lambda spot: spot.since_ms)
+        landed = sorted((spot for spot in landed if spot.piece != OCCUPIED), key=lambda spot: spot.since_ms)
         strangers = [spot for spot in landed if all(spot.piece != each.piece for each in missing)]
         pairs: list[tuple[Spot, Spot]] = []
         for spot in [each for each in landed if each.piece.isupper() == position.turn] or strangers:

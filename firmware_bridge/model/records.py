@@ -62,6 +62,10 @@ class Evidence(msgspec.Struct, frozen=True):
     """True if an arbiter found that the piece was touched. Its time is then that of the ruling."""
 
 
+REMOTE = 3
+"""A rival of this cost or more is kept in case, and puts no move in doubt."""
+
+
 class RivalLine(msgspec.Struct, frozen=True):
     """Other moves that fit the sensors. They end at the ply of the move that carries them."""
 
@@ -98,6 +102,11 @@ class Move(Line, frozen=True, tag="move"):
     @property
     def guessed(self) -> bool:
         return self.inferred and not self.entered
+
+    @property
+    def doubtful_plies(self) -> int:
+        """How many moves, ending with this one, a rival line may yet replace."""
+        return max((len(each.moves) for each in self.rivals if each.cost < REMOTE), default=0)
 
 
 class Retract(Line, frozen=True, tag="retract"):

@@ -94,7 +94,7 @@ class CatchUp:
             return
         self.guessing_from = None
         guessed = [move for move in sheet.game.moves[first - 1 :] if move.guessed]
-        if len(guessed) > 2:
+        if len(guessed) > 2 or (guessed and not self._history.named):
             ucis = [move.uci for move in sheet.game.moves[guessed[0].ply - 1 : guessed[-1].ply]]
             unordered = could_be_reordered(sheet.position_before(guessed[0].ply), ucis)
             self._judge.ask_for_the_scoresheet(guessed[0].ply, len(guessed), unordered)

@@ -27,7 +27,7 @@ from firmware_bridge.referee.scoresheet import Scoresheet
 from firmware_bridge.referee.sensors import Sensors
 from firmware_bridge.referee.writer import RecordWriter
 from firmware_bridge.touches.history import NEVER, Change
-from firmware_bridge_drivers.placement import EMPTY
+from firmware_bridge_drivers.placement import EMPTY, to_placement
 
 _CROWDED_ARRIVALS = 4
 """This many unexplained arrivals may be a move and its answers, which need no waiting."""
@@ -171,6 +171,10 @@ class Follower:
             self.catch_up.report_guesses()
         if self.sheet.blinking:
             self._blinks.recover()
+        if not self._history.named and self._doubt and self._history.squares == self.sheet.position.squares:
+            self._sensors.log_all()
+            if self._out.ledger.placement != to_placement(self._history.squares):  # the touch log had other names
+                self._phases.state_that()
 
     def _act_on(self, line: Line) -> bool:
         """Each of these, in turn, may change the record. Returns whether one did."""
@@ -213,6 +217,8 @@ class Follower:
 
     def _explain(self) -> Line:
         sheet, game = self.sheet, self.sheet.game
+        if not self._history.named:
+            self._sensors.name_from(sheet.turns)
         if sheet.position.disguised:
             sheet.take_off_disguises()
         revisable = bool(game.moves) and not game.moves[-1].legal

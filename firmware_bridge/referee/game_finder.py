@@ -9,7 +9,7 @@ from firmware_bridge.laws.position import Position
 from firmware_bridge.referee.deadlines import Deadlines
 from firmware_bridge.referee.regulations import Regulations
 from firmware_bridge.touches.history import NEVER, History
-from firmware_bridge_drivers.placement import EMPTY, differing_squares
+from firmware_bridge_drivers.placement import EMPTY, OCCUPIED, differing_squares
 
 _IMPOSSIBLE = chess.Status.OPPOSITE_CHECK | chess.Status.PAWNS_ON_BACKRANK
 
@@ -26,7 +26,7 @@ class _Stock:
         if self._turns is None:
             squares = self.squares
             colors = [chess.WHITE] if is_nearly_set_up(squares) else chess.COLORS
-            kings = squares.count("K") == squares.count("k") == 1
+            kings = squares.count("K") == squares.count("k") == 1 and OCCUPIED not in squares
             positions = [Position.standing(squares, color, chess960) for color in colors if kings]
             self._turns = [Turn(each, self.began) for each in positions if not each.board.status() & _IMPOSSIBLE]
         return self._turns
@@ -61,7 +61,8 @@ class GameFinder:
         """The play that shows a game, once there is enough: a move and a press, a move and a reply, or a first move."""
         due, limits = self._due, self._rules.limits
         due.new_game = NEVER
-        turns = [turn for stock in self._stocks for turn in stock.turns(self._rules.chess960)]
+        known = [each for each in self._stocks if self._history.named or is_nearly_set_up(each.squares)]
+        turns = [turn for stock in known for turn in stock.turns(self._rules.chess960)]
         lines = [explain([turn], self._history, due.now_ms) for turn in turns]
         lines = [line for line in lines if all(step.legal and step.stay for step in line.steps)]
         line = min(lines, key=lambda each: (each.cost, len(each.steps)), default=None)

@@ -45,7 +45,9 @@ class HeldPlay:
         self._follower = Follower(self._out, self._sensors, phases, rules, self.due)
         self.skipped_at: int | None = None
         """The ply at which it gave up explaining the board, and went on from the pieces as they stood."""
-        if (ply := self._follower.catch_up.earlier_ply(sensed, nearest=len(game.moves))) is not None:
+        if (
+            ply := self._follower.catch_up.earlier_ply(self._history.project(sensed), nearest=len(game.moves))
+        ) is not None:
             self._follower.judge.withdraw(len(game.moves) + 1 - ply, quietly=True)
         self.resynchronise(sensed, now_ms)
 
@@ -88,7 +90,10 @@ class HeldPlay:
 
     def take(self, squares: dict[chess.Square, str], now_ms: int) -> None:
         self.due.now_ms = now_ms
-        urgent = [self._follower.changed(change) for change in self._sensors.take_all(squares, seen=True)]
+        urgent = [
+            self._follower.changed(change)
+            for change in self._sensors.take_all(squares, True, self._follower.sheet.turns)
+        ]
         if len(self._history.changes) > MOST_CHANGES:
             self._follower.thin_out()
         if any(urgent):

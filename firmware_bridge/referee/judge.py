@@ -14,7 +14,7 @@ from firmware_bridge.handling.duties import Bond, distinct, firm_bond
 from firmware_bridge.handling.kinds import Handling, Meaning
 from firmware_bridge.laws.rule_book import RELEASE_RULES
 from firmware_bridge.model.ledger import CLAIMABLE
-from firmware_bridge.model.records import Finding, Limit, Move, Values
+from firmware_bridge.model.records import REMOTE, Finding, Limit, Move, Values
 from firmware_bridge.model.settings import Confidence
 from firmware_bridge.referee import breaches
 from firmware_bridge.referee.claims import Claims
@@ -60,7 +60,11 @@ class Judge:
         history.end_adjusting(step.before.turn, step.landing.done_order)
         guessed = step.stay is None and step.lift is not None
         in_doubt = sheet.rivals or guessed or not history.named
-        extension = extend(sheet.rivals, sheet.turn, step, history) if in_doubt else _NO_RIVALS
+        extension = (
+            extend(() if in_doubt and self._is_settled() else sheet.rivals, sheet.turn, step, history)
+            if in_doubt
+            else _NO_RIVALS
+        )
         ply, drafts = sheet.ply, self._findings_on(step, extension.steps)
         earlier = incidents(sheet.game, ply) if out.last_finding_ply >= ply else []
         sheet.push(step, extension.rivals)
@@ -115,17 +119,24 @@ class Judge:
             is not None
         )
 
+    def _asked(self) -> list[Finding]:
+        return [each for each in self._out.active("mismatch") if cause_of(each) is Cause.IN_DOUBT]
+
+    def _is_settled(self) -> bool:
+        """Whether an arbiter has answered that the record is right as it is."""
+        return any(self._sheet.game.verdict(each.id) for each in self._asked())
+
     def _note_doubt(self, extension: Extension) -> None:
         """Ask about moves that no later one can decide. Where centring cannot help, ask while rivals live."""
-        sheet = self._sheet
-        asked = [each for each in self._out.active("mismatch") if cause_of(each) is Cause.IN_DOUBT]
+        sheet, asked = self._sheet, self._asked()
         if extension.unresolvable:
             self.ask_for_the_scoresheet(sheet.ply - extension.unresolvable, 1, unordered=False)
-        if not extension.rivals:
+        close = [each for each in extension.rivals if each.cost < REMOTE]
+        if not close:
             for finding in asked:
                 self._out.close(finding)
         elif not (asked or self._history.named):
-            rival = extension.rivals[0]
+            rival = close[0]
             ply = sheet.ply - len(rival.moves)
             values: Values = {"played": sheet.game.moves[ply - 1].san}
             values["instead"] = sheet.position_before(ply).after(rival.moves[0]).san

@@ -4,8 +4,14 @@ import chess
 from msgspec.structs import replace
 
 from firmware_bridge.following import arrangements
-from firmware_bridge.following.arrangements import is_nearly_set_up, is_right_set_up, is_set_up, looks_turned_round
-from firmware_bridge.following.line import Line
+from firmware_bridge.following.arrangements import (
+    is_nearly_set_up,
+    is_right_set_up,
+    is_set_up,
+    looks_turned_round,
+    opens_from_the_far_side,
+)
+from firmware_bridge.following.line import Landing, Line
 from firmware_bridge.laws.position import Position
 from firmware_bridge.laws.rule_book import Rule
 from firmware_bridge.model.inputs import Pair
@@ -22,7 +28,7 @@ from firmware_bridge.referee.sensors import Sensors
 from firmware_bridge.referee.watchdog import Watchdog
 from firmware_bridge.referee.writer import RecordWriter
 from firmware_bridge.touches.history import MOST_CHANGES, NEVER
-from firmware_bridge_drivers.placement import differing_squares, to_placement
+from firmware_bridge_drivers.placement import EMPTY, to_placement
 from firmware_bridge_drivers.readings import Gap
 
 
@@ -61,14 +67,15 @@ class GameKeeper:
 
     def square_changed(self, square: chess.Square, piece: str) -> None:
         square = 63 - square if self._phases.state.flipped else square
-        if self._phases.linked and self._history.squares[square] != piece:
+        standing = self._history.squares[square]
+        if self._phases.linked and standing != piece and (self._history.named or EMPTY in (standing, piece)):
             self._take({square: piece})
 
     def position_read(self, squares: str) -> None:
         squares = squares[::-1] if self._phases.state.flipped else squares
         if not self._phases.linked:
             self._link_up(squares)
-        elif differing := differing_squares(self._history.squares, squares):
+        elif differing := self._history.differing(squares):
             self._take({square: squares[square] for square in differing})
 
     def _take(self, squares: dict[chess.Square, str]) -> None:
@@ -77,7 +84,8 @@ class GameKeeper:
             self.begin_if_set_up((Phase.FINISHED,))
             held = self.watchdog.watch()
         urgent, follower = False, self.follower
-        changes = self._sensors.take_all(squares, seen=phases.playing or phases.phase is not Phase.PAUSED)
+        seen = phases.playing or phases.phase is not Phase.PAUSED
+        changes = self._sensors.take_all(squares, seen, follower.sheet.turns if follower else ())
         for change in changes:
             if change.marks and change.flicker:
                 self._equipment.flickers(change.square)
@@ -98,6 +106,8 @@ class GameKeeper:
         history, follower = self._history, self.follower
         if len(history.changes) > MOST_CHANGES:
             (follower or history).thin_out()
+        if not history.named:
+            self._recognise()
         if follower is not None and not self._phases.playing and self._stands_again(follower):
             paused = self._phases.state.paused_by == "arbiter"  # the moves were corrected during his pause
             self.play_on(afresh=True)
@@ -113,6 +123,21 @@ class GameKeeper:
         elif follower is not None and urgent:
             follower.look()
         self._due.signal = self._signal_due_ms(self.follower) if self.follower else NEVER
+
+    def _recognise(self) -> None:
+        """Without names, the game's own position and the start position are known by the squares that they occupy."""
+        history, follower = self._history, self.follower
+        sheet = follower.sheet if follower else None
+        if sheet and not self._phases.playing and not history.differing(sheet.position.squares):
+            self._sensors.name_as(sheet.position.squares)
+        elif is_set_up(history.squares):
+            start = sheet.position_before(1).squares if sheet else arrangements.STANDARD
+            self._sensors.name_as(start if is_set_up(start) else arrangements.STANDARD)
+        elif sheet and self._phases.playing and sheet.ply == 1 and opens_from_the_far_side(sheet.position, history):
+            sheet.reopen()
+            sheet.backdate(Landing.after(history.order, history.reset_ms), history.order)
+            self._sensors.turn_round(sheet.position.squares)
+            self._phases.state_that(**self._turned())
 
     def _stands_again(self, follower: Follower) -> bool:
         """Whether the position stands that the board was waiting for."""
@@ -138,7 +163,7 @@ class GameKeeper:
     def _doubt(self, cause: Cause, values: Values) -> None:
         """The follower sees signs that the game is over. The score stays as it is."""
         self._phases.take(Event.NO_GAME if cause is Cause.LOST_TRACK else Event.DOUBT)
-        self.watchdog.ask(cause, values)
+        self.watchdog.ask(cause, values, alert=cause is Cause.LOST_TRACK and not self._history.named)
         self.watchdog.drop()
         self.watchdog.watch()
         self._finder.take_stock()
@@ -187,7 +212,8 @@ class GameKeeper:
     def _link_up(self, squares: str) -> None:
         follower = self.follower
         if follower is not None and self._phases.phase is not Phase.WAITING:
-            turned = squares[::-1] == follower.sheet.position.squares
+            recorded = self._history.project(follower.sheet.position.squares)
+            turned = squares[::-1] == recorded != squares
         else:
             turned = looks_turned_round(squares)
         if turned:
@@ -196,6 +222,8 @@ class GameKeeper:
             follower.start_from(squares)
         else:
             self._history.reset(squares, self._due.now_ms)
+        if not self._history.named:
+            self._recognise()
         self._phases.state_that(linked=True, **(self._turned() if turned else {}))
         self._equipment.link_up()
         self._finder.take_stock()

@@ -73,8 +73,8 @@ class Phases:
         self.phase = Phase.PERHAPS_OVER if state.perhaps_over else _INNER[state.phase]
         self.playing = self.phase is Phase.PLAYING
         self.linked = state.linked
-        self._sensors.history.scan_ms = state.capabilities.scan_ms
-        self._sensors.history.timed = state.capabilities.timed
+        history, can = self._sensors.history, state.capabilities
+        history.scan_ms, history.timed, history.named = can.scan_ms, can.timed, can.identity
 
     def take(self, event: Event, target: str | None = None) -> None:
         """`target` is the squares that must stand again, for RESTORE."""

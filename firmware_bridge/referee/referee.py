@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 
 import chess
+from msgspec.structs import replace
 
 from firmware_bridge.laws import position as laws
 from firmware_bridge.model.inputs import Configure, Input, Pair, Regime, Regulate, Ruling
@@ -20,9 +21,9 @@ from firmware_bridge.referee.writer import RecordWriter
 from firmware_bridge.touches.history import NEVER, History
 from firmware_bridge.version import __version__
 from firmware_bridge_drivers import readings
-from firmware_bridge_drivers.placement import EMPTY, PIECES, to_squares
+from firmware_bridge_drivers.placement import EMPTY, OCCUPIED, PIECES, to_squares
 
-_PIECES: dict[str | None, str] = {None: EMPTY} | {piece: piece for piece in PIECES}
+_PIECES: dict[str | None, str] = {None: EMPTY} | {piece: piece for piece in PIECES + OCCUPIED}
 _DEFAULTS = Settings()
 
 
@@ -96,6 +97,8 @@ class Referee:
             piece = _PIECES.get(given.piece)
             if piece is None or not 0 <= given.square < 64:
                 raise ValueError(f"there is no square {given.square!r} or no piece {given.piece!r}")
+            if piece == OCCUPIED:
+                self._expect_no_names()
             self._keeper.square_changed(given.square, piece)
         elif not self._take_clock_reading(given):
             self._take(given)
@@ -135,6 +138,8 @@ class Referee:
         rules, phases = self._rules, self._phases
         match given:
             case readings.Position():
+                if OCCUPIED in given.placement:
+                    self._expect_no_names()
                 self._keeper.position_read(to_squares(given.placement))
             case readings.Gap(cause="restart"):
                 # Keep only what `resume` would know, so that a trace replays as the restarted referee ran.
@@ -164,6 +169,11 @@ class Referee:
                 self._configure(rules.settings, given.regime, rules.version)
             case Configure():
                 self._configure(given.settings, rules.regime, given.version)
+
+    def _expect_no_names(self) -> None:
+        """A board that reports a piece without its name senses only occupancy, whether or not it has said so."""
+        if self._history.named:
+            self._phases.state_that(capabilities=replace(self._phases.state.capabilities, identity=False))
 
     def _adjuster(self, side: readings.Side | None) -> chess.Color:
         if side is not None:

@@ -8,7 +8,7 @@ from msgspec import Struct
 from firmware_bridge.following import prices
 from firmware_bridge.following.explain import explain
 from firmware_bridge.following.line import Line, Step, Turn
-from firmware_bridge.following.rivals import Rival, moving_on, unsensed_steps
+from firmware_bridge.following.rivals import Rival, as_named_for, moving_on, unsensed_steps
 from firmware_bridge.following.settling import retraced_at, settles_at
 from firmware_bridge.referee.deadlines import Deadlines
 from firmware_bridge.referee.judge import Judge
@@ -44,7 +44,10 @@ class Rivalry:
         sheet = self._sheet
         fault = line.fault
         wanting = (
-            presses or line.cost > prices.MISSING_PIECE.price * len(fault.missing) or (line.steps and fault.missing[1:])
+            presses
+            or line.cost > prices.MISSING_PIECE.price * len(fault.missing)
+            or (line.steps and fault.missing[1:])
+            or not self._history.named
         )
         if not (sheet.rivals or (line.cost and wanting)):
             return False
@@ -54,7 +57,7 @@ class Rivalry:
             return False
         due_ms = self._settles_at(best, presses)
         if due_ms > self._time.now_ms:
-            self.due_ms, self.challenged = due_ms, True
+            self.due_ms, self.challenged = due_ms, bool(best.rival or best.rest.steps or presses)
             return False
         if best.rival is not None:
             sheet.switch_to(best.rival)
@@ -81,7 +84,7 @@ class Rivalry:
         for rival in self._sheet.rivals:
             if rival.cost < to_beat:
                 turn = Turn(rival.position, present.began)
-                rest = explain([turn], history, now_ms)
+                rest = explain([turn], as_named_for(turn, history, now_ms), now_ms)
                 option = self._option(rest, presses, rival.cost)
                 to_beat = min(to_beat, option.cost)
                 starts.append((rival, (), turn))
@@ -95,15 +98,28 @@ class Rivalry:
         self, turn: Turn, before: Sequence[Step], so_far: int, presses: Sequence[Press], again: bool
     ) -> Iterator[tuple[Step, _Option]]:
         """With `again`, a second unsensed move may follow, as when a capture shows for an instant and is retaken."""
-        history = self._history
+        now_ms = self._time.now_ms
+        history = self._history if turn is self._sheet.turn else as_named_for(turn, self._history, now_ms)
         pressed = any(each.color == turn.position.turn and each.needs_a_move for each in presses)
-        for guess, cost in unsensed_steps(turn, history) if pressed or self._has_landed(turn) else ():
+        for guess, cost in (
+            unsensed_steps(turn, history) if pressed or not history.named or self._has_landed(turn) else ()
+        ):
             self._budget -= 1
             if so_far + cost >= self._to_beat or self._budget < 0:
                 return
             after, line = Turn(guess.after, guess.landing), (*before, guess)
-            option = self._option(explain([after], history, self._time.now_ms), presses, so_far + cost, line)
-            if (option.rest.steps or pressed) and option.rest.fault.out_of_place < history.limits.sweep_pieces:
+            option = self._option(
+                explain([after], as_named_for(after, history, now_ms), now_ms), presses, so_far + cost, line
+            )
+            # A piece that stays away where it could have captured unseen has most likely done so. A king may resign.
+            taken = (
+                not history.named
+                and guess.before.victim(guess.move)
+                and guess.before.squares[guess.move.from_square] not in "Kk"
+            )
+            if (
+                option.rest.steps or pressed or (taken and not option.rest.fault.extra)
+            ) and option.rest.fault.out_of_place < history.limits.sweep_pieces:
                 self._to_beat = min(self._to_beat, option.cost)
                 yield guess, option
             target = guess.move.to_square
@@ -132,8 +148,10 @@ class Rivalry:
             due_ms = min(settles_at(rest, history, count, self._time.now_ms) for count in counts)
             wary = option.guess is not None and not presses and self._sheet.retraces(rest.steps)
             return max(due_ms, retraced_at(rest, rest.turn.began, history) if wary else 0)
+        if option.guess is not None and not presses:
+            return option.guess.landing.t_ms + limits.unsensed_ms
         if option.guess is not None:
-            wait_ms = limits.late_press_ms if history.named else limits.press_grace_ms
+            wait_ms = limits.late_press_ms if history.named else limits.dropout_ms + 1
             return min(each.t_ms for each in presses) + wait_ms
         arrived = [each.t_ms for each in history.changes if each.arrival and each.next is None]
         return max(arrived, default=0) + limits.rest_ms

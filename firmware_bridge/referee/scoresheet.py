@@ -12,7 +12,7 @@ from firmware_bridge.following.line import Landing, Step, Turn
 from firmware_bridge.following.rivals import Rival, overtaken_by
 from firmware_bridge.handling.kinds import Circumstances, Handling
 from firmware_bridge.laws.position import Position, carried, repetition_key
-from firmware_bridge.model.records import Move
+from firmware_bridge.model.records import REMOTE, Move
 from firmware_bridge.referee.deadlines import Deadlines
 from firmware_bridge.referee.writer import COLORS, RecordWriter, read_back, rival_lines
 from firmware_bridge.touches.history import NEVER, History
@@ -216,7 +216,10 @@ class Scoresheet:
         out.retract(replaced[0].ply)
         for old, move, after in zip(replaced, winner.moves, positions, strict=True):
             rivals = rival_lines(self.rivals) if after is positions[-1] else ()
-            out.write(replace(old, t=t, uci=move.uci(), san=after.san, fen=after.fen(), rivals=rivals))
+            inferred = old.inferred or old.uci != move.uci()
+            out.write(
+                replace(old, t=t, uci=move.uci(), san=after.san, fen=after.fen(), inferred=inferred, rivals=rivals)
+            )
             if (press := presses.get(old.ply)) is not None:
                 out.write(replace(press, t=t, at=press.at or press.t))
         for back, position in enumerate(reversed(positions[-len(self.turns) :]), 1):
@@ -246,7 +249,11 @@ class Scoresheet:
             self.keep_duties()
 
     def push(self, step: Step, rivals: Sequence[Rival] = ()) -> None:
-        move, self.rivals = self._out.move(step, rivals), rivals
+        in_doubt = any(each.cost < REMOTE and each.moves[-1] != step.move for each in rivals)
+        # Without names, a quick capture is as sure as any other move if the piece could have made no other.
+        blind = not self._history.named and step.lift is not None and step.before.victim(step.move) is not None
+        inferred = in_doubt or (step.inferred and not (blind and step.stay is None))
+        move, self.rivals = self._out.move(step, inferred, rivals), rivals
         self.furthest_ply = max(move.ply + 1, self.furthest_ply) if goes_home(step) else move.ply + 1
         if step.after.board.halfmove_clock == 0:
             self._occurrences.clear()

@@ -1,12 +1,16 @@
 """Takes a board's readings into its history, and from there into the touch log."""
 
+from collections.abc import Sequence
+
 import chess
 
+from firmware_bridge.following.line import Turn
+from firmware_bridge.following.naming import first_guess, named
 from firmware_bridge.referee.deadlines import Deadlines
 from firmware_bridge.referee.writer import RecordWriter
 from firmware_bridge.touches.history import NEVER, Change, History
 from firmware_bridge.touches.log import TouchLog
-from firmware_bridge_drivers.placement import EMPTY, differing_squares
+from firmware_bridge_drivers.placement import EMPTY
 
 
 class Sensors:
@@ -14,27 +18,55 @@ class Sensors:
         self.history, self._out, self._due, self._logged = history, out, due, logged
         self._log = TouchLog(history)
 
-    def take_all(self, squares: dict[chess.Square, str], seen: bool) -> list[Change]:
-        """The changes of one report."""
+    def take_all(self, squares: dict[chess.Square, str], seen: bool, turns: Sequence[Turn] = ()) -> list[Change]:
+        """The changes of one report. Where the board names no pieces, they are named from the open `turns`."""
         changes = self._add(squares, seen)
+        if not self.history.named:
+            self.name_from(turns)
+            changes = self.history.changes[-len(changes) :]
         if self._logged:
             for change in changes:
                 self._log.add(change)
             self._due.touch_log = self._log.due_ms
         return changes
 
+    def name_from(self, turns: Sequence[Turn]) -> None:
+        history = self.history
+        if (renamed := named(history, turns, self._due.now_ms)) is not history:
+            history.adopt(renamed)
+            self._log.follow_renaming()
+
+    def name_as(self, squares: str) -> None:
+        """The occupied squares are those of a known arrangement."""
+        self.history.adopt(self.history.renamed({}, squares, self._due.now_ms))
+        self._log.follow_renaming()
+
+    def turn_round(self, start: str) -> None:
+        """Read everything since `start` stood again, as on a board that stands the other way round."""
+        history, readings = self.history, self.history.changes
+        self.log_all()
+        history.reset(start, history.reset_ms)
+        for each in readings:
+            square = 63 - each.square
+            if (history.squares[square] == EMPTY) != (each.new == EMPTY):
+                history.add(each.t_ms, square, each.new if each.new == EMPTY else first_guess(history), each.seen)
+
     def start_from(self, recorded: str, sensed: str) -> None:
         """After a gap: forget the past, and take whatever differs from the record as changes that nobody saw."""
-        self.history.reset(recorded, self._due.now_ms)
-        self._add({square: sensed[square] for square in differing_squares(recorded, sensed)}, seen=False)
+        history = self.history
+        history.reset(recorded, self._due.now_ms)
+        self._add({square: sensed[square] for square in history.differing(sensed)}, seen=False)
 
     def _add(self, squares: dict[chess.Square, str], seen: bool) -> list[Change]:
         """Lifts go first, so that each piece that arrives has somewhere to come from."""
         history, now_ms = self.history, self._due.now_ms
-        if len(squares) == 1:
+        if len(squares) == 1 and history.named:
             return [history.add(now_ms, *next(iter(squares.items())), seen)]
-        rank, in_order = history.order, sorted(squares, key=lambda square: squares[square] != EMPTY)
-        return [history.add(now_ms, square, squares[square], seen, rank) for square in in_order]
+        rank, changes = history.order if len(squares) > 1 else None, []
+        for square in sorted(squares, key=lambda square: squares[square] != EMPTY):
+            piece = squares[square] if history.named or squares[square] == EMPTY else first_guess(history)
+            changes.append(history.add(now_ms, square, piece, seen, rank))
+        return changes
 
     def log(self, through: int = 0) -> None:
         """Write the touches that have waited long enough, and all up to the change numbered `through`."""

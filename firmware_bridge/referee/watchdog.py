@@ -23,7 +23,6 @@ from firmware_bridge.referee.phases import Phase, Phases
 from firmware_bridge.referee.regulations import Regulations
 from firmware_bridge.referee.writer import RecordWriter
 from firmware_bridge.touches.history import NEVER, History
-from firmware_bridge_drivers.placement import to_squares
 
 _DOUBTS = (Cause.SWEPT, Cause.GOING_HOME, Cause.GONE_BACK, Cause.LOST_TRACK, Cause.MOVES_IN_A_PAUSE, Cause.NOT_RECORDED)
 
@@ -48,7 +47,7 @@ class Watchdog:
         game, squares = self._out.game, self._history.squares
         if self.held is not None and self.held.is_outdated:
             self.drop()
-        if self.left is not None and to_squares((self.left.fen or "").partition(" ")[0]) == squares:
+        if self.left is not None and self._history.would_read(self.left.fen or "") == self._history.sensed:
             game = self.left
         elif self.held is not None or self._phases.playing or game.start is None:
             return self.held

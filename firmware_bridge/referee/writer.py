@@ -98,7 +98,7 @@ class RecordWriter:
             square = chess.SQUARE_NAMES[each.square]
             self.write(Touch(board, t, game, each.action, square, each.piece, each.t_ms / 1000))
 
-    def move(self, step: Step, rivals: Sequence[Rival] = ()) -> Move:
+    def move(self, step: Step, inferred: bool, rivals: Sequence[Rival]) -> Move:
         move = Move(
             *self.head(),
             ply=len(self.ledger.game.moves) + 1,
@@ -108,7 +108,7 @@ class RecordWriter:
             player=COLORS[step.before.turn],
             fen=step.after.fen(),
             at=step.landing.t_ms / 1000,
-            inferred=step.inferred,
+            inferred=inferred,
             rivals=rival_lines(rivals) if rivals else (),
         )
         self.write(move)

@@ -3,6 +3,7 @@
 What a change says is never edited. Whatever is learnt later, such as that its square was flickering, adds a mark.
 """
 
+import copy
 from collections import deque
 from enum import Enum, auto
 from typing import Final
@@ -11,7 +12,7 @@ import chess
 from msgspec import Struct
 
 from firmware_bridge.model.settings import Thresholds
-from firmware_bridge_drivers.placement import EMPTY, to_squares, without_names
+from firmware_bridge_drivers.placement import EMPTY, differing_squares, to_squares, without_names
 from firmware_bridge_drivers.readings import Capabilities
 
 NEVER = 1 << 62
@@ -125,17 +126,17 @@ class History:
         """What this board would report of these squares."""
         return squares if self.named else without_names(squares)
 
+    def differing(self, squares: str) -> list[chess.Square]:
+        """Where a report of the whole board says something new."""
+        return differing_squares(self.sensed, self.project(squares))
+
     def would_read(self, fen: str) -> str:
         return self.project(to_squares(fen.partition(" ")[0]))
 
     def reset(self, squares: str, t_ms: int) -> None:
         """Take the squares as they are, with no past."""
         self.squares, self.known, self.reset_ms = squares, True, t_ms
-        self.changes = []
-        self.latest.clear()
-        self.faulty.clear()
-        self._toggles.clear()
-        self._arrived.clear()
+        self.changes, self.latest, self.faulty, self._toggles, self._arrived = [], {}, {}, {}, {}
 
     def add(self, t_ms: int, square: chess.Square, new: str, seen: bool = True, rank: int | None = None) -> Change:
         old, previous = self.squares[square], self.latest.get(square)
@@ -164,6 +165,32 @@ class History:
         self.latest[square] = change
         self.changes.append(change)
         return change
+
+    def renamed(self, names: dict[int, tuple[str, str]], squares: str, now_ms: int) -> "History":
+        """The same readings, if these changes took away and brought other pieces, and left `squares`."""
+        if squares == self.squares and all(
+            names.get(each.order, (each.old, each.new)) == (each.old, each.new) for each in self.changes
+        ):
+            return self
+        twin = copy.copy(self)
+        twin.reset(self.squares, self.reset_ms)
+        twin.known, twin._adjuster = self.known, None
+        remembered = set(self.changes)
+        twin.latest = {square: change for square, change in self.latest.items() if change not in remembered}
+        for change in self.changes:
+            old, new = names.get(change.order, (change.old, change.new))
+            twin.squares, twin.order = (
+                twin.squares[: change.square] + old + twin.squares[change.square + 1 :],
+                change.order - 1,
+            )
+            again = twin.add(change.t_ms, change.square, new, change.seen, change.rank)
+            again.marks += tuple(mark for mark in change.marks if mark is not Mark.FLICKER and mark not in again.marks)
+        twin.squares, twin.order, twin._adjuster = squares, self.order, self._adjuster
+        twin.faulty = {square: until_ms for square, until_ms in twin.faulty.items() if until_ms > now_ms}
+        return twin
+
+    def adopt(self, other: "History") -> None:
+        vars(self).update(vars(other))
 
     def mark(self, change: Change, mark: Mark) -> None:
         if mark not in change.marks:

@@ -33,6 +33,10 @@ class TouchLog:
             self.due_ms = change.t_ms
         self._waiting.append(change)
 
+    def follow_renaming(self) -> None:
+        by_order = {change.order: change for change in self._history.changes}
+        self._waiting = deque(by_order.get(change.order, change) for change in self._waiting)
+
     def release(self, now_ms: int, through: int = 0) -> list[Motion]:
         """What has waited long enough, and whatever came up to the change numbered `through`."""
         limits, waiting = self._history.limits, self._waiting

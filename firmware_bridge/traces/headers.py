@@ -14,7 +14,7 @@ from firmware_bridge_drivers.placement import to_squares
 LIVE_HEADER = "start unknown"
 """Opens a trace of a live board: nothing is known until its first `board` line, just as in `run`."""
 
-KEYWORDS = ("fen", "rules", "play", "variant", "scan", "driver", "start")
+KEYWORDS = ("fen", "rules", "play", "variant", "scan", "driver", "sensing", "start")
 MAX_SCAN_MS = 60_000
 
 _IMPOSSIBLE = {
@@ -36,6 +36,7 @@ class Headers:
     chess960: bool | None = None
     scan_ms: int | None = None
     make: Make | None = None
+    identity: bool | None = None
     lines: dict[str, int] = field(default_factory=dict)
     """By keyword, the number of the header's line."""
 
@@ -67,6 +68,8 @@ class Headers:
                 self.scan_ms = milliseconds(value)
                 if self.scan_ms > MAX_SCAN_MS:
                     raise ValueError(f"'scan' is in seconds, {MAX_SCAN_MS // 1000} at most, not {quoted(value)}")
+            case "sensing":
+                self.identity = choice(value, ("identity", "occupancy"), "sensing") == "identity"
             case "driver":
                 self.make = _find_make(value.lower())
             case "start":

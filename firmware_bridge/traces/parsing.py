@@ -10,7 +10,7 @@ import msgspec
 
 from firmware_bridge.model.inputs import Configure, Input, Pair, Regulate, Ruling
 from firmware_bridge.traces.words import choice, listed, milliseconds, quoted, without_comment
-from firmware_bridge_drivers.placement import PIECES, to_squares
+from firmware_bridge_drivers.placement import OCCUPIED, PIECES, to_squares
 from firmware_bridge_drivers.readings import (
     Adjust,
     ClockPressed,
@@ -29,7 +29,7 @@ from firmware_bridge_drivers.readings import (
 
 _SQUARES = {spelt: square for square, name in enumerate(chess.SQUARE_NAMES) for spelt in (name, name.upper())}
 # Word processors turn a lone hyphen into a dash.
-_CONTENTS: dict[str, str | None] = {piece: piece for piece in PIECES} | dict.fromkeys("-–—−")
+_CONTENTS: dict[str, str | None] = {piece: piece for piece in PIECES + OCCUPIED} | dict.fromkeys("-–—−")
 _SIDES: tuple[Side, ...] = get_args(Side)
 _CAUSES: tuple[GapCause, ...] = get_args(GapCause)
 
@@ -64,7 +64,7 @@ def parse_event(words: list[str]) -> Event:
     if square is not None:
         if rest not in _CONTENTS:
             given = f", not {quoted(rest)}" if rest else ""
-            raise ValueError(f"the square {words[1]} takes '-' or one piece letter of {PIECES}{given}")
+            raise ValueError(f"the square {words[1]} takes '-', '?' or one piece letter of {PIECES}{given}")
         return SquareChanged(t_ms, square, _CONTENTS[rest])
     parser = _PARSERS.get(words[1].lower())
     if parser is None:

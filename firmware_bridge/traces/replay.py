@@ -48,14 +48,14 @@ class _Inputs:
         self._device: str | None = None
 
     def __iter__(self) -> Iterator[Input]:
-        if self._headers.make or self._headers.scan_ms is not None:
-            yield self._with_scan(_described(self._headers.make))
+        if self._headers.make or self._headers.scan_ms is not None or self._headers.identity is False:
+            yield self._with_headers(_described(self._headers.make))
         for event in self._trace.events():
             self.latest_ms = event.t_ms
             if isinstance(event, PortBytes):
                 yield from self._decode(event) if event.decode else ()
             elif isinstance(event, Described):
-                yield self._with_scan(event)
+                yield self._with_headers(event)
             elif isinstance(event, Configure):
                 yield replace(event, settings=self._headers.over(self._overridden(event.settings)))
             else:
@@ -68,12 +68,12 @@ class _Inputs:
             if self._device not in (None, device):
                 raise self._trace.fault(f"a trace is one board, but these bytes are from a second one, {device!r}")
             self._device = device
-            yield self._with_scan(reading) if isinstance(reading, Described) else reading
+            yield self._with_headers(reading) if isinstance(reading, Described) else reading
 
-    def _with_scan(self, described: Described) -> Described:
-        if self._headers.scan_ms is None:
-            return described
-        return replace(described, capabilities=replace(described.capabilities, scan_ms=self._headers.scan_ms))
+    def _with_headers(self, described: Described) -> Described:
+        given = {"scan_ms": self._headers.scan_ms, "identity": self._headers.identity}
+        changes = {name: value for name, value in given.items() if value is not None}
+        return replace(described, capabilities=replace(described.capabilities, **changes))
 
     def _overridden(self, recorded: Settings) -> Settings:
         """The user's thresholds, and whatever else the user has set; the rest as it was on the day."""
