@@ -2,7 +2,13 @@
 
 import chess
 
-from firmware_bridge.following.arrangements import all_go_home, may_begin_a_signal, no_signal_at, signalled_result
+from firmware_bridge.following.arrangements import (
+    STANDARD,
+    all_go_home,
+    may_begin_a_signal,
+    no_signal_at,
+    signalled_result,
+)
 from firmware_bridge.following.line import Landing, Line, Step
 from firmware_bridge.following.misfit import Misfit, Spot, is_half_made
 from firmware_bridge.touches.history import NEVER, History
@@ -39,6 +45,8 @@ def settles_at(line: Line, history: History, count: int, now_ms: int) -> int:
     if not first.legal and first.move:
         if all_go_home(line.steps):
             return NEVER  # someone is setting the pieces up
+        if first.before.squares == STANDARD:  # a coach who sets out a position begins so, and does not pause
+            due_ms = max(due_ms, history.changes[-1].t_ms + history.limits.rest_ms)
         landed = Spot(first.move.to_square, first.after.squares[first.move.to_square], 0)
         if is_half_made(first.before, Misfit([], [landed])):
             wait_ms = history.limits.mismatch_ms

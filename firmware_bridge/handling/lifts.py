@@ -84,7 +84,7 @@ def _is_a_knock(lift: Lift) -> bool:
         each.square: each.old
         for each in lift.around(min(lift.history.scan_ms, limits.dropout_ms))
         if each.old == expected[each.square] != EMPTY and each.square != lift.change.square
-        if each.next is None or each.next.t_ms - each.t_ms > limits.dropout_ms
+        if not each.flicker
     }
     piece = lift.change.old
     return len(others) + 1 >= limits.knock_pieces or any(

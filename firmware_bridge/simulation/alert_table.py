@@ -4,6 +4,7 @@ Episodes draw their durations without looking at the table, and fall where they 
 afterwards can it be said which innocent lifts must raise no alert, and which offences a board could see.
 """
 
+from dataclasses import replace
 from itertools import permutations
 
 import chess
@@ -36,13 +37,27 @@ class Hindsight:
 
     def is_visible(self, offence: Offence) -> bool:
         """Whether the table's "always" column, and no other row, applies to it."""
-        turn = self._truth.turns[offence.ply - 1]
-        if offence.ply in self._truth.clouded_plies or _during(turn, self._like_touches):
+        return offence.ply not in self._truth.clouded_plies and self._is_plain(self._truth.turns[offence.ply - 1])
+
+    def _is_plain(self, turn: PlayedTurn) -> bool:
+        """Whether nothing excuses the turn's guilty touches, and no innocent lift could be taken for the first."""
+        if _during(turn, self._like_touches):
             return False
         touches = [lift for lift in _during(turn, self._lifts) if lift.habit == TOUCHED]
         return not any(self._never(lift) or self._left_open(lift) for lift in touches)
 
-    def allowances(self) -> list[ExpectedAlert]:
+    def expected_alerts(self) -> list[ExpectedAlert]:
+        """Those that episodes named, as far as their touches could be seen, and those that the table leaves open."""
+        turns = self._truth.turns
+        named = [
+            replace(each, required=False)
+            if each.kinds.startswith("touch-move") and not self._is_plain(turns[each.ply - 1])
+            else each
+            for each in self._truth.alerts
+        ]
+        return named + self._allowances()
+
+    def _allowances(self) -> list[ExpectedAlert]:
         """Alerts that would be wrong about the people, and yet no fault of the referee's."""
         allowed = self._claims()
         for turn in self._truth.turns:

@@ -136,7 +136,7 @@ def perform(
         notes=[note for _, note in script],
         result=truth.result,
         episodes=truth.episodes,
-        alerts=truth.alerts + hindsight.allowances(),
+        alerts=hindsight.expected_alerts(),
         open_plies=frozenset(truth.open_plies),
         rematch=truth.rematch,
         start_known=truth.start_known,

@@ -76,7 +76,10 @@ def analysis(sitting: Sitting, stop_clock: bool) -> None:
     dice, hand = sitting.dice, _handshake(sitting, stop_clock)
     began_ms, plies = hand.t_ms, min(len(hand.board.move_stack) - 1, 1 + dice.tail(4000, 0.6) // 1000)
     rested_ms = _take_back(hand, plies)
-    if not stop_clock and plies < _PLAINLY_OVER_PLIES:
+    # Going back to just before an offence is how one is put right.
+    truth = sitting.truth
+    at_fault = [each.ply for each in truth.offences] + [each.ply for each in truth.alerts if each.player]
+    if not stop_clock and (plies < _PLAINLY_OVER_PLIES or sitting.ply - plies in at_fault):
         _leave_open(sitting, sitting.ply - plies, began_ms)
     elif not stop_clock and rested_ms >= style.ALERT_DUE_MS:
         sitting.allow("released-piece|touch-move|mismatch|illegal-move", began_ms, hand.t_ms + style.ALERT_DUE_MS)

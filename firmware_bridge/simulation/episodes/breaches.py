@@ -117,10 +117,10 @@ def moves_of_other_pieces(board: chess.Board, move: chess.Move) -> list[chess.Mo
 def offence_put_right(sitting: Sitting) -> None:
     """The opponent objects to a move with another piece. It goes back, and the touched piece moves. One alert."""
     dice, hand, clock, player = sitting.dice, sitting.ready(), sitting.clock, sitting.board.turn
-    hand.t_ms = began_ms = max(hand.t_ms + 10_000, sitting.idling.excused_until_ms)
+    hand.t_ms = began_ms = max(hand.t_ms, sitting.idling.excused_until_ms)
     wrong = dice.choice(moves_of_other_pieces(sitting.board, sitting.coming[0]))
     touch_ms, stood_ms = dice.tail(3000, 0.6), dice.tail(8000)
-    hand.touch(sitting.coming[0].from_square, touch_ms, "touched, and put right")
+    hand.touch(sitting.coming[0].from_square, touch_ms, TOUCHED)
     hand.wait(dice.tail(2500))
     hand.shift(wrong.from_square, wrong.to_square, "another piece")
     sitting.press()
@@ -136,10 +136,8 @@ def offence_put_right(sitting: Sitting) -> None:
         hand.wait(dice.tail(2500))
     sitting.make()
     sitting.press()
-    plain = touch_ms >= style.ALWAYS_AWAY_MS and sitting.ply > 1
-    sitting.expect(
-        ARTICLE_4, began_ms, FOR_EVER_MS, plain and (clock.present or stood_ms >= style.ALWAYS_RELEASED_MS), player
-    )
+    plain = touch_ms >= style.ALWAYS_AWAY_MS and (clock.present or stood_ms >= style.ALWAYS_RELEASED_MS)
+    sitting.expect(ARTICLE_4, began_ms, FOR_EVER_MS, plain, player)
     sitting.end_turn()
 
 
@@ -248,7 +246,7 @@ def illegal_move_put_back(sitting: Sitting, same_piece: bool) -> None:
         sitting.expect("illegal-move", pressed_ms, hand.t_ms + style.ALERT_DUE_MS, required=True, by=player)
     else:
         misplaced(sitting, stood_ms, hand.t_ms, "illegal-move|mismatch")
-    hand.shift(wrong.to_square, wrong.from_square, "illegal move put back")
+    hand.shift(wrong.to_square, wrong.from_square, "illegal move put back" if same_piece else TOUCHED)
     away_ms = hand.t_ms - stood_ms
     hand.wait(dice.tail(2500))
     if stopped:
