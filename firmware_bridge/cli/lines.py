@@ -30,6 +30,7 @@ _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-
 _REASONS = {
     "checkmate": N_("checkmate"),
     "stalemate": N_("stalemate"),
+    "dead-position": N_("dead position"),
     "kings": N_("signalled with the kings"),
     "arbiter": N_("entered by an arbiter"),
 }
@@ -104,8 +105,7 @@ def _move(move: Move, language: Language, _: Translate) -> str:
 
 def _touch(touch: Touch, language: Language, _: Translate) -> str:
     template = _("lift from {square}: {piece}") if touch.action == "lift" else _("place on {square}: {piece}")
-    owner = _("White") if touch.piece.isupper() else _("Black")
-    return template.format(square=touch.square, piece=f"{wording.piece_name(touch.piece, language)} ({owner})")
+    return template.format(square=touch.square, piece=wording.piece_and_owner(touch.piece, language))
 
 
 def _finding(finding: Finding, language: Language, _: Translate, again: bool) -> str:

@@ -21,6 +21,8 @@ _TYPES = {
 }
 _PAGES = {"console.html": "/", "display.html": "/display"}
 _CREDIT = "Chess pieces by Colin M.L. Burnett, under the GPL, as python-chess ships them"
+_UNNAMED = '<g id="unnamed"><circle cx="22.5" cy="22.5" r="12" fill="#8a949c" stroke="#000" stroke-width="1.5"/></g>'
+"""A piece on a board that senses only whether a square is occupied."""
 
 
 @dataclass(frozen=True)
@@ -57,7 +59,7 @@ def _sprite() -> str:
         return " ".join(f'{name.strip()}="{value.strip()}"' for name, _, value in declarations)
 
     pieces = re.sub(r'style="([^"]*)"', attributes, "".join(chess.svg.PIECES.values()))
-    return f'<svg class="sprite" aria-hidden="true"><desc>{_CREDIT}</desc><defs>{pieces}</defs></svg>'
+    return f'<svg class="sprite" aria-hidden="true"><desc>{_CREDIT}</desc><defs>{pieces}{_UNNAMED}</defs></svg>'
 
 
 def _catalogue(language: Language) -> bytes:

@@ -5,7 +5,7 @@ from firmware_bridge.exports.notation import clock_text, move_label
 from firmware_bridge.model.inputs import Color, Termination
 from firmware_bridge.model.outcome import Outcome
 from firmware_bridge.model.records import Claim, Clock, Evidence, Finding, Move, Result, Retract, Ruled, State, Touch
-from firmware_bridge.model.timeline import Moment, owner
+from firmware_bridge.model.timeline import Moment
 from firmware_bridge.wording.labels import finding_title, ruling_effects, ruling_label
 from firmware_bridge.wording.language import N_, Language, local_seconds, translations
 
@@ -36,8 +36,7 @@ class Phrases:
         return wording.color_name(color, self.language)
 
     def piece(self, letter: str) -> str:
-        """`knight (White)`, which needs no agreement of gender in Spanish."""
-        return f"{wording.piece_name(letter, self.language)} ({self.color(owner(letter))})"
+        return wording.piece_and_owner(letter, self.language)
 
     def seconds(self, seconds: float | None) -> str:
         return "" if seconds is None else local_seconds(seconds, self.language)

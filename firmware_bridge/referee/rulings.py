@@ -32,6 +32,7 @@ from firmware_bridge.referee.rewriting import rewrite, state_duty
 from firmware_bridge.referee.writer import RecordWriter
 from firmware_bridge.touches.history import History
 from firmware_bridge.wording.language import N_
+from firmware_bridge_drivers.placement import OCCUPIED
 
 _NEED_THE_PIECES: tuple[Action, ...] = ("pause", "resume", "accept-position", "claim-in-time")
 
@@ -308,6 +309,8 @@ class Hearing:
             raise RefusedError("incomplete", N_("Say whose move it is."))
         if not self._phases.linked:
             raise RefusedError("invalid", N_("The board is out of contact."))
+        if OCCUPIED in squares:
+            raise RefusedError("invalid", N_("This board cannot name its pieces. Choose “Start from a position”."))
         if squares.count("K") != 1 or squares.count("k") != 1:
             raise RefusedError("invalid", N_("Each player needs one king on the board."))
         turn = self._ruling.player == "white"

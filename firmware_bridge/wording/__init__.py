@@ -8,6 +8,7 @@ from firmware_bridge.wording.findings import (
     limit_text,
     message,
     moves_text,
+    piece_and_owner,
     piece_name,
     title,
 )
@@ -20,6 +21,7 @@ __all__ = [
     "limit_text",
     "message",
     "moves_text",
+    "piece_and_owner",
     "piece_name",
     "title",
 ]

@@ -164,7 +164,15 @@ THE_PIECE = {
     "q": N_("the queen"),
     "k": N_("the king"),
 }
-PIECES = {"p": N_("pawn"), "n": N_("knight"), "b": N_("bishop"), "r": N_("rook"), "q": N_("queen"), "k": N_("king")}
+PIECES = {
+    "?": N_("unknown piece"),
+    "p": N_("pawn"),
+    "n": N_("knight"),
+    "b": N_("bishop"),
+    "r": N_("rook"),
+    "q": N_("queen"),
+    "k": N_("king"),
+}
 COLORS = {"white": N_("White"), "black": N_("Black")}
 CONFIDENCE = {"certain": N_("certain"), "likely": N_("likely"), "possible": N_("possible")}
 CLAIMS = {

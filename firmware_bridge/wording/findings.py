@@ -117,5 +117,11 @@ def color_name(color: Color, language: Language) -> str:
     return _translator(language)(phrases.COLORS[color])
 
 
+def piece_and_owner(piece: str, language: Language) -> str:
+    """`knight (White)`, which needs no agreement of gender in Spanish. An unknown piece has no known owner."""
+    name = piece_name(piece, language)
+    return f"{name} ({color_name('white' if piece.isupper() else 'black', language)})" if piece.isalpha() else name
+
+
 def piece_name(piece: str, language: Language) -> str:
     return _translator(language)(phrases.PIECES[piece.lower()])

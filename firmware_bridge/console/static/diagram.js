@@ -1,7 +1,7 @@
 // A position as SVG. The page holds the pieces as a sprite, each 45 units square.
 
 import { h } from "./dom.js";
-import { PIECES } from "./words.js";
+import { pieceName, UNNAMED } from "./words.js";
 
 const SIZE = 45;
 const FILES = "abcdefgh";
@@ -13,7 +13,8 @@ export const placeOf = (square) => [FILES.indexOf(square[0]), 8 - square[1]];
 const corner = (square) => ({ x: placeOf(square)[0] * SIZE, y: placeOf(square)[1] * SIZE });
 const centre = (square) => ({ x: corner(square).x + SIZE / 2, y: corner(square).y + SIZE / 2 });
 const isDark = (square) => (FILES.indexOf(square[0]) + Number(square[1])) % 2 === 1;
-export const spriteOf = (piece) => `#${piece < "a" ? "white" : "black"}-${KINDS[piece.toLowerCase()]}`;
+export const spriteOf = (piece) =>
+  piece === UNNAMED ? "#unnamed" : `#${piece < "a" ? "white" : "black"}-${KINDS[piece.toLowerCase()]}`;
 
 const darkSquares = SQUARES.filter(isDark).map((square) => `M${corner(square).x} ${corner(square).y}h45v45h-45z`);
 const GROUND = [h("rect.light", { width: 360, height: 360 }), h("path.dark", { d: darkSquares.join("") })];
@@ -42,7 +43,7 @@ export function pieceIcon(piece) {
 /** With no `label` it has no coordinates, and screen readers skip it. */
 export function diagram(fen, { label, shaded = [], framed = [], dots = [], arrow, numbers = [] } = {}) {
   const pieces = [...piecesOf(fen)];
-  const spoken = label && `${label}: ${pieces.map(([square, piece]) => `${PIECES[piece]} ${square}`).join(", ")}`;
+  const spoken = label && `${label}: ${pieces.map(([square, piece]) => `${pieceName(piece)} ${square}`).join(", ")}`;
   const box = (square, inset) => {
     const { x, y } = corner(square);
     return { x: x + inset, y: y + inset, width: SIZE - 2 * inset, height: SIZE - 2 * inset };

@@ -11,7 +11,7 @@ import { changed, Remote, store } from "./store.js";
 import { tableView } from "./table.js";
 import { isSpokenClaim, NO_OFFENCE, resultOffer, rulingCard, subject } from "./verdict.js";
 import { banner, button, card, chip, icon, iconButton } from "./widgets.js";
-import { articleName, clocksText, COLORS, CONFIDENCE, PIECES, placeName, playerName, secondsText } from "./words.js";
+import { articleName, clocksText, COLORS, CONFIDENCE, pieceName, placeName, playerName, secondsText } from "./words.js";
 
 const REPLAY_STEP_MS = 900;
 /** No record announces that the disk has caught up, so a turn that lacks some is asked for again. */
@@ -202,7 +202,7 @@ function replay(incident, step, go, play, playing) {
 }
 
 function stepText({ kind, piece, square, player }) {
-  const values = { piece: PIECES[piece], square };
+  const values = { piece: pieceName(piece), square };
   const presses = { white: _("White pressed the clock"), black: _("Black pressed the clock") };
   return {
     lift: _("Lifted: {piece}, {square}", values),

@@ -7,7 +7,7 @@ import { h } from "./dom.js";
 import { effectsBanner, foresee, rule } from "./rulings.js";
 import { now, saveProfile, store } from "./store.js";
 import { banner, button, card, chip, dialog, field, icon, telling, toast } from "./widgets.js";
-import { ageText, clocksText, clockText, COLORS, CONFIDENCE, PIECES, playerName, score } from "./words.js";
+import { ageText, clocksText, clockText, COLORS, CONFIDENCE, pieceName, playerName, score, UNNAMED } from "./words.js";
 
 const LINK_TROUBLE = {
   lost: _("No link"),
@@ -198,19 +198,21 @@ export function restoringCard({ board, game, state, restoring_for: cause, pairin
   );
 }
 
-function putBack(standing, wanted) {
+function putBack(sensed, wanted) {
+  const named = ([square, piece]) => [square, piece === UNNAMED ? (wanted.get(square) ?? piece) : piece];
+  const standing = new Map([...sensed].map(named));
   const strays = [...standing].filter(([square, piece]) => wanted.get(square) !== piece);
   const missing = [...wanted].filter(([square, piece]) => standing.get(square) !== piece);
   const returns = missing.map(([square, piece]) => {
     const index = strays.findIndex(([, other]) => other === piece);
-    const values = { piece: PIECES[piece], to: square, from: index < 0 ? null : strays.splice(index, 1)[0][0] };
+    const values = { piece: pieceName(piece), to: square, from: index < 0 ? null : strays.splice(index, 1)[0][0] };
     const text = values.from ? _("{piece}: {from} to {to}", values) : _("{piece}: back on {to}", values);
     return { piece, square, text, off: index < 0 };
   });
   const removal = ([square, piece]) => ({
     piece,
     square,
-    text: _("{piece}: off {from}", { piece: PIECES[piece], from: square }),
+    text: _("{piece}: off {from}", { piece: pieceName(piece), from: square }),
   });
   return [...strays.map(removal), ...returns.sort((a, b) => a.off - b.off)];
 }

@@ -3,7 +3,7 @@
 
 import { ends, piecesOf, placeOf, spriteOf } from "./diagram.js";
 import { h } from "./dom.js";
-import { PIECES } from "./words.js";
+import { PIECES, UNNAMED } from "./words.js";
 
 const CELL = Math.min(64, Math.round(22 * devicePixelRatio));
 const LAST_MOVE = "#f2c14e8c";
@@ -20,7 +20,7 @@ async function bitmap(piece) {
   return [piece, canvas];
 }
 
-const bitmaps = new Map(await Promise.all(Object.keys(PIECES).map(bitmap)));
+const bitmaps = new Map(await Promise.all([...Object.keys(PIECES), UNNAMED].map(bitmap)));
 
 function paint(canvas, position) {
   const context = canvas.getContext("2d");

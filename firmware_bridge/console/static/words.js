@@ -19,6 +19,11 @@ export const PIECES = {
   p: _("black pawn"),
 };
 
+/** On a board that senses only whether a square is occupied, a piece that the game does not account for. */
+export const UNNAMED = "?";
+
+export const pieceName = (piece) => (piece === UNNAMED ? _("unknown piece") : PIECES[piece]);
+
 export const CONFIDENCE = { certain: _("Certain"), likely: _("Likely"), possible: _("Possible") };
 
 export const natural = new Intl.Collator(language, { numeric: true }).compare;
