@@ -11,6 +11,7 @@ from firmware_bridge_drivers import homemade
 from firmware_bridge_drivers.conformance.bench import Watcher
 from firmware_bridge_drivers.frames.occupancy import from_digits, to_digits
 from firmware_bridge_drivers.placement import START, to_squares
+from tests.station.harness import json_output, moves_in
 from tests.support import ROOT
 
 pytestmark = pytest.mark.simavr
@@ -64,3 +65,15 @@ def test_the_line_keeps_its_speed_and_a_lift_its_length(simulate):
     assert {round((later - earlier) / 1000) for earlier, later in itertools.pairwise(ends_us)} == {homemade.SCAN_MS}
     _, (up_ms, _), (down_ms, _) = read(sent).history
     assert down_ms - up_ms == pytest.approx(1500, abs=homemade.SCAN_MS)
+
+
+def test_the_referee_calls_an_offence_from_the_firmwares_own_bytes(simulate, tmp_path):
+    stages = [(1000, AT_START)]
+    for square, duration_ms in (("e2", 400), ("e4", 3000), ("h7", 2000), ("h7", 600), ("g8", 400), ("f6", 200)):
+        stages.append((duration_ms, flipped(stages[-1][1], chess.parse_square(square))))
+    trace = tmp_path / "firmware.trace"
+    reads = "".join(f"{at_us / 1e6:.3f} bytes {byte.hex()}\n" for at_us, byte in simulate(stages)[1])
+    trace.write_text("driver homemade\n" + reads)
+    lines = json_output("replay", trace)
+    assert moves_in(lines) == ["e2e4", "g8f6"]
+    assert [(line["article"], line["player"]) for line in lines if line.get("alert")] == [("4.3.1", "black")]
