@@ -58,10 +58,29 @@ def unsensed_steps(turn: Turn, history: History) -> list[tuple[Step, int]]:
         if (
             left
             and not (wrong_piece or (untaken and not position.castling(move)))
-            and all(effect.get(each.square) == each.new for each in landed)
+            and all(effect.get(each.square) == each.new or _is_misread(each, move, turn, history) for each in landed)
         ):
             found.append(_unsensed(turn, move, effect, history))
     return sorted(found, key=lambda each: each[1])
+
+
+def _is_misread(landed: Change, move: chess.Move, turn: Turn, history: History) -> bool:
+    """A third rook shows where the pawn went. No such piece has left any square, so it is the pawn."""
+    surplus = history.squares.count(landed.new) > turn.position.squares.count(landed.new)
+    return surplus and landed.square == move.to_square and not move.promotion
+
+
+def was_only_glimpsed(step: Step, history: History) -> bool:
+    """The piece showed on the square for a moment and nowhere since, so it may have slid on and landed off centre."""
+    stay, limits = step.stay, history.limits
+    if stay is None or step.lift is None or not (step.legal and history.named) or step.before.castling(step.move):
+        return False
+    leaving = stay.leaving()
+    if leaving is None or leaving.new != EMPTY or leaving.next is not None:
+        return False
+    takeable = step.after.board.is_attacked_by(step.after.turn, stay.square)
+    unseen = history.squares.count(stay.new) < step.after.squares.count(stay.new)
+    return unseen and stay.stood_ms() <= (limits.dropout_ms if takeable else limits.slide_ms)
 
 
 def _landed(turn: Turn, history: History) -> list[Change]:

@@ -12,6 +12,7 @@ from firmware_bridge.touches.history import NEVER, Change, History
 from firmware_bridge_drivers.placement import EMPTY, to_placement
 
 _MOST_PLIES_BACK = 300
+_MOST_PLIES_PASSED, _MOST_CHANGES_BACK = 8, 32
 
 
 class CatchUp:
@@ -101,7 +102,8 @@ class CatchUp:
 
     def taken_back_to(self, line: Line) -> int | None:
         """The ply to which the pieces have gone back, beyond the turns that `explain` may revise."""
-        if not (line.fault.extra or (line.back and line.steps) or not all(step.legal for step in line.steps)):
+        # One changed move can repeat a position too: Ba7-c5 that goes on to e3, where the bishop stood before.
+        if not (line.fault.extra or (line.back > 1 and line.steps) or not all(step.legal for step in line.steps)):
             return None
         sheet = self._sheet
         if (ply := self.earlier_ply(self._history.sensed, sheet.ply - len(sheet.turns))) is None:
@@ -112,10 +114,26 @@ class CatchUp:
         self.due_ms = min(self.due_ms, sure_ms)
         return None
 
-    def earlier_ply(self, sensed: str, nearest: int) -> int | None:
+    def passed_back_through(self, line: Line) -> int | None:
+        """The ply before which the pieces stood for a moment in this turn, as when analysis goes straight on."""
+        history, sheet = self._history, self._sheet
+        if not history.named or not (line.fault.extra or not all(step.legal for step in line.steps)):
+            return None
+        squares = list(history.squares)
+        recent = [each for each in history.changes if each.order > sheet.turn.began.done_order]
+        colors = {each.new.isupper() for each in recent if each.arrival}
+        for change in reversed(recent[-_MOST_CHANGES_BACK:]) if len(colors) == 2 else ():
+            if change.arrival and change is not recent[-1]:
+                nearest = sheet.ply - len(sheet.turns)
+                if (ply := self.earlier_ply("".join(squares), nearest, _MOST_PLIES_PASSED)) is not None:
+                    return ply
+            squares[change.square] = change.old
+        return None
+
+    def earlier_ply(self, sensed: str, nearest: int, most_plies: int = _MOST_PLIES_BACK) -> int | None:
         """The latest ply, up to `nearest`, before which the pieces stood so."""
         game, history, placement = self._sheet.game, self._history, to_placement(sensed) + " "
-        for ply in range(nearest, max(0, nearest - _MOST_PLIES_BACK), -1):
+        for ply in range(nearest, max(0, nearest - most_plies), -1):
             fen = game.fen_before(ply) or ""
             if fen.startswith(placement) if history.named else history.would_read(fen) == sensed:
                 return None if history.project(self._sheet.position.squares) == sensed else ply

@@ -141,7 +141,9 @@ class Follower:
     def stand_down(self, keep_last: bool) -> None:
         """Judging is about to stop. Record what stands, less a king in the centre; a last move may be in mid-slide."""
         line = self._explain()
-        for step in line.steps if not line.back and all(spot.piece in "Kk" for spot in line.fault.extra) else ():
+        passing_ms = self._due.now_ms - self._history.limits.dropout_ms  # a captured piece, being carried off
+        strays = [spot for spot in line.fault.extra if spot.piece not in "Kk" and spot.since_ms < passing_ms]
+        for step in () if line.back or strays else line.steps:
             if may_begin_a_signal(step) or not step.legal:
                 break
             if keep_last or step is not line.steps[-1]:
@@ -257,7 +259,9 @@ class Follower:
         """Three or more plies taken back are followed only where they cannot well be analysis."""
         sheet = self.sheet
         if (ply := self.catch_up.taken_back_to(line)) is None:
-            return False
+            passed = self.catch_up.passed_back_through(line) if self._doubt else None
+            analysis = passed is not None and not follows_take_back(sheet.game, passed, self._rules)
+            return analysis and self._may_be_over(Cause.GONE_BACK, {})
         if self._doubt is not None and not follows_take_back(sheet.game, ply, self._rules):
             return self._analysis_from(ply)
         plies, mends = sheet.ply - ply, standing_incident(sheet.game, ply, sheet.ply - 1)

@@ -35,6 +35,7 @@ class _Stock:
 class GameFinder:
     def __init__(self, history: History, rules: Regulations, due: Deadlines) -> None:
         self._history, self._rules, self._due = history, rules, due
+        self._stocks: list[_Stock] = []
         self.take_stock()
 
     def take_stock(self) -> None:
@@ -44,6 +45,8 @@ class GameFinder:
     def _standing(self) -> _Stock:
         history = self._history
         since_ms = history.changes[-1].t_ms if history.changes else history.reset_ms
+        if self._stocks and self._stocks[0].squares == history.squares:  # a piece was only centred, or dropped out
+            since_ms = self._stocks[0].began.t_ms
         return _Stock(history.squares, Landing.after(history.order, since_ms))
 
     def changed(self) -> None:

@@ -146,7 +146,8 @@ class HeldPlay:
             new = finding.id not in self._known and finding.active and finding.ply >= first_ply
             if new and finding.kind in CLAIMABLE:
                 id = finding_id(game, out.game.findings_made + 1)
-                out.reopen(replace(finding, game=game, id=id, alert=finding.alert and len(self.new_moves) > 1))
+                played = len(self.new_moves) > 1 or finding.ply in held.presses
+                out.reopen(replace(finding, game=game, id=id, alert=finding.alert and played))
                 out.write(replace(held.claims[finding.id], t=t, game=game, finding=id))
 
 

@@ -7,7 +7,7 @@ import chess
 from msgspec.structs import replace
 
 from firmware_bridge.following.line import Line, Step, Turn
-from firmware_bridge.following.rivals import Extension, extend
+from firmware_bridge.following.rivals import Extension, extend, was_only_glimpsed
 from firmware_bridge.following.steps import first_landing
 from firmware_bridge.handling.classify import Handled, classify
 from firmware_bridge.handling.duties import Bond, distinct, firm_bond
@@ -56,6 +56,8 @@ class Judge:
             return
         if not sheet.game.presses:
             step = replace(step, landing=first_landing(step, sheet.turn.began, history))
+        if was_only_glimpsed(step, history):
+            step = replace(step, stay=None)
         self._sensors.log(through=step.landing.done_order)
         history.end_adjusting(step.before.turn, step.landing.done_order)
         guessed = step.stay is None and step.lift is not None

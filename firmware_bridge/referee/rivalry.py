@@ -51,9 +51,10 @@ class Rivalry:
         )
         if not (sheet.rivals or (line.cost and wanting)):
             return False
-        own = self._option(line, presses)
-        best = min(self._options(line, presses, own.cost), key=lambda each: each.cost, default=own)
-        if best.cost >= own.cost:
+        # Of two explanations that cost the same, the one that accuses nobody wins.
+        to_beat = self._option(line, presses).cost + any(not step.legal for step in line.steps)
+        best = min(self._options(line, presses, to_beat), key=lambda each: each.cost, default=None)
+        if best is None or best.cost >= to_beat:
             return False
         due_ms = self._settles_at(best, presses)
         if due_ms > self._time.now_ms:
