@@ -22,7 +22,7 @@ from firmware_bridge.model.settings import Settings
 from firmware_bridge.station import PortSpec, Station
 from firmware_bridge_drivers import certabo, dgt, discovery, millennium
 from firmware_bridge_drivers.placement import START
-from firmware_bridge_drivers.readings import Position, SquareChanged
+from firmware_bridge_drivers.readings import ClockStarted, Position, SquareChanged
 from firmware_bridge_drivers.transports import LinkError
 from firmware_bridge_drivers.transports.pty_host import PtyHost
 from tests.support import firmware_bridge, until
@@ -60,7 +60,12 @@ def put(table, square, piece):
 
 async def offend(table):
     """White fingers h2 and plays e4. The lift is repeated if a stall of this machine spoilt it."""
-    while table.ledger.game.duty is None:
+    if table.ledger.state.capabilities.clock:  # before the clock starts, a touch binds nobody
+        table.board.act(ClockStarted(0, "left", (300_000, 300_000)))
+        await until(lambda: table.ledger.clock and table.ledger.clock.running)
+    for _ in range(5):
+        if table.ledger.game.duty is not None:
+            break
         put(table, chess.H2, None)
         await asyncio.sleep(1.7)
         put(table, chess.H2, "P")
