@@ -7,7 +7,7 @@ import { h } from "./dom.js";
 import { rule } from "./rulings.js";
 import { store } from "./store.js";
 import { banner, button, dialog, field, icon, select } from "./widgets.js";
-import { COLORS, PIECES } from "./words.js";
+import { COLORS, PIECES, UNNAMED } from "./words.js";
 
 const RANKS = [8, 7, 6, 5, 4, 3, 2, 1].map((rank) => [..."abcdefgh"].map((file) => file + rank));
 const USUAL_START = "rnbqkbnr/pppppppp/8/8/8/8/PPPPPPPP/RNBQKBNR";
@@ -22,7 +22,7 @@ function placementOf(pieces) {
 export function setPosition({ board, game, moves, result, revision }) {
   // Some boards sense only that a square is occupied.
   const sensed = () =>
-    new Map([...piecesOf(store.positions.get(board)?.placement)].filter(([, piece]) => PIECES[piece]));
+    new Map([...piecesOf(store.positions.get(board)?.placement)].filter(([, piece]) => piece !== UNNAMED));
   let [pieces, turn, inHand, pasted] = [sensed(), "white", "K", null];
 
   /** A pasted position keeps its castling and en passant rights until it is changed. */
