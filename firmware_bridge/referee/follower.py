@@ -87,6 +87,8 @@ class Follower:
         if self._presses.waiting or self.mismatch.newly_swept:
             return True
         if change.new == EMPTY:
+            if home and not self.mismatch.is_calm:  # a stray piece has gone, and what is handled next counts again
+                return True
             return history.squares.count(EMPTY) - expected.count(EMPTY) == limits.sweep_pieces
         if not change.arrival:
             return lasted

@@ -134,8 +134,8 @@ class Scoresheet:
     def moves_home(self, next_ms: int, home: str = STANDARD) -> int:
         """How many of the last moves only took pieces to where `home` has them, shortly before `next_ms`."""
         game, plies = self.game, 0
-        within_ms = self._history.limits.going_home_ms * (3 if game.presses else 1)
         for move in reversed(game.moves):
+            within_ms = self._history.limits.going_home_ms * (3 if game.presses or not move.legal else 1)
             square, landed_ms = chess.Move.from_uci(move.uci).to_square, round(move.at * 1000)
             at_home = to_squares(move.fen.partition(" ")[0])[square] == home[square] and move.uci != "0000"
             if (

@@ -89,19 +89,23 @@ class Hindsight:
     def _never(self, lift: Absence) -> bool:
         return (
             lift.for_ms <= style.NEVER_AWAY_MS
-            or any(lift in run for run in self._runs)
+            or self._is_in_a_run(lift)
             or self._is_before_the_game(lift)
             or self._fell_with_others(lift)
             or self._blinks(lift)
             or any(_is_centring(lift, turn) or _is_knocked_by(lift, turn) for turn in self._truth.turns)
         ) and lift.for_ms < style.NEVER_MISSING_MS
 
+    def _is_in_a_run(self, lift: Absence) -> bool:
+        """By the time of the move, when an alert falls due."""
+        move_ms = next((turn.landed_ms for turn in self._truth.turns if turn.landed_ms > lift.left_ms), FOR_EVER_MS)
+        return any(lift in run for run in _runs([each for each in self._lifts if each.back_ms <= move_ms]))
+
     def _left_open(self, lift: Absence) -> bool:
-        """Soon after a run, or just after a move whose press never came."""
-        return any(0 <= lift.left_ms - run[-1].back_ms < _AFTER_RUN_MS for run in self._runs) or any(
-            turn.pressed_ms is None and 0 <= lift.left_ms - turn.landed_ms <= _AFTER_LANDING_MS
-            for turn in self._truth.turns
-        )
+        """In a run or soon after one, or just after a move whose press never came."""
+        by_a_run = any(lift in run or 0 <= lift.left_ms - run[-1].back_ms < _AFTER_RUN_MS for run in self._runs)
+        unpressed = [turn for turn in self._truth.turns if (turn.pressed_ms or 0) < turn.landed_ms]
+        return by_a_run or any(0 <= lift.left_ms - turn.landed_ms <= _AFTER_LANDING_MS for turn in unpressed)
 
     def _is_before_the_game(self, lift: Absence) -> bool:
         first = self._truth.turns[:1]

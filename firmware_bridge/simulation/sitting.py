@@ -70,7 +70,7 @@ class Sitting:
     def begin(self) -> None:
         """Start the clock, if no episode has."""
         self.wait_until(self.stage.latest_ms)
-        if self.clock.started or not self.clock.present:
+        if self.clock.started or self.ply > 1 or not self.clock.present:
             return
         if self.dice.style.clock == "times" or self.dice.chance(0.5):
             self.clock.begin(self._calm_ms)

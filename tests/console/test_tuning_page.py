@@ -20,12 +20,12 @@ def test_verdicts_are_plotted_and_the_suggestion_and_the_incidents_can_be_saved(
         page.get_by_role("link", name="Learn from rulings").click()
         press(page, "Replay the verdicts")
         first = page.locator(".plots .card").first
-        expect(first).to_contain_text("Try 2.1 s in place of 1.2 s", timeout=120_000)
+        expect(first).to_contain_text("Try 2.2 s in place of 1.5 s", timeout=120_000)
         expect(first.locator("polyline")).to_have_count(2)
         assert_fits(page)
         with page.expect_download() as settings:
             page.get_by_role("link", name="Save the suggested settings").click()
-        assert tomllib.loads(settings.value.path().read_text()) == {"thresholds": {"touch_ms": 2100}}
+        assert tomllib.loads(settings.value.path().read_text()) == {"thresholds": {"touch_ms": 2200}}
         with page.expect_download() as incidents:
             press(page, "Save the incidents without names")
         assert len(zipfile.ZipFile(incidents.value.path()).namelist()) == 21

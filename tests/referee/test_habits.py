@@ -1,5 +1,6 @@
 """Things that happen together at a table, each found by the hand model."""
 
+from firmware_bridge.model.ledger import GameLedger
 from firmware_bridge.model.records import Finding
 from tests.referee.scenes import Scene
 
@@ -56,3 +57,13 @@ def test_the_first_move_after_a_mistaken_result_is_judged():
 def test_a_dropout_before_the_first_move_does_not_hide_a_wrong_set_up():
     scene = Scene("board:rnbqkbnr/pppppppp/8/8/8/8/PPPPPPPP/RNBKQBNR 60 d8- 0.1 d8q 1 d2d4", fen=None)
     assert [each.alert for each in scene.of(Finding) if each.kind == "wrong-setup"] == [True]
+
+
+def test_a_piece_released_just_after_a_parked_victim_is_cleared_away_still_binds():
+    scene = Scene("e2e4 W d7d5 B e4- d5P h4p W 14 h4- 0.6 g8- 0.15 f6n 5 f6- h6n B")
+    assert scene.called == ["mismatch 7.6", "released-piece 4.7"]
+
+
+def test_a_first_piece_that_goes_home_very_slowly_is_no_move():
+    scene = Scene("e2e4 3 e7e5 3 g1f3 3 b8c6 3 f1c4 3 g8f6 20 f6b8 11 c6g8 4 e5e7 4 e4e2 4 c4f1 4 f3g1")
+    assert len(GameLedger.of("1.g1", [each for each in scene.records if each.game == "1.g1"]).moves) == 6

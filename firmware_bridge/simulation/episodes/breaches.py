@@ -15,6 +15,8 @@ from firmware_bridge_drivers.readings import Adjust
 _CLAIM_MS, _CLAIM_DUE_MS = 30_000, 10_000
 _PRESS_BACK_MS = 3000
 _PLAYED_ON_PLIES = 6
+_TOPPLED_MS = 1000
+"""A piece that leaves sooner than this after a landing is in the table's row for accidents."""
 
 
 def binding_pieces(board: chess.Board, move: chess.Move) -> list[int]:
@@ -305,7 +307,7 @@ def two_moves_in_a_row(sitting: Sitting) -> None:
     second = dice.choice(second_moves(sitting.board, sitting.coming[0]))
     sitting.make()
     sitting.press()
-    hand.t_ms = max(hand.t_ms, sitting.stage.latest_ms) + dice.tail(5000)
+    hand.t_ms = max(hand.t_ms, sitting.stage.latest_ms) + _TOPPLED_MS + dice.tail(4000)
     hand.shift(second.from_square, second.to_square, "second move")
     stood_ms, for_ms = hand.t_ms, dice.tail(12_000)
     hand.wait(for_ms)
