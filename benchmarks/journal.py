@@ -16,7 +16,7 @@ from firmware_bridge.exports.report import build_report
 from firmware_bridge.journal import Raw, Reader, Writer
 from firmware_bridge.journal.folder import JOURNAL
 from firmware_bridge.journal.writer import Item
-from firmware_bridge.model.records import Claim, Finding, Game, Line
+from firmware_bridge.model.records import BaseRecord, Claim, Finding, Game
 from firmware_bridge.referee import Referee
 from firmware_bridge.simulation import BLITZ, Style, perform, random_game
 from firmware_bridge.station.recovery import read_past
@@ -43,7 +43,7 @@ def _refereed(seed: int) -> list[Step]:
 
 def _moved(item: Item, board: str, number: int) -> Item:
     """A model game's item as if it were from another board and game."""
-    if not isinstance(item, Line):
+    if not isinstance(item, BaseRecord):
         return item
     game = f"{board}.g{number if item.game.endswith('.g1') else number - 1}"
     changes: dict[str, object] = {"board": board, "game": game}
@@ -70,7 +70,7 @@ def _fill(folder: Path, games: list[list[Step]], boards: int, records: int) -> N
     with Writer(folder) as writer:
         for count, (board, step) in enumerate(_hall(games, boards)):
             writer.append(board, step)
-            records -= sum(isinstance(item, Line) for item in step)
+            records -= sum(isinstance(item, BaseRecord) for item in step)
             if records <= 0:
                 return
             if count % 5000 == 0:

@@ -6,8 +6,8 @@ from typing import Any, Protocol
 
 import msgspec
 
+from firmware_bridge.ledger import BoardLedger
 from firmware_bridge.model.inputs import Pair, Regulate, Ruling
-from firmware_bridge.model.ledger import BoardLedger
 from firmware_bridge.model.records import Record
 from firmware_bridge_drivers.driver import DeviceCommand
 from firmware_bridge_drivers.readings import Adjust

@@ -17,7 +17,7 @@ from benchmarks.hall.emulators import BEHIND_S, Played, emulators
 from benchmarks.hall.floor import Load, floor
 from benchmarks.hall.scripts import HARSH_S, SETTLED_MS, Scenario, Seat, seat_players
 from firmware_bridge.journal import Reader
-from firmware_bridge.model.ledger import GameLedger
+from firmware_bridge.ledger import GameLedger
 from firmware_bridge_drivers.readings import Gap
 
 _ON_SCREEN = 60

@@ -6,7 +6,7 @@ from collections.abc import Callable
 import msgspec
 
 from firmware_bridge import wording
-from firmware_bridge.model.ledger import CLAIMABLE
+from firmware_bridge.ledger import CLAIMABLE
 from firmware_bridge.model.records import (
     Claim,
     Finding,

@@ -9,8 +9,8 @@ from msgspec.structs import replace
 from firmware_bridge.console.replies import gettext_for
 from firmware_bridge.console.views import View, finding_view, pairing_of, ruling_view, section_of
 from firmware_bridge.hall import Hall
+from firmware_bridge.ledger import CLAIMABLE, CLOSING, BoardLedger
 from firmware_bridge.model.inputs import Pairing
-from firmware_bridge.model.ledger import CLAIMABLE, CLOSING, BoardLedger
 from firmware_bridge.model.records import Claim, Finding, Ruled
 from firmware_bridge.wording.language import Language
 

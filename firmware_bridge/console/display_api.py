@@ -17,8 +17,8 @@ from firmware_bridge.console.sockets import Sockets
 from firmware_bridge.console.views import View, pairing_of, sentence
 from firmware_bridge.displays.audience import PlayersView, ShownDuty, in_club, players_view
 from firmware_bridge.displays.coaching import coaching
+from firmware_bridge.ledger import BoardLedger
 from firmware_bridge.model.inputs import Color, Ruling
-from firmware_bridge.model.ledger import BoardLedger
 from firmware_bridge.model.records import Finding
 from firmware_bridge.model.settings import Thresholds
 from firmware_bridge.wording.labels import ruling_label

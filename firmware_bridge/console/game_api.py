@@ -12,9 +12,9 @@ from firmware_bridge.console.hall_api import known_board
 from firmware_bridge.console.live import LiveHall
 from firmware_bridge.console.replies import ApiError, invalid, language_of, query, reply
 from firmware_bridge.console.views import View, ruling_view
+from firmware_bridge.ledger import GameLedger
 from firmware_bridge.model.ids import game_of, split_game_id
 from firmware_bridge.model.inputs import Color, Score
-from firmware_bridge.model.ledger import GameLedger
 from firmware_bridge.model.outcome import Outcome
 from firmware_bridge.tournament.book import RecordBook
 from firmware_bridge.wording.language import N_, Language

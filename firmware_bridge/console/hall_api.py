@@ -11,8 +11,8 @@ from firmware_bridge.console.replies import ApiError, body, in_slices, language_
 from firmware_bridge.console.sockets import Sockets
 from firmware_bridge.console.views import board_view
 from firmware_bridge.hall import Hall, PendingError
+from firmware_bridge.ledger import BoardLedger
 from firmware_bridge.model.inputs import Color
-from firmware_bridge.model.ledger import BoardLedger
 from firmware_bridge.wording.language import N_
 from firmware_bridge_drivers.readings import Adjust
 

@@ -16,9 +16,10 @@ from firmware_bridge.exports.notation import move_label, turn_label
 from firmware_bridge.following.arrangements import is_set_up
 from firmware_bridge.journal import Reader
 from firmware_bridge.laws.mating import mating_prospect
+from firmware_bridge.ledger import CLAIMABLE, GameLedger
+from firmware_bridge.ledger.timeline import Span, timeline, turn_of
 from firmware_bridge.model.ids import split_game_id
 from firmware_bridge.model.inputs import Color
-from firmware_bridge.model.ledger import CLAIMABLE, GameLedger
 from firmware_bridge.model.records import (
     Claim,
     Finding,
@@ -33,7 +34,6 @@ from firmware_bridge.model.records import (
     Ruled,
     State,
 )
-from firmware_bridge.model.timeline import Span, timeline, turn_of
 from firmware_bridge.referee.draws import examine_draw_claim
 from firmware_bridge.wording.language import N_, Language, local_san
 from firmware_bridge_drivers.placement import to_squares

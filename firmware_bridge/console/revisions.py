@@ -7,9 +7,9 @@ only grows, and one from before a restart still tells which moves and entries ca
 from dataclasses import dataclass, field
 from itertools import takewhile
 
+from firmware_bridge.ledger import GameLedger
 from firmware_bridge.model.inputs import Seen
-from firmware_bridge.model.ledger import GameLedger
-from firmware_bridge.model.records import Clock, Game, Line, Move, Record, Ruled
+from firmware_bridge.model.records import BaseRecord, Clock, Game, Move, Record, Ruled
 
 _KEPT = 100
 """For each board. Older moves and entries are far enough apart to be told by their times."""
@@ -19,7 +19,7 @@ _KEPT = 100
 class _BoardRevision:
     number: int
     latest_t: float = 0
-    shown_at: dict[Line, int] = field(default_factory=dict)
+    shown_at: dict[BaseRecord, int] = field(default_factory=dict)
 
 
 class Revisions:

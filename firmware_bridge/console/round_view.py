@@ -8,8 +8,8 @@ from firmware_bridge.console.replies import in_slices
 from firmware_bridge.console.views import View
 from firmware_bridge.exports.notation import move_label
 from firmware_bridge.hall import Hall
+from firmware_bridge.ledger import GameLedger
 from firmware_bridge.model.ids import split_game_id
-from firmware_bridge.model.ledger import GameLedger
 from firmware_bridge.tournament import Organiser
 from firmware_bridge.tournament.entering import can_be_withdrawn, revision_of
 from firmware_bridge.tournament.official import Official

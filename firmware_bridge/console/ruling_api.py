@@ -16,9 +16,9 @@ from firmware_bridge.console.live import LiveHall
 from firmware_bridge.console.replies import body, gettext_for, language_of, query, reply
 from firmware_bridge.console.views import View, ruling_view
 from firmware_bridge.hall import PendingError
+from firmware_bridge.ledger import BoardLedger, GameLedger
 from firmware_bridge.model.ids import game_of, on_board, split_game_id
 from firmware_bridge.model.inputs import Action, AnyScore, Color, Ruling, Score, Termination
-from firmware_bridge.model.ledger import BoardLedger, GameLedger
 from firmware_bridge.model.records import Refusal, Ruled
 from firmware_bridge.referee.hearing import RefusedError, as_entered, hear, with_subject
 from firmware_bridge.wording.language import N_, Language

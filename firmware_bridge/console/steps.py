@@ -5,10 +5,10 @@ from typing import Literal
 
 import msgspec
 
+from firmware_bridge.ledger import BoardLedger
+from firmware_bridge.ledger.timeline import SAME_MOMENT_S, Moment, TurnTimeline
 from firmware_bridge.model.inputs import Color
-from firmware_bridge.model.ledger import BoardLedger
 from firmware_bridge.model.records import Clock, Evidence, Game, Record, State, Touch
-from firmware_bridge.model.timeline import SAME_MOMENT_S, Moment, Turn
 from firmware_bridge_drivers.readings import Adjust
 
 MOST_STEPS = 150
@@ -31,7 +31,7 @@ class TurnStep(msgspec.Struct):
 
 
 def steps_of(
-    turn: Turn, records: Sequence[Record], adjusts: Iterable[Adjust], weighed: bool
+    turn: TurnTimeline, records: Sequence[Record], adjusts: Iterable[Adjust], weighed: bool
 ) -> tuple[list[TurnStep], int]:
     """The steps, and how many were left out, as a square may chatter. `weighed` is true for a finding's turn."""
     placements = {} if turn.incomplete else _placements(records, turn)
@@ -47,7 +47,7 @@ def steps_of(
     return kept, len(steps) - len(kept)
 
 
-def _placements(records: Sequence[Record], turn: Turn) -> dict[int, str | None]:
+def _placements(records: Sequence[Record], turn: TurnTimeline) -> dict[int, str | None]:
     """By the identity of each record of the turn, the squares after it."""
 
     def moment(record: Touch | Clock | State | Game) -> float:
@@ -78,7 +78,7 @@ def _step(moment: Moment) -> TurnStep | None:
     return None
 
 
-def _adjusted(adjust: Adjust, turn: Turn) -> TurnStep:
+def _adjusted(adjust: Adjust, turn: TurnTimeline) -> TurnStep:
     at = adjust.t_ms / 1000
     player: Color | None = "white" if adjust.side == "white" else "black" if adjust.side == "black" else None
     return TurnStep(at, "adjust", player=player, reply=turn.played is not None and at > turn.played.at)

@@ -7,8 +7,8 @@ import msgspec
 from firmware_bridge import wording
 from firmware_bridge.exports.notation import move_label
 from firmware_bridge.hall import Hall
+from firmware_bridge.ledger import BoardLedger
 from firmware_bridge.model.inputs import Pairing, Ruling
-from firmware_bridge.model.ledger import BoardLedger
 from firmware_bridge.model.records import Claim, Finding, Move, Ruled
 from firmware_bridge.wording.labels import finding_title, ruling_effects, ruling_label
 from firmware_bridge.wording.language import Language

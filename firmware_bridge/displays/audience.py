@@ -9,8 +9,8 @@ from dataclasses import dataclass
 
 import chess
 
+from firmware_bridge.ledger import BoardLedger, GameLedger
 from firmware_bridge.model.inputs import Color
-from firmware_bridge.model.ledger import BoardLedger, GameLedger
 from firmware_bridge.model.records import Evidence, Finding, Ruled
 
 _FREE_CHOICE = "4.5"

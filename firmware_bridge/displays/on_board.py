@@ -13,7 +13,7 @@ from firmware_bridge.displays import phrases
 from firmware_bridge.displays.attached import Display
 from firmware_bridge.displays.audience import players_view
 from firmware_bridge.hall import Hall
-from firmware_bridge.model.ledger import BoardLedger
+from firmware_bridge.ledger import BoardLedger
 from firmware_bridge.model.records import State
 from firmware_bridge.wording.language import Language
 from firmware_bridge_drivers.driver import Light, ShowText

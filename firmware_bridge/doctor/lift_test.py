@@ -4,7 +4,7 @@ import time
 from collections.abc import Callable, Sequence
 
 from firmware_bridge.doctor.checks import Check, Translate
-from firmware_bridge.doctor.watch import BoardObserver, Lift
+from firmware_bridge.doctor.watch import BoardObserver, TimedLift
 from firmware_bridge.wording.language import N_
 
 STEPS = (
@@ -21,7 +21,7 @@ _POLL_S = 0.05
 
 def guide(watches: Sequence[BoardObserver], say: Callable[[str], None], _: Translate) -> Check:
     """Lead a person through the steps, on whichever board they choose."""
-    lifts: list[Lift | None] = []
+    lifts: list[TimedLift | None] = []
     for number, step in enumerate(STEPS, 1):
         before = _all_lifts(watches)
         say(f"{number}/{len(STEPS)}  {_(step)}")
@@ -33,7 +33,7 @@ def guide(watches: Sequence[BoardObserver], say: Callable[[str], None], _: Trans
     return conclude(lifts, _)
 
 
-def conclude(lifts: Sequence[Lift | None], _: Translate) -> Check:
+def conclude(lifts: Sequence[TimedLift | None], _: Translate) -> Check:
     seen_ms = [lift.away_ms for lift in lifts if lift]
     cure = _("Touches that short go unseen here. If they matter, give the board a port of its own, or use another.")
     if not lifts[0]:
@@ -47,11 +47,13 @@ def conclude(lifts: Sequence[Lift | None], _: Translate) -> Check:
     return Check("lift-test", "ok", message)
 
 
-def _all_lifts(watches: Sequence[BoardObserver]) -> dict[tuple[BoardObserver, str], list[Lift]]:
+def _all_lifts(watches: Sequence[BoardObserver]) -> dict[tuple[BoardObserver, str], list[TimedLift]]:
     return {(watch, device): list(seen.lifts) for watch in watches for device, seen in watch.boards().items()}
 
 
-def _next_lift(watches: Sequence[BoardObserver], before: dict[tuple[BoardObserver, str], list[Lift]]) -> Lift | None:
+def _next_lift(
+    watches: Sequence[BoardObserver], before: dict[tuple[BoardObserver, str], list[TimedLift]]
+) -> TimedLift | None:
     deadline = time.monotonic() + PATIENCE_S
     while time.monotonic() < deadline:
         for board, lifts in _all_lifts(watches).items():

@@ -25,7 +25,7 @@ from firmware_bridge_drivers.transports import Link, LinkError
 _READ_S = 0.02
 
 
-class Lift(NamedTuple):
+class TimedLift(NamedTuple):
     """A piece that left a square and came back to it."""
 
     square: int
@@ -42,7 +42,7 @@ class Observed:
     in_gap: bool = False
     gaps: list[Gap] = field(default_factory=list)
     changes: list[int] = field(default_factory=lambda: [0] * 64)
-    lifts: list[Lift] = field(default_factory=list)
+    lifts: list[TimedLift] = field(default_factory=list)
     times: Times | None = None
     unknown: frozenset[str] = frozenset()
     _lifted: dict[int, tuple[str, int]] = field(default_factory=dict)
@@ -78,7 +78,7 @@ class Observed:
         if piece == EMPTY:
             self._lifted[square] = (before, t_ms)
         elif piece == lifted:
-            self.lifts.append(Lift(square, t_ms - lifted_ms))
+            self.lifts.append(TimedLift(square, t_ms - lifted_ms))
 
 
 class BoardObserver:

@@ -8,11 +8,11 @@ from firmware_bridge.exports import pgn
 from firmware_bridge.exports.notation import move_label
 from firmware_bridge.exports.official import read_fixtures, read_record
 from firmware_bridge.exports.phrases import Phrases
-from firmware_bridge.exports.scoresheet import Scorekeeper, Scoresheet, combine
+from firmware_bridge.exports.scoresheet import Scorekeeper, TimedGame, combine
 from firmware_bridge.exports.selection import played_on, read_game, select
 from firmware_bridge.journal import Reader
 from firmware_bridge.journal.outages import behind_warning
-from firmware_bridge.model.ledger import GameLedger
+from firmware_bridge.ledger import GameLedger
 from firmware_bridge.model.records import Claim, Clock, Finding, Game, Move, Paired, Result, Retract, Ruled, State
 from firmware_bridge.tournament.fixtures import Fixture
 from firmware_bridge.tournament.official import Official, fold
@@ -70,12 +70,12 @@ def export(reader: Reader, fixtures: Iterable[Fixture], findings: bool, language
         yield Exported(record.game.id if record.game else "", text, omission)
 
 
-def _scored(fixture: Fixture, keepers: Mapping[str, Scorekeeper]) -> tuple[Official, Scoresheet | None]:
+def _scored(fixture: Fixture, keepers: Mapping[str, Scorekeeper]) -> tuple[Official, TimedGame | None]:
     record = fold(fixture, lambda game: keepers[game].ledger)
     return record, combine(keepers[game.id].sheet() for game in record.counted)
 
 
-def _omission(sheet: Scoresheet, phrases: Phrases) -> str:
+def _omission(sheet: TimedGame, phrases: Phrases) -> str:
     _ = phrases.gettext
     sentences = []
     if labels := [move_label(each.move, phrases.language) for each in sheet.plies[len(sheet.legal_prefix()) :]]:
@@ -87,7 +87,7 @@ def _omission(sheet: Scoresheet, phrases: Phrases) -> str:
     return " ".join(sentences)
 
 
-def _findings(ledgers: Sequence[GameLedger], sheet: Scoresheet, phrases: Phrases) -> dict[int, list[str]]:
+def _findings(ledgers: Sequence[GameLedger], sheet: TimedGame, phrases: Phrases) -> dict[int, list[str]]:
     """Each finding goes after the move at fault, or after the last that is written."""
     comments: dict[int, list[str]] = {}
     legal = len(sheet.legal_prefix())

@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 from firmware_bridge.errors import InputError
 from firmware_bridge.journal import Reader
+from firmware_bridge.ledger import GameLedger
 from firmware_bridge.model.inputs import Pairing
-from firmware_bridge.model.ledger import GameLedger
 from firmware_bridge.model.outcome import Outcome
 from firmware_bridge.model.records import Paired
 from firmware_bridge.tournament.fixtures import Fixture, Fixtures

@@ -13,7 +13,7 @@ from typing import get_args
 import chess
 
 from firmware_bridge.exports.notation import clock_text, one_line
-from firmware_bridge.exports.scoresheet import Ply, Scoresheet
+from firmware_bridge.exports.scoresheet import Ply, TimedGame
 from firmware_bridge.model.inputs import Pairing, Player, Score
 from firmware_bridge.model.outcome import Outcome
 from firmware_bridge.model.records import Game
@@ -31,7 +31,7 @@ _DATE = re.compile(r"([\d?]{4})[./-]([\d?]{2})[./-]([\d?]{2})")
 
 
 def game_text(
-    record: Official, sheet: Scoresheet | None, played_on: date | None, comments: Mapping[int, Sequence[str]]
+    record: Official, sheet: TimedGame | None, played_on: date | None, comments: Mapping[int, Sequence[str]]
 ) -> str:
     """The legal moves and the result. `comments` are by the number of plies that they follow.
 
@@ -101,7 +101,7 @@ def _token(ply: Ply) -> str:
     return f"{ply.move.san} {{{' '.join(commands)}}}" if commands else ply.move.san
 
 
-def _numbered(sheet: Scoresheet, comments: Mapping[int, Sequence[str]]) -> Iterator[str]:
+def _numbered(sheet: TimedGame, comments: Mapping[int, Sequence[str]]) -> Iterator[str]:
     fields = sheet.start.fen.split()
     first = 2 * int(fields[5]) + (fields[1] == "b")
     yield from map(_comment, comments.get(0, ()))

@@ -2,10 +2,10 @@
 
 from firmware_bridge import wording
 from firmware_bridge.exports.notation import clock_text, move_label
+from firmware_bridge.ledger.timeline import Moment
 from firmware_bridge.model.inputs import Color, Termination
 from firmware_bridge.model.outcome import Outcome
 from firmware_bridge.model.records import Claim, Clock, Evidence, Finding, Move, Result, Retract, Ruled, State, Touch
-from firmware_bridge.model.timeline import Moment
 from firmware_bridge.wording.labels import finding_title, ruling_effects, ruling_label
 from firmware_bridge.wording.language import N_, Language, local_seconds, translations
 

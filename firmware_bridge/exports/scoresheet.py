@@ -6,10 +6,10 @@ from functools import reduce
 import msgspec
 from msgspec.structs import replace
 
+from firmware_bridge.ledger import GameLedger
+from firmware_bridge.ledger.timeline import pressed_at
 from firmware_bridge.model.inputs import Color
-from firmware_bridge.model.ledger import GameLedger
 from firmware_bridge.model.records import Clock, Game, Move, Record, Result, Retract, Ruled, State
-from firmware_bridge.model.timeline import pressed_at
 
 
 class Ply(msgspec.Struct, frozen=True, gc=False):
@@ -19,7 +19,7 @@ class Ply(msgspec.Struct, frozen=True, gc=False):
     spent_s: float | None
 
 
-class Scoresheet(msgspec.Struct, frozen=True):
+class TimedGame(msgspec.Struct, frozen=True):
     start: Game
     plies: Sequence[Ply]
     result: Result | None
@@ -130,22 +130,22 @@ class Scorekeeper:
         press = self.ledger.presses.get(move.ply)
         return move.at if press is None else pressed_at(press)
 
-    def sheet(self) -> Scoresheet | None:
+    def sheet(self) -> TimedGame | None:
         """None until a game has begun."""
         if self.ledger.start is None:
             return None
         self._plies += map(self._ply, self.ledger.moves[len(self._plies) :])
-        return Scoresheet(self.ledger.start, list(self._plies), self.ledger.result, self._broken)
+        return TimedGame(self.ledger.start, list(self._plies), self.ledger.result, self._broken)
 
 
-def combine(sheets: Iterable[Scoresheet | None]) -> Scoresheet | None:
+def combine(sheets: Iterable[TimedGame | None]) -> TimedGame | None:
     """One sheet for a pairing's games, given oldest first. The latest that has been played counts."""
     begun = [sheet for sheet in sheets if sheet is not None]
     played = [sheet for sheet in begun if not sheet.is_blank()] or begun[-1:]
     return reduce(_carry_over, played) if played else None
 
 
-def _carry_over(earlier: Scoresheet, later: Scoresheet) -> Scoresheet:
+def _carry_over(earlier: TimedGame, later: TimedGame) -> TimedGame:
     """A game that moved to another board gets back the moves and times that only the first board saw."""
     resumed = position_key(later.start.fen)
     if position_key(earlier.start.fen) == resumed:

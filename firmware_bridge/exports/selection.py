@@ -6,11 +6,11 @@ from datetime import date
 from firmware_bridge.errors import InputError
 from firmware_bridge.exports.notation import one_line
 from firmware_bridge.exports.official import read_fixtures
-from firmware_bridge.exports.scoresheet import Scoresheet
+from firmware_bridge.exports.scoresheet import TimedGame
 from firmware_bridge.journal import Reader, split_game_id
+from firmware_bridge.ledger import GameLedger
 from firmware_bridge.model.ids import game_id
 from firmware_bridge.model.inputs import Pairing
-from firmware_bridge.model.ledger import GameLedger
 from firmware_bridge.model.records import Finding, Game, Move, Paired, Record, Result, Retract, Ruled, State
 from firmware_bridge.tournament.fixtures import Fixture
 from firmware_bridge.tournament.model import RoundKey, natural
@@ -26,7 +26,7 @@ def read_game(reader: Reader, game: str, types: Iterable[type] | None = None) ->
     return reader.game_records(game, types)
 
 
-def played_on(reader: Reader, sheet: Scoresheet | None) -> date | None:
+def played_on(reader: Reader, sheet: TimedGame | None) -> date | None:
     """The day of the first move, in this machine's time zone. Pieces are often set up the night before."""
     if sheet is None:
         return None

@@ -10,7 +10,7 @@ from firmware_bridge import wording
 from firmware_bridge.exports.notation import one_line
 from firmware_bridge.exports.selection import select
 from firmware_bridge.journal import Reader, split_game_id
-from firmware_bridge.model.ledger import GameLedger
+from firmware_bridge.ledger import GameLedger
 from firmware_bridge.model.records import Finding
 from firmware_bridge.model.settings import Kind
 from firmware_bridge.tournament.model import natural

@@ -11,9 +11,9 @@ from firmware_bridge.exports.official import read_fixtures
 from firmware_bridge.exports.phrases import Phrases
 from firmware_bridge.exports.selection import read_game
 from firmware_bridge.journal import Reader
+from firmware_bridge.ledger.timeline import Moment, timeline
 from firmware_bridge.model.inputs import Pairing
 from firmware_bridge.model.records import Claim, Clock, Finding, Move, Ruled, State, Touch
-from firmware_bridge.model.timeline import Moment, timeline
 from firmware_bridge.wording.language import Language
 
 COLUMNS = (

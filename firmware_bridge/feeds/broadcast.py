@@ -10,12 +10,12 @@ from msgspec.structs import replace
 
 from firmware_bridge.exports import pgn
 from firmware_bridge.exports.notation import file_name
-from firmware_bridge.exports.scoresheet import Scorekeeper, Scoresheet, combine
+from firmware_bridge.exports.scoresheet import Scorekeeper, TimedGame, combine
 from firmware_bridge.exports.selection import played_on
 from firmware_bridge.feeds.finality import Finality
 from firmware_bridge.feeds.tail import Tail
 from firmware_bridge.journal import Reader, split_game_id
-from firmware_bridge.model.ledger import BoardLedger
+from firmware_bridge.ledger import BoardLedger
 from firmware_bridge.model.records import Game, Record, Touch
 from firmware_bridge.tournament.fixtures import Fixture, Fixtures
 from firmware_bridge.tournament.model import RoundKey, natural
@@ -45,7 +45,7 @@ class _Follower:
             self.keeper.apply(record)
         self.finality.apply(record)
 
-    def sheet(self, now: float) -> Scoresheet | None:
+    def sheet(self, now: float) -> TimedGame | None:
         sheet = self.keeper.sheet()
         return sheet and replace(sheet, plies=sheet.plies[: self.finality.plies(self.keeper.ledger, now)])
 

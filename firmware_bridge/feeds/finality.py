@@ -9,10 +9,10 @@ takes. It is held back while an alert on it is open and can still be claimed.
 import chess
 
 from firmware_bridge.exports.scoresheet import count_legal
-from firmware_bridge.model.ledger import GameLedger
+from firmware_bridge.ledger import GameLedger
+from firmware_bridge.ledger.timeline import owner
 from firmware_bridge.model.records import Game, InForce, Move, Record, Retract, State, Touch
 from firmware_bridge.model.settings import Thresholds
-from firmware_bridge.model.timeline import owner
 
 TOUCH_LAG_S = 1.0
 """A `touch` record trails the lift that it reports, so rest is believed only this much later."""

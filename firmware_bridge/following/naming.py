@@ -44,7 +44,7 @@ def named(history: History, turns: Sequence[Turn], now_ms: int) -> History:
         supposed = prices.total(prices.TAKING_BACK[back])
         if len(changes) > _MOST_CHANGES or (best is not None and supposed >= best[0]):
             break
-        cost, line = _Search(turn.position, changes, history, now_ms).cheapest()
+        cost, line = _OccupancySearch(turn.position, changes, history, now_ms).cheapest()
         if best is None or supposed + cost < best[0]:
             best = supposed + cost, turn, changes, line
     if best is None:
@@ -64,7 +64,7 @@ def first_guess(history: History) -> str:
     return hand[-1] if hand else OCCUPIED
 
 
-class _Search:
+class _OccupancySearch:
     """The cheapest line by occupancy alone. Of equals the shortest wins, since a hand explains a return as well."""
 
     def __init__(self, start: Position, changes: list[Change], history: History, now_ms: int) -> None:

@@ -20,8 +20,8 @@ from firmware_bridge.hub.recorder import PATIENCE_S, NoteRecorder
 from firmware_bridge.hub.worker import Worker
 from firmware_bridge.journal import Reader, Replica, Writer
 from firmware_bridge.journal.folder import JOURNAL, STATIONS
+from firmware_bridge.ledger import BoardLedger
 from firmware_bridge.model.inputs import Pair, Regulate, Ruling
-from firmware_bridge.model.ledger import BoardLedger
 from firmware_bridge.model.records import Record, Ruled
 from firmware_bridge.station.recovery import find_ruling
 from firmware_bridge.wording.language import Language

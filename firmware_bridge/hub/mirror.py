@@ -15,7 +15,7 @@ from firmware_bridge.hub.recorder import NoteRecorder
 from firmware_bridge.hub.timebase import Sync, Timebase
 from firmware_bridge.hub.worker import Worker
 from firmware_bridge.journal import Entry, Note, Reader, Replica, content_of
-from firmware_bridge.model.records import Line, Record
+from firmware_bridge.model.records import BaseRecord, Record
 
 _PAGE_ENTRIES = 1000
 
@@ -99,7 +99,7 @@ class Mirror:
                     progress.times.at_entry(sync, entry.t_ms)
                 item = naming.to_hub(content, self.station, entry.board, progress.times)
                 page.items.append((naming.hub_name(self.station, entry.board), [item]))
-                if isinstance(item, Line):
+                if isinstance(item, BaseRecord):
                     page.records.append(item)
             progress.cursor = entry.id
         return page

@@ -9,10 +9,22 @@ from firmware_bridge.hub.timebase import Timebase
 from firmware_bridge.journal import Loss, Raw
 from firmware_bridge.model.ids import board_of, split_game_id
 from firmware_bridge.model.inputs import Input, Pair, Ruling
-from firmware_bridge.model.records import Claim, Clock, Duty, Finding, Game, Line, Move, Paired, Record, Ruled, Touch
+from firmware_bridge.model.records import (
+    BaseRecord,
+    Claim,
+    Clock,
+    Duty,
+    Finding,
+    Game,
+    Move,
+    Paired,
+    Record,
+    Ruled,
+    Touch,
+)
 
 Item = Record | Input | Raw | Loss
-_Line = TypeVar("_Line", bound=Line)
+_Record = TypeVar("_Record", bound=BaseRecord)
 
 
 def hub_name(station: str, name: str) -> str:
@@ -28,7 +40,7 @@ def split_name(board: str) -> tuple[str, str]:
 
 def to_hub(item: Item, station: str, board: str, times: Timebase) -> Item:
     """Every name gets the station's prefix, so whatever a station writes concerns its own boards alone."""
-    if isinstance(item, Line):
+    if isinstance(item, BaseRecord):
         return _record_to_hub(item, station, board, times)
     if isinstance(item, Loss):
         return replace(item, from_ms=times.hub_ms(item.from_ms), to_ms=times.hub_ms(item.to_ms))
@@ -54,7 +66,7 @@ def to_station(command: Command, station: str, board: str) -> Command:
     return replace(command, game=game, finding=finding)
 
 
-def _record_to_hub(record: _Line, station: str, board: str, times: Timebase) -> _Line:
+def _record_to_hub(record: _Record, station: str, board: str, times: Timebase) -> _Record:
     if record.board != board or split_game_id(record.game)[0] != board:
         raise ValueError(f"a record of board {board!r} names {record.game!r}")
     changes: dict[str, Any] = {

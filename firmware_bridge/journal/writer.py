@@ -41,7 +41,7 @@ from firmware_bridge.journal.signing import fingerprint, keep_key, load_or_make_
 from firmware_bridge.journal.store import Store
 from firmware_bridge.model.ids import split_game_id
 from firmware_bridge.model.inputs import Input
-from firmware_bridge.model.records import Finding, Line, Record, Ruled
+from firmware_bridge.model.records import BaseRecord, Finding, Record, Ruled
 from firmware_bridge.version import __version__
 from firmware_bridge.wording.language import Language
 from firmware_bridge.wording.troubles import trouble_gettext
@@ -194,7 +194,7 @@ class Writer:
     def _put(self, board: str, items: Iterable[Item]) -> None:
         put, game = self._backlog.put, self._games.get(board, 0)
         for item in items:
-            if isinstance(item, Line):
+            if isinstance(item, BaseRecord):
                 number = _game_number(item.game)
                 if number > game:
                     game = self._games[board] = number

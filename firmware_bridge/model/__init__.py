@@ -1,1 +1,1 @@
-"""What goes into a referee, what comes out, and how records add up. Every other package speaks in these terms."""
+"""What goes into a referee and what comes out. Every other package speaks in these terms."""

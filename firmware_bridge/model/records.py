@@ -23,7 +23,7 @@ Ending = Literal["checkmate", "stalemate", "kings", "arbiter", "dead-position"]
 Values = dict[str, str | int | float | list[str]]
 
 
-class Line(msgspec.Struct, frozen=True, tag_field="type"):
+class BaseRecord(msgspec.Struct, frozen=True, tag_field="type"):
     board: str
     t: float
     """When the referee knew it."""
@@ -31,14 +31,14 @@ class Line(msgspec.Struct, frozen=True, tag_field="type"):
     """The game's id, `<board>.g<number>`. Number 0 holds what comes before the board's first game."""
 
 
-class Game(Line, frozen=True, tag="game"):
+class Game(BaseRecord, frozen=True, tag="game"):
     id: str
     fen: str
     number: int
     chess960: bool = False
 
 
-class Touch(Line, frozen=True, tag="touch"):
+class Touch(BaseRecord, frozen=True, tag="touch"):
     action: Literal["lift", "place"]
     square: str
     piece: str
@@ -74,7 +74,7 @@ class RivalLine(msgspec.Struct, frozen=True):
     """How much less likely they are than the record's. 0 is as likely."""
 
 
-class Move(Line, frozen=True, tag="move"):
+class Move(BaseRecord, frozen=True, tag="move"):
     ply: int
     uci: str
     legal: bool
@@ -109,13 +109,13 @@ class Move(Line, frozen=True, tag="move"):
         return max((len(each.moves) for each in self.rivals if each.cost < REMOTE), default=0)
 
 
-class Retract(Line, frozen=True, tag="retract"):
+class Retract(BaseRecord, frozen=True, tag="retract"):
     ply: int
     fen: str | None = None
     """With ply 1, the start position once a wrong set-up has been put right."""
 
 
-class Finding(Line, frozen=True, tag="finding"):
+class Finding(BaseRecord, frozen=True, tag="finding"):
     """A later line with the same `id` replaces it."""
 
     id: str
@@ -149,20 +149,20 @@ class Finding(Line, frozen=True, tag="finding"):
         return self.key in ("claimed", "claimed-touch")
 
 
-class Claim(Line, frozen=True, tag="claim"):
+class Claim(BaseRecord, frozen=True, tag="claim"):
     finding: str
     claimant: Color
     state: Literal["open", "forfeited"]
 
 
-class Result(Line, frozen=True, tag="result"):
+class Result(BaseRecord, frozen=True, tag="result"):
     """Stands until another result, or a `state` line of the same game whose phase is `playing` or `restoring`."""
 
     result: Score
     reason: Ending
 
 
-class Duty(Line, frozen=True, tag="duty"):
+class Duty(BaseRecord, frozen=True, tag="duty"):
     """What touches so far oblige the player to do at `ply`. With no touches he is free again."""
 
     ply: int
@@ -172,7 +172,7 @@ class Duty(Line, frozen=True, tag="duty"):
     touches: tuple[Evidence, ...]
 
 
-class Clock(Line, frozen=True, tag="clock"):
+class Clock(BaseRecord, frozen=True, tag="clock"):
     """The clock at time `t`; between lines the running side counts down. Times are None if the clock gives none."""
 
     white: float | None
@@ -185,7 +185,7 @@ class Clock(Line, frozen=True, tag="clock"):
     """Set on a line that repeats an earlier press, made at this time, now that its move is known."""
 
 
-class State(Line, frozen=True, tag="state"):
+class State(BaseRecord, frozen=True, tag="state"):
     """The board as a whole. Follows each `game` line and each change of phase, link, device or orientation."""
 
     phase: Phase
@@ -206,7 +206,7 @@ class State(Line, frozen=True, tag="state"):
     """While playing, the game seems to be over, so moves are held off the record until a press or an arbiter says."""
 
 
-class InForce(Line, frozen=True, tag="settings"):
+class InForce(BaseRecord, frozen=True, tag="settings"):
     """The settings that apply from here on, and what they were made from. Follows each `game` line and each change."""
 
     version: str
@@ -220,7 +220,7 @@ class InForce(Line, frozen=True, tag="settings"):
     alerts: Confidence = "likely"
 
 
-class Paired(Line, frozen=True, tag="pairing"):
+class Paired(BaseRecord, frozen=True, tag="pairing"):
     """`playing`: this game is the pairing's. `next`: the next game will be. `analysis`: an earlier game was."""
 
     pairing: Pairing | None
@@ -231,7 +231,7 @@ class Paired(Line, frozen=True, tag="pairing"):
     """For `playing`. With `free`, `no-claim` says that nothing was played, so the game is the pairing's no longer."""
 
 
-class Ruled(Line, frozen=True, tag="ruling"):
+class Ruled(BaseRecord, frozen=True, tag="ruling"):
     """An arbiter's entry and what came of it. With a `refusal` it had no effect, and `detail` says why."""
 
     id: str

@@ -6,7 +6,7 @@ from msgspec.structs import replace
 from firmware_bridge.following.arrangements import game_is_ending
 from firmware_bridge.handling.classify import classify, touched_at
 from firmware_bridge.laws.rule_book import Rule, rule_cited
-from firmware_bridge.model.ledger import CLAIMABLE
+from firmware_bridge.ledger import CLAIMABLE
 from firmware_bridge.model.records import Finding
 from firmware_bridge.referee.deadlines import Deadlines
 from firmware_bridge.referee.drafts import Cause, Draft, cause_of

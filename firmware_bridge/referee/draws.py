@@ -7,8 +7,8 @@ import msgspec
 from firmware_bridge.errors import InputError
 from firmware_bridge.laws.position import Position, repetition_key
 from firmware_bridge.laws.rule_book import Rule, RuleBook
+from firmware_bridge.ledger import GameLedger
 from firmware_bridge.model.inputs import Color
-from firmware_bridge.model.ledger import GameLedger
 
 
 class DrawClaim(msgspec.Struct, frozen=True):

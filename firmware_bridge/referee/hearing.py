@@ -10,10 +10,9 @@ import chess
 from msgspec import Struct
 from msgspec.structs import replace
 
-from firmware_bridge.model import amending
+from firmware_bridge.ledger import CLAIMABLE, GameLedger, amending
 from firmware_bridge.model.ids import finding_id
 from firmware_bridge.model.inputs import VERDICTS, Action, AnyScore, Color, Ruling, Seen
-from firmware_bridge.model.ledger import CLAIMABLE, GameLedger
 from firmware_bridge.model.records import Finding, Move, Refusal, Ruled
 from firmware_bridge.wording.labels import PLAY_WENT_ON
 from firmware_bridge.wording.language import N_

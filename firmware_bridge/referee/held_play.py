@@ -10,8 +10,8 @@ import chess
 from msgspec.structs import replace
 
 from firmware_bridge.following.line import Line, Step
+from firmware_bridge.ledger import CLAIMABLE, BoardLedger, GameLedger
 from firmware_bridge.model.ids import finding_id
-from firmware_bridge.model.ledger import CLAIMABLE, BoardLedger, GameLedger
 from firmware_bridge.model.records import Move
 from firmware_bridge.referee.deadlines import Deadlines
 from firmware_bridge.referee.follower import Follower

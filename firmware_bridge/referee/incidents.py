@@ -4,7 +4,7 @@ from enum import Enum, auto
 
 from msgspec import Struct
 
-from firmware_bridge.model.ledger import CLAIMABLE, GameLedger
+from firmware_bridge.ledger import CLAIMABLE, GameLedger
 from firmware_bridge.model.records import Finding
 from firmware_bridge.referee.drafts import Cause, cause_of
 from firmware_bridge.referee.regulations import Regulations

@@ -13,7 +13,7 @@ from firmware_bridge.handling.classify import Handled, classify
 from firmware_bridge.handling.duties import Bond, distinct, firm_bond
 from firmware_bridge.handling.kinds import Handling, Meaning
 from firmware_bridge.laws.rule_book import RELEASE_RULES
-from firmware_bridge.model.ledger import CLAIMABLE
+from firmware_bridge.ledger import CLAIMABLE
 from firmware_bridge.model.records import REMOTE, Finding, Limit, Move, Values
 from firmware_bridge.model.settings import Confidence
 from firmware_bridge.referee import breaches

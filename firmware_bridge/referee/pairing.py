@@ -6,9 +6,9 @@ unless the record here says `instead`.
 
 from functools import partial
 
+from firmware_bridge.ledger import BoardLedger, GameLedger
 from firmware_bridge.model.ids import board_of
 from firmware_bridge.model.inputs import Pair
-from firmware_bridge.model.ledger import BoardLedger, GameLedger
 from firmware_bridge.model.records import Paired
 
 

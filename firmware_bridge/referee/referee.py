@@ -6,8 +6,8 @@ import chess
 from msgspec.structs import replace
 
 from firmware_bridge.laws import position as laws
+from firmware_bridge.ledger import BoardLedger
 from firmware_bridge.model.inputs import Configure, Input, Pair, Regime, Regulate, Ruling
-from firmware_bridge.model.ledger import BoardLedger
 from firmware_bridge.model.records import Record
 from firmware_bridge.model.settings import Settings
 from firmware_bridge.referee.clock import Timekeeper

@@ -7,9 +7,9 @@ from msgspec.structs import replace
 
 from firmware_bridge.handling.duties import firm_bond
 from firmware_bridge.laws.position import Position
-from firmware_bridge.model.ledger import Disputed, Snapshot
+from firmware_bridge.ledger import Disputed, Snapshot
+from firmware_bridge.ledger.timeline import pressed_at
 from firmware_bridge.model.records import Duty, Move
-from firmware_bridge.model.timeline import pressed_at
 from firmware_bridge.referee.drafts import Cause, cause_of
 from firmware_bridge.referee.hearing import OFFENCES
 from firmware_bridge.referee.writer import RecordWriter, read_back

@@ -6,10 +6,9 @@ from msgspec.structs import replace
 from firmware_bridge.handling.duties import firm_bond
 from firmware_bridge.handling.kinds import Handling, Meaning
 from firmware_bridge.laws.position import Position
-from firmware_bridge.model import amending
+from firmware_bridge.ledger import CLAIMABLE, amending
 from firmware_bridge.model.ids import game_of, on_board, split_game_id
 from firmware_bridge.model.inputs import VERDICTS, Action, Ruling
-from firmware_bridge.model.ledger import CLAIMABLE
 from firmware_bridge.model.records import Finding, Game, Move, Result, Ruled, State
 from firmware_bridge.referee import breaches
 from firmware_bridge.referee.drafts import Cause, Draft

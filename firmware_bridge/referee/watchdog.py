@@ -11,8 +11,8 @@ Nothing is lost while it waits: the ruling `resume` puts the held moves on the r
 
 from firmware_bridge.following.line import Line
 from firmware_bridge.laws.rule_book import Rule
+from firmware_bridge.ledger import GameLedger
 from firmware_bridge.model.inputs import Action
-from firmware_bridge.model.ledger import GameLedger
 from firmware_bridge.model.records import Finding, Values
 from firmware_bridge.referee.deadlines import Deadlines
 from firmware_bridge.referee.drafts import CHECK_THE_MOVES, Cause, Draft, cause_of

@@ -12,9 +12,9 @@ from firmware_bridge.following.rivals import Rival
 from firmware_bridge.handling.duties import Bond
 from firmware_bridge.handling.kinds import Handling, Meaning
 from firmware_bridge.laws.position import Position
+from firmware_bridge.ledger import BoardLedger, GameLedger
 from firmware_bridge.model.ids import finding_id, game_id
 from firmware_bridge.model.inputs import Color, Score
-from firmware_bridge.model.ledger import BoardLedger, GameLedger
 from firmware_bridge.model.records import (
     Claim,
     Clock,

@@ -6,7 +6,7 @@ even if no port speaks for it, as when boards are discovered and its cable is ou
 
 from collections.abc import Container, Mapping
 
-from firmware_bridge.model.ledger import BoardLedger
+from firmware_bridge.ledger import BoardLedger
 
 PATIENCE_MS = 10_000
 """Discovery and a bus's roll call take some seconds."""

@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 
 from firmware_bridge.hall import PendingError, Shown, Subscriber
 from firmware_bridge.journal import Writer
-from firmware_bridge.model.ledger import BoardLedger
+from firmware_bridge.ledger import BoardLedger
 from firmware_bridge.model.records import Record
 from firmware_bridge.station.notices import Notices, describe
 

@@ -6,7 +6,7 @@ from pathlib import Path
 import msgspec
 
 from firmware_bridge.journal import Reader, Writer
-from firmware_bridge.model.ledger import BoardLedger
+from firmware_bridge.ledger import BoardLedger
 from firmware_bridge.model.records import Finding, Game, InForce, Record, Ruled
 from firmware_bridge.referee import Referee
 from firmware_bridge.station.ports.memory import DriverMemory

@@ -43,7 +43,7 @@ class Stall:
     seconds: float
 
 
-class Source(Protocol):
+class Pollable(Protocol):
     def fetch(self) -> None:
         """Read what waits."""
 
@@ -67,9 +67,9 @@ class Scheduler:
         self._work = work
         self._loop = asyncio.get_running_loop()
         self._selector: selectors.BaseSelector | None = None
-        self._flagged: deque[Source] = deque()
-        self._alarms: list[tuple[int, int, Source]] = []
-        self._alarm_ms: dict[Source, int] = {}
+        self._flagged: deque[Pollable] = deque()
+        self._alarms: list[tuple[int, int, Pollable]] = []
+        self._alarm_ms: dict[Pollable, int] = {}
         self._order = itertools.count()
         self._chores: deque[Callable[[int], None]] = deque()
         self._stopped = False
@@ -79,7 +79,7 @@ class Scheduler:
         self._timer_ms = self.now_ms
         self._timer = self._loop.call_later(0, self._on_timer)
 
-    def watch(self, descriptor: int, source: Source) -> None:
+    def watch(self, descriptor: int, source: Pollable) -> None:
         if self._selector is None:
             self._selector = selectors.DefaultSelector()
             self._wake_on_reads()
@@ -90,14 +90,14 @@ class Scheduler:
             with contextlib.suppress(KeyError):
                 self._selector.unregister(descriptor)
 
-    def flag(self, source: Source) -> None:
+    def flag(self, source: Pollable) -> None:
         """Say, from any thread, that the source has something to fetch."""
         self._flagged.append(source)
         if not self._busy:
             with contextlib.suppress(RuntimeError):  # the loop has closed
                 self._loop.call_soon_threadsafe(self._beat_at, 0)
 
-    def alarm(self, source: Source, due_ms: int) -> None:
+    def alarm(self, source: Pollable, due_ms: int) -> None:
         """Step the source at that time, unless it has an earlier alarm. After each it must ask again."""
         if due_ms < self._alarm_ms.get(source, due_ms + 1):
             self._alarm_ms[source] = due_ms
@@ -136,7 +136,7 @@ class Scheduler:
             self._selector.close()
             self._selector = None
 
-    def _fetch(self) -> dict[Source, None]:
+    def _fetch(self) -> dict[Pollable, None]:
         ready = {self._flagged.popleft(): None for _ in range(len(self._flagged))}
         if self._selector is not None:
             for key, _ in self._selector.select(0):
@@ -168,7 +168,7 @@ class Scheduler:
         next_ms = now_ms + HEARTBEAT_MS if work_due_ms is None else min(work_due_ms, now_ms + HEARTBEAT_MS)
         return min(next_ms, self._alarms[0][0]) if self._alarms else next_ms
 
-    def _add_due(self, ready: dict[Source, None], now_ms: int) -> None:
+    def _add_due(self, ready: dict[Pollable, None], now_ms: int) -> None:
         while self._alarms and self._alarms[0][0] <= now_ms:
             due_ms, _, source = heapq.heappop(self._alarms)
             if self._alarm_ms.get(source) == due_ms:

@@ -14,7 +14,7 @@ from firmware_bridge.errors import InputError
 from firmware_bridge.hall import Command, Subscriber
 from firmware_bridge.journal import Writer
 from firmware_bridge.journal.clock import SystemClocks
-from firmware_bridge.model.ledger import BoardLedger
+from firmware_bridge.ledger import BoardLedger
 from firmware_bridge.model.records import Record
 from firmware_bridge.model.settings import Settings
 from firmware_bridge.station import recovery

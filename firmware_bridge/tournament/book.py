@@ -6,9 +6,9 @@ from collections.abc import Callable, Iterable, Sequence
 
 from firmware_bridge.hall import Hall, Shown
 from firmware_bridge.journal import Reader
+from firmware_bridge.ledger import GameLedger
 from firmware_bridge.model.ids import split_game_id
 from firmware_bridge.model.inputs import Color, Player
-from firmware_bridge.model.ledger import GameLedger
 from firmware_bridge.model.records import Paired, Ruled
 from firmware_bridge.tournament.fixtures import Fixtures
 from firmware_bridge.tournament.official import RECORD_TYPES, Official, fold

@@ -11,8 +11,8 @@ from dataclasses import dataclass, field
 
 from firmware_bridge.errors import InputError
 from firmware_bridge.hall import BacklogError, Command, Hall, PendingError, Shown, UnknownBoardError
+from firmware_bridge.ledger import BoardLedger
 from firmware_bridge.model.inputs import Counts, Pair, Pairing, Regime, Regulate, Ruling
-from firmware_bridge.model.ledger import BoardLedger
 from firmware_bridge.model.records import InForce, Move, Paired, Ruled, State
 from firmware_bridge.referee.watchdog import asks_for_a_result
 from firmware_bridge.tournament.book import RecordBook

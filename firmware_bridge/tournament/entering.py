@@ -8,9 +8,9 @@ from typing import Annotated, Any
 import msgspec
 from msgspec.structs import replace
 
+from firmware_bridge.ledger import GameLedger
 from firmware_bridge.model.ids import split_game_id
 from firmware_bridge.model.inputs import AnyScore, Color, Pairing, Termination
-from firmware_bridge.model.ledger import GameLedger
 from firmware_bridge.tournament import seating
 from firmware_bridge.tournament.errors import EventError
 from firmware_bridge.tournament.model import PlanChange, RoundKey, Section, TableAction, TableEntry

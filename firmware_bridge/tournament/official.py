@@ -9,8 +9,8 @@ import zlib
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
+from firmware_bridge.ledger import GameLedger
 from firmware_bridge.model.inputs import Pairing
-from firmware_bridge.model.ledger import GameLedger
 from firmware_bridge.model.outcome import Outcome
 from firmware_bridge.model.records import Game, Move, Result, Retract, Ruled, State
 from firmware_bridge.tournament.fixtures import Fixture

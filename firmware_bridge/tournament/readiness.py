@@ -6,8 +6,8 @@ from typing import Literal
 import msgspec
 
 from firmware_bridge.hall import Hall
+from firmware_bridge.ledger import BoardLedger
 from firmware_bridge.model.inputs import Pairing
-from firmware_bridge.model.ledger import BoardLedger
 from firmware_bridge.tournament.errors import DOMAIN
 from firmware_bridge.tournament.model import ALL_KINDS, Round, Section, natural
 from firmware_bridge.tournament.plan import Plan

@@ -5,9 +5,9 @@ from collections.abc import Mapping
 
 from msgspec.structs import replace
 
-from firmware_bridge.model.amending import NO_MOVE
+from firmware_bridge.ledger import BoardLedger, GameLedger
+from firmware_bridge.ledger.amending import NO_MOVE
 from firmware_bridge.model.ids import split_game_id
-from firmware_bridge.model.ledger import BoardLedger, GameLedger
 from firmware_bridge.tournament.errors import EventError
 from firmware_bridge.tournament.model import (
     LiveRound,

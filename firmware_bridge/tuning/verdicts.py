@@ -9,9 +9,9 @@ from msgspec.structs import asdict, replace
 from firmware_bridge.errors import InputError
 from firmware_bridge.journal import Raw, Reader
 from firmware_bridge.journal.game_replay import opening_records
+from firmware_bridge.ledger import CLAIMABLE, GameLedger
 from firmware_bridge.model.ids import split_game_id
 from firmware_bridge.model.inputs import Action, Configure, Input, Ruling
-from firmware_bridge.model.ledger import CLAIMABLE, GameLedger
 from firmware_bridge.model.records import Finding, InForce, Record, Ruled
 from firmware_bridge.model.settings import Settings
 from firmware_bridge.referee import Referee

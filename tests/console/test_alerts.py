@@ -11,7 +11,7 @@ from tests.support import until
 
 
 def test_the_catalogue_is_complete():
-    refusals = [f"firmware_bridge/{each}.py" for each in ("model/amending", "referee/hearing", "referee/rulings")]
+    refusals = [f"firmware_bridge/{each}.py" for each in ("ledger/amending", "referee/hearing", "referee/rulings")]
     assert missing("labels", "firmware_bridge/wording/labels.py") == []
     assert missing("console", "firmware_bridge/console", "firmware_bridge/cli/services/console.py", *refusals) == []
 

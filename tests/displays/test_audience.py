@@ -6,8 +6,8 @@ import pytest
 from firmware_bridge.displays import phrases
 from firmware_bridge.displays.audience import PlayersView, players_view
 from firmware_bridge.displays.coaching import coaching
+from firmware_bridge.ledger import BoardLedger
 from firmware_bridge.model.inputs import Ruling
-from firmware_bridge.model.ledger import BoardLedger
 from firmware_bridge.model.settings import Settings
 from firmware_bridge.referee import Referee
 from firmware_bridge_drivers.readings import SquareChanged

@@ -6,7 +6,7 @@ from click.testing import CliRunner
 
 from firmware_bridge.cli.commands.doctor import command as doctor
 from firmware_bridge.doctor import lift_test
-from firmware_bridge.doctor.watch import Lift
+from firmware_bridge.doctor.watch import TimedLift
 from firmware_bridge_drivers import millennium
 from firmware_bridge_drivers.dgt.bus_emulator import BusEmulator
 from firmware_bridge_drivers.dgt.emulator import DgtEmulator
@@ -104,9 +104,9 @@ def test_the_lift_test_leads_a_person_through_five_lifts(host, tmp_path):
 
 
 def test_the_lift_test_gives_the_shortest_lift_and_minds_long_ones_that_were_missed():
-    check = lift_test.conclude([Lift(12, 2000), Lift(12, 1000), Lift(12, 250), None, None], str)
+    check = lift_test.conclude([TimedLift(12, 2000), TimedLift(12, 1000), TimedLift(12, 250), None, None], str)
     assert (check.level, check.message) == ("ok", "3 of 5 lifts were seen. The shortest showed for 250 ms.")
-    assert lift_test.conclude([Lift(12, 2000), None, None, None, None], str).level == "warn"
+    assert lift_test.conclude([TimedLift(12, 2000), None, None, None, None], str).level == "warn"
 
 
 def test_the_lift_test_stops_if_even_the_long_lift_is_not_seen(monkeypatch):

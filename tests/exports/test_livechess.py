@@ -13,7 +13,7 @@ import pytest
 
 from firmware_bridge.feeds.livechess import serve_livechess
 from firmware_bridge.hall import Shown
-from firmware_bridge.model.ledger import BoardLedger
+from firmware_bridge.ledger import BoardLedger
 from firmware_bridge_drivers.placement import START
 from firmware_bridge_drivers.readings import Described, Gap, Position
 from tests.exports.support import pairing

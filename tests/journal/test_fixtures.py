@@ -7,7 +7,7 @@ import pytest
 from firmware_bridge.journal import EVIDENCE_SUFFIX, FORMAT, Reader, Writer, build_evidence, content_of, verify_journal
 from firmware_bridge.journal.entries import utc_time
 from firmware_bridge.journal.evidence_check import check_evidence
-from firmware_bridge.model.ledger import GameLedger
+from firmware_bridge.ledger import GameLedger
 from firmware_bridge.referee import Referee
 from tests.journal.refereed import FIXTURES
 from tests.journal.support import NOON_MS

@@ -2,7 +2,7 @@ import chess
 import pytest
 
 from firmware_bridge.errors import InputError
-from firmware_bridge.model.amending import corrected, difference, undone
+from firmware_bridge.ledger.amending import corrected, difference, undone
 from firmware_bridge.model.records import Game, Move
 
 START = Game("1", 0, "1.g1", "1.g1", chess.STARTING_FEN, 1)

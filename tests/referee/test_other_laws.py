@@ -3,7 +3,7 @@ import random
 import chess
 import pytest
 
-from firmware_bridge.model.ledger import GameLedger
+from firmware_bridge.ledger import GameLedger
 from firmware_bridge.referee.draws import examine_draw_claim
 from firmware_bridge_drivers.placement import START, to_placement, to_squares
 from tests.referee.scenes import CASTLES, KINGS, PASSES, PROMOTES, Scene

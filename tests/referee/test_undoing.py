@@ -5,9 +5,9 @@ import random
 import chess
 import pytest
 
-from firmware_bridge.model.ledger import GameLedger
+from firmware_bridge.ledger import GameLedger
+from firmware_bridge.ledger.timeline import timeline, turn_of
 from firmware_bridge.model.records import Result
-from firmware_bridge.model.timeline import timeline, turn_of
 from tests.referee.scenes import Scene
 
 # White touches the a2 pawn at his third move and plays 3. Bc4.

@@ -7,8 +7,8 @@ import pytest
 
 from firmware_bridge.hall import BacklogError, PendingError
 from firmware_bridge.journal import Reader
+from firmware_bridge.ledger import GameLedger
 from firmware_bridge.model.inputs import Pair, Regulate, Ruling
-from firmware_bridge.model.ledger import GameLedger
 from firmware_bridge.tournament import EventError, Mutes, Organiser, TableRequest, Terms
 from tests.support import until
 from tests.tournament.tables import moves_of

@@ -5,8 +5,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from firmware_bridge.hall import Hall
+from firmware_bridge.ledger import BoardLedger
 from firmware_bridge.model.inputs import Pairing
-from firmware_bridge.model.ledger import BoardLedger
 from firmware_bridge.model.records import Claim, Clock, Duty, Finding, Move, Result, State, Touch
 
 _MOVES_SHOWN = 8

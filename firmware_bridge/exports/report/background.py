@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 from firmware_bridge import wording
 from firmware_bridge.exports.phrases import Phrases
-from firmware_bridge.exports.scoresheet import Ply, Scoresheet
+from firmware_bridge.exports.scoresheet import Ply, TimedGame
 from firmware_bridge.journal import Loss, Note
+from firmware_bridge.ledger.timeline import SAME_MOMENT_S, Moment
 from firmware_bridge.model.records import Finding, InForce, Limit, Record, State, Touch
-from firmware_bridge.model.timeline import SAME_MOMENT_S, Moment
 from firmware_bridge.wording.language import N_
 
 FAULT_KINDS = ("link", "sensor-fault")
@@ -52,7 +52,7 @@ class MoveRow(NamedTuple):
     flagged: bool
 
 
-def move_rows(sheet: Scoresheet | None, moments: Sequence[Moment], flagged: set[int]) -> list[MoveRow]:
+def move_rows(sheet: TimedGame | None, moments: Sequence[Moment], flagged: set[int]) -> list[MoveRow]:
     plies = sheet.plies if sheet else ()
     landings = [each.move.at + SAME_MOMENT_S for each in plies]
     by_ply: dict[int, list[Moment]] = {}

@@ -6,8 +6,8 @@ from typing import NamedTuple
 import chess
 import chess.svg
 
+from firmware_bridge.ledger.timeline import Moment
 from firmware_bridge.model.records import Clock, Evidence, Touch
-from firmware_bridge.model.timeline import Moment
 
 SQUARE = 45
 """The size that python-chess draws its pieces at."""

@@ -7,19 +7,19 @@ from firmware_bridge import wording
 from firmware_bridge.exports.notation import move_label, turn_label
 from firmware_bridge.exports.phrases import Phrases
 from firmware_bridge.exports.report.drawing import Chart, Diagram, chart, diagram
-from firmware_bridge.model.ledger import GameLedger
+from firmware_bridge.ledger import GameLedger
+from firmware_bridge.ledger.timeline import Moment, Span, TurnTimeline, turn_of
 from firmware_bridge.model.records import Claim, Finding, Ruled, Touch
-from firmware_bridge.model.timeline import Moment, Span, Turn, turn_of
 from firmware_bridge.wording.labels import finding_title
 
 MAX_TIMELINE_ROWS = 80
 
 
 @dataclass(frozen=True)
-class Incident:
+class IncidentSection:
     heading: str
     finding: Finding | None
-    turn: Turn
+    turn: TurnTimeline
     taken_back: bool
     permitted: str
     """Empty where that has no meaning."""
@@ -38,7 +38,7 @@ class Incidents:
         self._lost = lost
         self._phrases = phrases
 
-    def of(self, ply: int, finding: Finding | None = None) -> Incident:
+    def of(self, ply: int, finding: Finding | None = None) -> IncidentSection:
         """A finding's turn as it was played; with none, the move that now stands at `ply`, or the turn in progress."""
         game = self._game
         turn = turn_of(game, self._moments, ply, finding, self._lost)
@@ -50,7 +50,7 @@ class Incidents:
         if finding is not None and finding.spoken:  # the finding and its claim date from the ruling, and add nothing
             shown, about = [each for each in shown if each not in about or isinstance(each.record, Ruled)], []
         shown.sort(key=lambda each: each.at)
-        return Incident(
+        return IncidentSection(
             heading=self._heading(finding, turn),
             finding=finding,
             turn=turn,
@@ -64,14 +64,14 @@ class Incidents:
             moments_left_out=max(0, len(shown) - MAX_TIMELINE_ROWS),
         )
 
-    def _heading(self, finding: Finding | None, turn: Turn) -> str:
+    def _heading(self, finding: Finding | None, turn: TurnTimeline) -> str:
         _, language = self._phrases.gettext, self._phrases.language
         unplayed = turn.fen and _("move {number}").format(number=turn_label(turn.fen))
         where = move_label(turn.played, language) if turn.played else unplayed
         what = finding_title(finding, language) if finding else _("Move in question")
         return f"{what}: {where}" if where else what
 
-    def _diagrams(self, turn: Turn) -> list[Diagram]:
+    def _diagrams(self, turn: TurnTimeline) -> list[Diagram]:
         _ = self._phrases.gettext
         caption = _("Before the move, with the touches numbered") if turn.evidence else _("Before the move")
         diagrams = [] if turn.fen is None else [diagram(turn.fen, caption, turn.evidence)]
@@ -81,7 +81,7 @@ class Incidents:
         return diagrams
 
 
-def _to_first_reply(turn: Turn) -> list[Moment]:
+def _to_first_reply(turn: TurnTimeline) -> list[Moment]:
     """A claim turns on the opponent's first lift. What he did after that is no part of the incident."""
     for count, moment in enumerate(turn.moments, 1):
         if isinstance(moment.record, Touch) and turn.is_reply(moment):

@@ -15,14 +15,14 @@ from firmware_bridge.exports import official
 from firmware_bridge.exports.notation import clock_text, file_name, move_label, one_line, turn_label
 from firmware_bridge.exports.phrases import Phrases
 from firmware_bridge.exports.report import background, drawing
-from firmware_bridge.exports.report.incidents import Incident, Incidents
+from firmware_bridge.exports.report.incidents import Incidents, IncidentSection
 from firmware_bridge.exports.scoresheet import Scorekeeper
 from firmware_bridge.exports.selection import read_game
 from firmware_bridge.journal import EVIDENCE_SUFFIX, Reader, Seal, build_evidence
+from firmware_bridge.ledger import GameLedger
+from firmware_bridge.ledger.timeline import Span, timeline
 from firmware_bridge.model.ids import split_finding_id, split_game_id
-from firmware_bridge.model.ledger import GameLedger
 from firmware_bridge.model.records import Finding, Game, Record, State
-from firmware_bridge.model.timeline import Span, timeline
 from firmware_bridge.version import __version__
 from firmware_bridge.wording.language import Language, local_san, translations
 
@@ -143,7 +143,7 @@ def _contents(
     }
 
 
-def _chosen(game: GameLedger, incidents: Incidents, focus: Finding | None, ply: int | None) -> list[Incident]:
+def _chosen(game: GameLedger, incidents: Incidents, focus: Finding | None, ply: int | None) -> list[IncidentSection]:
     if focus is not None:
         return [incidents.of(focus.ply, focus)]
     findings = [each for each in game.findings.values() if each.kind not in background.FAULT_KINDS]

@@ -64,19 +64,19 @@ _NUMBER_WORD = re.compile(r"^(?:numero|num|no|nr|n|номер)(?:de)?|(?:number|
 
 
 @dataclass(frozen=True)
-class Header:
+class Headings:
     columns: Columns
     teams: tuple[str, str] | None = None
     """In a list of a match's boards. The columns then call the left team White, whichever colour it has."""
 
 
-def read_header(cells: list[str], line: int, above: Header | None = None) -> Header | None:
+def read_header(cells: list[str], line: int, above: Headings | None = None) -> Headings | None:
     """None if this is no row of headings. `above` is one right over it, with White across several columns."""
     meanings = list(map(_meaning, cells))
     named = [color for color, key in meanings if key in _NAMING]
     keys = [key for color, key in meanings if color is None]
     if {"white", "black"} <= set(named) or 2 in (keys.count("name"), keys.count("last")):
-        return Header(_columns(cells, meanings, line, above.columns if above else {}))
+        return Headings(_columns(cells, meanings, line, above.columns if above else {}))
     return _team_header(cells, meanings)
 
 
@@ -118,7 +118,7 @@ def _settle_tables(columns: Columns) -> Columns:
     return columns
 
 
-def _team_header(cells: list[str], meanings: list[_Meaning]) -> Header | None:
+def _team_header(cells: list[str], meanings: list[_Meaning]) -> Headings | None:
     """Each match has its own headings, with the teams over the names: `Bo. | 3 | North | Rtg | - | 1 | East | Rtg`."""
     first = next((index for index, cell in enumerate(cells) if cell), 0)
     if not cells or meanings[first][1] not in ("table", "board"):
@@ -134,7 +134,7 @@ def _team_header(cells: list[str], meanings: list[_Meaning]) -> Header | None:
         columns |= {f"{color}_rating": index for index in reversed(side) if meanings[index][1] == "rating"}
         columns |= {f"{color}_name": name, f"{color}_untitled": name - 1}
         teams.append(cells[name])
-    return Header(columns, (teams[0], teams[1]))
+    return Headings(columns, (teams[0], teams[1]))
 
 
 @lru_cache(maxsize=4096)

@@ -11,7 +11,7 @@ from itertools import islice
 from firmware_bridge.tournament.errors import EventError
 from firmware_bridge.tournament.importing.checks import GARBLED
 from firmware_bridge.tournament.importing.choices import ChoiceNeededError, Choices
-from firmware_bridge.tournament.importing.columns import Header, read_header
+from firmware_bridge.tournament.importing.columns import Headings, read_header
 from firmware_bridge.tournament.importing.listing import MAX_VALUE_CHARS, CellRow, Listing, RawPairing
 from firmware_bridge.tournament.importing.players import name_from_cells
 from firmware_bridge.tournament.importing.titles import Titles, names_a_round
@@ -44,7 +44,7 @@ def read(rows: Sequence[CellRow], listing: Listing, choices: Choices, titles: Ti
     if choices.columns and sample:
         first_line = choices.first_line or sample.first_line
         start = sum(row.line < first_line for row in rows)
-        walk.pick(Header(dict(choices.columns)), rows[start - 1].cells if start else [])
+        walk.pick(Headings(dict(choices.columns)), rows[start - 1].cells if start else [])
     elif start is None and rows:
         message = N_("No row of headings names White and Black. If this is a list of pairings, choose its columns.")
         if any(GARBLED.search(cell) for row in rows[:_SAMPLE_ROWS] for cell in row.cells):
@@ -82,7 +82,7 @@ class _Walk:
         self.titles = titles
         self.colors_assumed = False
         self._listing = listing
-        self._header = Header({})
+        self._header = Headings({})
         self._headings: list[str] = []
         self._picked = False
         self._last_row_was_header = False
@@ -90,7 +90,7 @@ class _Walk:
         self._matches = 0
         """Of this round, so far."""
 
-    def pick(self, header: Header, headings: list[str]) -> None:
+    def pick(self, header: Headings, headings: list[str]) -> None:
         self._header, self._headings, self._picked = header, headings, True
 
     def take(self, row: CellRow) -> None:
@@ -108,7 +108,7 @@ class _Walk:
         else:
             self._take_pairing(row)
 
-    def _header_in(self, row: CellRow) -> Header | None:
+    def _header_in(self, row: CellRow) -> Headings | None:
         if self._picked:
             return self._header if row.cells == self._headings else None
         if row.cell(self._header.columns.get("table"))[:1].isdigit():  # two players may be called White and Black

@@ -10,7 +10,7 @@ import chess.pgn
 
 from firmware_bridge.cli.commands.demo.repertoire import GAMES, played
 from firmware_bridge.hall import Hall
-from firmware_bridge.model.ledger import BoardLedger
+from firmware_bridge.ledger import BoardLedger
 from firmware_bridge.simulation import perform
 from firmware_bridge.simulation.offences import OffenceName
 from firmware_bridge.simulation.style import STEADY, Style

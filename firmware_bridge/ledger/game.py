@@ -1,4 +1,4 @@
-"""Records, added up: how a game and a board stand. The referee, every display and every export share this one fold."""
+"""One game as its records leave it: the moves, findings, arbiters' entries and result."""
 
 import copy
 import math
@@ -6,12 +6,11 @@ from collections.abc import Iterable
 from contextlib import suppress
 from typing import NamedTuple
 
-import chess
 from msgspec.structs import replace
 
-from firmware_bridge.model import amending
-from firmware_bridge.model.ids import board_of, game_id, game_of, split_finding_id
-from firmware_bridge.model.inputs import VERDICTS, Action, Color, Pairing, Ruling
+from firmware_bridge.ledger import amending
+from firmware_bridge.model.ids import split_finding_id
+from firmware_bridge.model.inputs import VERDICTS, Action, Color, Pairing
 from firmware_bridge.model.outcome import Outcome
 from firmware_bridge.model.records import (
     Claim,
@@ -19,7 +18,6 @@ from firmware_bridge.model.records import (
     Duty,
     Finding,
     Game,
-    InForce,
     Move,
     Paired,
     Record,
@@ -27,15 +25,12 @@ from firmware_bridge.model.records import (
     Retract,
     Ruled,
     State,
-    Touch,
 )
 from firmware_bridge.model.settings import Kind
-from firmware_bridge_drivers.placement import EMPTY, to_placement, to_squares
 
 CLAIMABLE: tuple[Kind, ...] = ("touch-move", "released-piece", "illegal-move")
 """Findings that the opponent may claim. A `claim` line follows each."""
 
-_SQUARES = {name: square for square, name in enumerate(chess.SQUARE_NAMES)}
 CLOSING = VERDICTS | {"warning", "time-penalty"}
 """The actions that close an alert."""
 _AMENDING = (*VERDICTS, "correct-moves", "accept-position", "result", "pause")
@@ -346,76 +341,3 @@ class GameLedger:
 
 def _presses_by_landing(game: Snapshot) -> dict[float, Clock]:
     return {each.at: game.presses[each.ply] for each in game.moves if each.ply in game.presses}
-
-
-class BoardLedger:
-    """One board as it stands now, in bounded memory."""
-
-    KEEP_FINDINGS = 200
-
-    def __init__(self, name: str) -> None:
-        self.name = name
-        self.game = GameLedger(game_id(name, 0), self.KEEP_FINDINGS)
-        self.state: State | None = None
-        self.in_force: InForce | None = None
-        self.paired: Paired | None = None
-        self.clock: Clock | None = None
-        self.in_hand: dict[str, Touch] = {}
-        """By square, the pieces lifted and not yet set down since the last move."""
-        self._squares: list[str] | None = None
-
-    def apply(self, record: Record) -> None:
-        if type(record) is Touch:
-            self._follow(record)
-            return
-        if type(record) is Game:
-            self.game = GameLedger(record.id, self.KEEP_FINDINGS)
-        elif record.game != self.game.id:
-            return  # a late entry on an earlier game
-        self.game.apply(record)
-        match record:
-            case Move() if self.in_hand:
-                squares = to_squares(record.fen.partition(" ")[0])
-                self.in_hand = {at: lift for at, lift in self.in_hand.items() if squares[_SQUARES[at]] == lift.piece}
-            case Clock(at=None):
-                self.clock = record
-            case State():
-                self.state = record
-                self._squares = None if record.placement is None else list(to_squares(record.placement))
-                self.in_hand = {}
-            case InForce():
-                self.in_force = record
-            case Paired():
-                self.paired = record
-
-    def game_meant(self, ruling: Ruling) -> str:
-        """The game that an entry is for. Once the pieces are set up again, a result is still for the paired game."""
-        here = ruling.finding in self.game.findings  # an unanswered call may have an earlier game's id
-        if here and ruling.action != "result" and ruling.game in (None, self.game.id, game_of(ruling.finding or "")):
-            return self.game.id
-        named = ruling.game or game_of(ruling.finding or "")
-        played = self.paired.played_in if self.paired and self.paired.status == "analysis" else None
-        if played is None or ruling.corrects in self.game.rulings or board_of(played) != self.name:
-            return named or self.game.id
-        nothing_here = named in (None, self.game.id) and not self.game.moves
-        if ruling.action == "result" and (named is None or nothing_here or here):
-            return played
-        if ruling.action == "withdraw" and named in (None, self.game.id):
-            return played
-        if ruling.action == "correct-moves" and ruling.fen is None and named is None and nothing_here:
-            return played
-        return named or self.game.id
-
-    def _follow(self, touch: Touch) -> None:
-        lifted = touch.action == "lift"
-        if self._squares is not None:
-            self._squares[_SQUARES[touch.square]] = EMPTY if lifted else touch.piece
-        if lifted:
-            self.in_hand[touch.square] = touch
-        elif self.in_hand:
-            self.in_hand = {square: lift for square, lift in self.in_hand.items() if lift.piece != touch.piece}
-
-    @property
-    def placement(self) -> str | None:
-        """The squares as last sensed, with lifted pieces missing."""
-        return None if self._squares is None else to_placement("".join(self._squares))

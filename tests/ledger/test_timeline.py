@@ -4,9 +4,9 @@ import pytest
 
 from firmware_bridge import exports
 from firmware_bridge.console import history
-from firmware_bridge.model.ledger import GameLedger
+from firmware_bridge.ledger import GameLedger
+from firmware_bridge.ledger.timeline import Span, timeline, turn_of
 from firmware_bridge.model.records import Move, Touch
-from firmware_bridge.model.timeline import Span, timeline, turn_of
 from firmware_bridge_drivers.readings import Capabilities, Described
 from tests.exports.support import Room
 from tests.exports.test_report import Page

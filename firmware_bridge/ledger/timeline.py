@@ -12,8 +12,8 @@ from typing import NamedTuple
 import chess
 from msgspec.structs import replace
 
+from firmware_bridge.ledger import Disputed, GameLedger
 from firmware_bridge.model.inputs import Color
-from firmware_bridge.model.ledger import Disputed, GameLedger
 from firmware_bridge.model.records import (
     Claim,
     Clock,
@@ -66,7 +66,7 @@ class Span(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Turn:
+class TurnTimeline:
     """From the landing of the move before to that of the reply, on whose first lift a claim turns."""
 
     fen: str | None
@@ -107,7 +107,7 @@ def timeline(records: Iterable[Record]) -> list[Moment]:
 
 def turn_of(
     game: GameLedger, moments: Sequence[Moment], ply: int, finding: Finding | None, lost: Sequence[Span] = ()
-) -> Turn:
+) -> TurnTimeline:
     """The turn at `ply` as the record now stands; or a finding's as it was played, even if taken back since.
 
     `lost` are the times for which the journal lacks entries. A turn never reaches across one to find its beginning or
@@ -134,7 +134,7 @@ def turn_of(
         ended = began
     turn = [each for each in moments if began < each.at <= ended]
     timed = all(each.timed for each in turn)
-    return Turn(
+    return TurnTimeline(
         fen=(finding and finding.fen) or (previous.fen if previous else game.fen_before(ply) if ply == 1 else None),
         previous=previous,
         played=played,
