@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable
 
+import chess
 import msgspec
 
 from firmware_bridge import wording
@@ -22,7 +23,7 @@ from firmware_bridge.model.records import (
 )
 from firmware_bridge.wording.labels import ruling_label
 from firmware_bridge.wording.language import N_, Language, local_san, translations
-from firmware_bridge_drivers.placement import START
+from firmware_bridge_drivers.placement import START, to_squares
 
 _encode = msgspec.json.Encoder().encode
 # What a terminal would obey, what would start a new line, and what would turn the text round.
@@ -74,11 +75,9 @@ def _sentence(record: Record, language: Language, _: Translate) -> str | None:
         case Touch():
             return _touch(record, language, _)
         case Game():
-            usual = record.fen.startswith(f"{START} w ")
-            template = _("game {number} begins.") if usual else _("game {number} begins from {fen}")
-            return template.format(number=record.number, fen=record.fen)
+            return _game(record, language, _)
         case Retract():
-            return _("moves are withdrawn from ply {ply} on.").format(ply=record.ply)
+            return _("moves are withdrawn. Half-moves left on the record: {count}.").format(count=record.ply - 1)
         case Claim(state="forfeited"):
             return wording.claim_text(record, language)
         case Result():
@@ -86,12 +85,34 @@ def _sentence(record: Record, language: Language, _: Translate) -> str | None:
         case Ruled():
             return _ruling(record, language, _)
         case State():
-            return _state(record, _)
+            return _state(record, language, _)
         case Paired(pairing=pairing, status="playing") if pairing:
             return _("round {round}, table {table}: {white} against {black}.").format(
                 round=pairing.round, table=pairing.table, white=pairing.white.name, black=pairing.black.name
             )
     return None
+
+
+def _game(game: Game, language: Language, _: Translate) -> str:
+    placement, turn = game.fen.split()[:2]
+    if (placement, turn) == (START, "w"):
+        return _("game {number} begins.").format(number=game.number)
+    if turn == "w":
+        template = _("game {number} begins with White to move. {pieces}")
+    else:
+        template = _("game {number} begins with Black to move. {pieces}")
+    return template.format(number=game.number, pieces=_pieces(placement, language, _))
+
+
+def _pieces(placement: str, language: Language, _: Translate) -> str:
+    """A position as a chess book lists it: `White: Ke1 Ra1 a2. Black: Ke5.`"""
+    squares = list(zip(to_squares(placement), chess.SQUARE_NAMES, strict=True))
+
+    def listed(kinds: str) -> str:
+        names = (piece.upper().strip("P") + at for kind in kinds for piece, at in squares if piece == kind)
+        return local_san(" ".join(names), language)
+
+    return _("White: {white}. Black: {black}.").format(white=listed("KQRBNP"), black=listed("kqrbnp"))
 
 
 def _move(move: Move, language: Language, _: Translate) -> str:
@@ -136,11 +157,11 @@ def _ruling(ruled: Ruled, language: Language, _: Translate) -> str:
     return text + "."
 
 
-def _state(state: State, _: Translate) -> str | None:
+def _state(state: State, language: Language, _: Translate) -> str | None:
     if not state.linked:
         return None
     if state.phase == "paused":
         return _("paused; nothing is judged until play goes on.")
-    if state.phase == "restoring":
-        return _("waiting for this position to be restored: {placement}").format(placement=state.target)
+    if state.phase == "restoring" and state.target:
+        return _("waiting for this position to be restored. {pieces}").format(pieces=_pieces(state.target, language, _))
     return None

@@ -106,7 +106,7 @@ def summary_text(summary: Summary, language: Language) -> str:
     width = max(len(name) for head, rows in tables for name in (head, *(name for name, _tally in rows)))
     lines = [
         one_line(", ".join(filter(None, scope))) or _("All games"),
-        _("Games: {games}. Plies: {plies}.").format(games=summary.games, plies=summary.plies),
+        _("Games: {games}. Half-moves: {plies}.").format(games=summary.games, plies=summary.plies),
     ]
     for head, rows in tables:
         lines += ["", "  ".join([head.ljust(width), *heads])] if rows else []
@@ -123,5 +123,5 @@ def _rate_text(summary: Summary, language: Language) -> str:
     if summary.false_alert_rate is None:
         return _("No alert on play has been ruled on, so the false-alert rate is not known.")
     per_plies = f"{summary.dismissed_per_10000_plies or 0:.1f}".replace(".", "," if language == "es" else ".")
-    text = _("False alerts: {percent}% of the ruled alerts on play, and {rate} in 10,000 plies.")
+    text = _("False alerts: {percent}% of the ruled alerts on play, and {rate} in 10,000 half-moves.")
     return text.format(percent=round(100 * summary.false_alert_rate), rate=per_plies)

@@ -51,6 +51,6 @@ def test_the_command_prints_a_table_or_json(room):
     command = ("export", "summary", "--data", room.close(), "--round", "1")
     lines = firmware_bridge(*command).stdout.splitlines()
     assert ["Total", "1", "0", "1", "0", "0"] in [line.split() for line in lines]
-    assert lines[-1] == "False alerts: 100% of the ruled alerts on play, and 5000.0 in 10,000 plies."
+    assert lines[-1] == "False alerts: 100% of the ruled alerts on play, and 5000.0 in 10,000 half-moves."
     assert "Falsas alertas" in firmware_bridge(*command, "--lang", "es").stdout
     assert json.loads(firmware_bridge(*command, "--json").stdout)["by_board"]["1"]["dismissed"] == 1

@@ -7,7 +7,7 @@ import pytest
 from firmware_bridge import wording
 from firmware_bridge.cli.lines import json_line, text_line
 from firmware_bridge.model.inputs import Action
-from firmware_bridge.model.records import Finding, Move, Record, Result, Ruled, Touch
+from firmware_bridge.model.records import Finding, Game, Move, Record, Result, Retract, Ruled, State, Touch
 from firmware_bridge.traces import replay_file
 from firmware_bridge.wording.language import LANGUAGES
 from tests import catalogues
@@ -25,6 +25,16 @@ def test_recorded_appears_only_when_false():
 def test_a_move_has_its_number_and_the_languages_letters():
     assert text_line(MOVE, "en") == "Board 3: 11...Nf6"
     assert text_line(MOVE, "es", recorded=False) == "Tablero 3: 11...Cf6 [aún sin registrar]"
+
+
+def test_a_position_is_listed_by_its_pieces_and_moves_are_counted_in_words():
+    game = Game("3", 0, "3.g1", "3.g1", "8/7p/8/4k3/8/8/P7/R3K1N1 b - - 0 1", 1)
+    pieces = "White: Ke1 Ra1 Ng1 a2. Black: Ke5 h7."
+    assert text_line(game, "en") == f"Board 3: game 1 begins with Black to move. {pieces}"
+    assert text_line(game, "es").endswith("Blancas: Re1 Ta1 Cg1 a2. Negras: Re5 h7.")
+    restoring = State("3", 1, "3.g1", "restoring", True, None, target=game.fen.split()[0])
+    assert text_line(restoring, "en") == f"Board 3: waiting for this position to be restored. {pieces}"
+    assert text_line(Retract("3", 1, "3.g1", 5), "en").endswith("Half-moves left on the record: 4.")
 
 
 def test_touches_are_shown_only_on_request():

@@ -107,7 +107,7 @@ def test_plain_lines_mark_the_alert_and_count_up(write, tmp_path):
         "     8.80 ! Board 1, Black: the h7 pawn was lifted for 2.1 s, then ...Nf6 was played. "
         "Article 4.3.1: it must move. h6 or h5. White may claim."
     ]
-    assert lines[-1] == "1: plies 2, findings 1, alerts 1"
+    assert lines[-1] == "1: half-moves 2, findings 1, alerts 1"
     assert len(lines) == 5
     spanish = firmware_bridge("replay", "--lang", "es", "--touches", "1", cwd=tmp_path).stdout
     assert "Tablero 1: 1...Cf6" in spanish

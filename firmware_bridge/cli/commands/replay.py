@@ -74,7 +74,7 @@ def _plain(records: Iterable[Record], path: str, language: Language, touches: bo
         if text:
             yield f"{format_seconds(round(record.t * 1000))[:-1]:>9} {mark} {text}"
     _ = translations("lines", language).gettext
-    yield _("{name}: plies {plies}, findings {findings}, alerts {alerts}").format(
+    yield _("{name}: half-moves {plies}, findings {findings}, alerts {alerts}").format(
         name=harmless(display_name(path)), plies=earlier_plies + plies, findings=len(findings), alerts=len(alerts)
     )
 
