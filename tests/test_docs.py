@@ -1,6 +1,7 @@
 import re
 import subprocess
 import sys
+import tomllib
 
 import pytest
 
@@ -18,6 +19,18 @@ def test_the_readme_example_prints_what_the_readme_says():
 def test_every_public_name_is_in_the_manual():
     page = (ROOT / "docs/api.md").read_text("utf-8")
     assert [name for name in firmware_bridge.__all__ if f"`{name}" not in page] == []
+
+
+def test_the_architecture_lists_the_packages_in_the_order_of_their_layers():
+    contracts = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["tool"]["importlinter"]["contracts"]
+    layers = next(each["layers"] for each in contracts if each["type"] == "layers")
+    assert re.findall(r"^\| `(\w+)` \|", (ROOT / "docs/architecture.md").read_text("utf-8"), re.M) == layers
+
+
+def test_the_contents_lead_to_every_page():
+    contents = ROOT / "docs/README.md"
+    linked = {(contents.parent / path).resolve() for path in re.findall(r"\]\((.*?)\)", contents.read_text("utf-8"))}
+    assert set(PAGES[1:]) - linked == {contents}
 
 
 def anchors(page):
