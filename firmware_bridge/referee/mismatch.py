@@ -95,10 +95,15 @@ class MismatchMonitor:
             return NEVER if pressed_ms is None else pressed_ms + limits.dropout_ms + 1
         self.pressed_ms, sheet = None, self._sheet
         down = [spot for spot in fault.missing if spot.since_ms <= pressed_ms and spot.square not in sheet.blinking]
-        down = [spot for spot in down if sheet.unsensed_since(spot.square) is None]
+        down = [spot for spot in down if sheet.unsensed_since(spot.square) is None and not self._was_played(spot)]
         if len(down) >= limits.knock_pieces and len(fault.extra) < 2:
             self._raise(Cause.PIECES_DOWN, Misfit(down, []), alert=True)
         return NEVER
+
+    def _was_played(self, spot: Spot) -> bool:
+        """Whether the missing piece has landed and been lifted again, as it is in a quick recapture."""
+        landings = (each for each in self._history.changes if each.arrival and each.t_ms >= spot.since_ms)
+        return any(each.new == spot.piece and each.next is not None for each in landings)
 
     def _check(self, line: Line) -> int:
         limits, now_ms, sheet = self._history.limits, self._time.now_ms, self._sheet

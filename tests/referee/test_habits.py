@@ -67,3 +67,8 @@ def test_a_piece_released_just_after_a_parked_victim_is_cleared_away_still_binds
 def test_a_first_piece_that_goes_home_very_slowly_is_no_move():
     scene = Scene("e2e4 3 e7e5 3 g1f3 3 b8c6 3 f1c4 3 g8f6 20 f6b8 11 c6g8 4 e5e7 4 e4e2 4 c4f1 4 f3g1")
     assert len(GameLedger.of("1.g1", [each for each in scene.records if each.game == "1.g1"]).moves) == 6
+
+
+def test_a_recapture_begun_before_the_press_is_no_pieces_down():
+    scene = Scene("e2e4 W d7d5 B b1c3 W g8f6 B e4- d5P W 3 f6- 0.1 d5n 0.05 c3- 0.1 d5- 0.05 B 0.7 d5N W")
+    assert (scene.moves.split()[-2:], scene.called) == (["f6d5", "c3d5"], [])
