@@ -5,14 +5,14 @@ from collections.abc import Sequence
 from firmware_bridge.following.arrangements import no_signal_at
 from firmware_bridge.following.hidden import could_be_reordered, hidden_moves
 from firmware_bridge.following.line import Line, Step
+from firmware_bridge.laws.position import replaced
 from firmware_bridge.referee.deadlines import Deadlines
 from firmware_bridge.referee.judge import Judge
-from firmware_bridge.referee.scoresheet import Scoresheet
+from firmware_bridge.referee.scoresheet import OPEN_TURNS, Scoresheet
 from firmware_bridge.touches.history import NEVER, Change, History
-from firmware_bridge_drivers.placement import EMPTY, to_placement
+from firmware_bridge_drivers.placement import EMPTY, to_placement, to_squares
 
 _MOST_PLIES_BACK = 300
-_MOST_PLIES_PASSED, _MOST_CHANGES_BACK = 8, 32
 
 
 class CatchUp:
@@ -114,26 +114,31 @@ class CatchUp:
         self.due_ms = min(self.due_ms, sure_ms)
         return None
 
-    def passed_back_through(self, line: Line) -> int | None:
-        """The ply before which the pieces stood for a moment in this turn, as when analysis goes straight on."""
-        history, sheet = self._history, self._sheet
-        if not history.named or not (line.fault.extra or not all(step.legal for step in line.steps)):
-            return None
-        squares = list(history.squares)
-        recent = [each for each in history.changes if each.order > sheet.turn.began.done_order]
-        colors = {each.new.isupper() for each in recent if each.arrival}
-        for change in reversed(recent[-_MOST_CHANGES_BACK:]) if len(colors) == 2 else ():
-            if change.arrival and change is not recent[-1]:
-                nearest = sheet.ply - len(sheet.turns)
-                if (ply := self.earlier_ply("".join(squares), nearest, _MOST_PLIES_PASSED)) is not None:
-                    return ply
-            squares[change.square] = change.old
-        return None
+    def retraced_to(self) -> int | None:
+        """The same, if the moves were undone one by one in this turn, whatever the pieces did next.
 
-    def earlier_ply(self, sensed: str, nearest: int, most_plies: int = _MOST_PLIES_BACK) -> int | None:
+        Analysis need not rest where it went back to, and after a repetition the way back looks like the way forward.
+        """
+        history, sheet = self._history, self._sheet
+        recent = [each for each in history.changes if each.order > sheet.turn.began.done_order]
+        if not history.named or sum(each.new != EMPTY for each in recent) < OPEN_TURNS:
+            return None
+        squares = list(replaced(history.squares, {each.square: each.old for each in reversed(recent)}))
+        ply, wanted = sheet.ply, self._squares_before(sheet.ply - 1)
+        for change in recent:
+            squares[change.square] = change.new
+            if "".join(squares) == wanted:
+                ply, wanted = ply - 1, self._squares_before(ply - 2)
+        return ply if ply <= sheet.ply - OPEN_TURNS else None
+
+    def _squares_before(self, ply: int) -> str | None:
+        fen = self._sheet.game.fen_before(ply)
+        return fen and to_squares(fen.partition(" ")[0])
+
+    def earlier_ply(self, sensed: str, nearest: int) -> int | None:
         """The latest ply, up to `nearest`, before which the pieces stood so."""
         game, history, placement = self._sheet.game, self._history, to_placement(sensed) + " "
-        for ply in range(nearest, max(0, nearest - most_plies), -1):
+        for ply in range(nearest, max(0, nearest - _MOST_PLIES_BACK), -1):
             fen = game.fen_before(ply) or ""
             if fen.startswith(placement) if history.named else history.would_read(fen) == sensed:
                 return None if history.project(self._sheet.position.squares) == sensed else ply

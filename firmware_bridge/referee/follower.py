@@ -261,7 +261,7 @@ class Follower:
         """Three or more plies taken back are followed only where they cannot well be analysis."""
         sheet = self.sheet
         if (ply := self.catch_up.taken_back_to(line)) is None:
-            passed = self.catch_up.passed_back_through(line) if self._doubt else None
+            passed = self.catch_up.retraced_to() if self._doubt else None
             analysis = passed is not None and not follows_take_back(sheet.game, passed, self._rules)
             return analysis and self._may_be_over(Cause.GONE_BACK, {})
         if self._doubt is not None and not follows_take_back(sheet.game, ply, self._rules):

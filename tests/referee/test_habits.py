@@ -1,6 +1,6 @@
 """Things that happen together at a table, each found by the hand model."""
 
-from firmware_bridge.model.ledger import GameLedger
+from firmware_bridge.ledger import GameLedger
 from firmware_bridge.model.records import Finding
 from tests.referee.scenes import Scene
 
@@ -72,3 +72,9 @@ def test_a_first_piece_that_goes_home_very_slowly_is_no_move():
 def test_a_recapture_begun_before_the_press_is_no_pieces_down():
     scene = Scene("e2e4 W d7d5 B b1c3 W g8f6 B e4- d5P W 3 f6- 0.1 d5n 0.05 c3- 0.1 d5- 0.05 B 0.7 d5N W")
     assert (scene.moves.split()[-2:], scene.called) == (["f6d5", "c3d5"], [])
+
+
+def test_analysis_back_through_a_repetition_leaves_the_score():
+    shuffle = "c4b5 W c6b8 B b5c4 W b8c6 B c4b5 W"
+    scene = Scene(f"{ITALIAN} {shuffle} 20 b5c4 c6b8 c4b5 b8c6 b5c4 2 h1g1 5 a7a6")
+    assert (len(scene.game.moves), scene.called) == (11, [])
