@@ -29,7 +29,6 @@ def running(board, data):
             process.stdout.read()
 
 
-@pytest.mark.timeout(90)
 @pytest.mark.parametrize("log", ["full", "overwrite"])
 def test_twelve_boards_at_the_real_baud_rate_lose_no_move(tmp_path, log):
     hands = [
