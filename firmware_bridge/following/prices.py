@@ -19,6 +19,8 @@ PASSING_PIECE = Reason("a piece shows where the line has none, and has only just
 """Cheapest of all: after exd5 the captured pawn shows for a moment on d6, and that must overturn nothing."""
 MISSING_PIECE = Reason("a piece of the line shows nowhere", 4)
 """It may be in a hand."""
+JUST_LIFTED = Reason("on a board without names, a piece has only just left", 2)
+"""Less than a capture that nobody saw, so that a piece in the air is not taken for one."""
 STRAY_PIECE = Reason("a piece is at rest where the line has none", 8)
 """Dearest of all: any one supposition that accounts for the piece is better."""
 
@@ -53,6 +55,8 @@ PRESS_UNEXPLAINED = Reason("the clock was pressed with no move", 8)
 
 
 OUT_OF_ORDER = Reason("a reply overtook the move that it answers, or a piece left its square late", 3)
+PLAYED_ON_WITHOUT = Reason("on a board without names, play went on with a piece missing", 2)
+IDLE_STAY = Reason("on a board without names, something stood on a square for a while and was no move", 2)
 LIFTED_SECOND = Reason("another piece of the player's was lifted first, and stands elsewhere too", 1)
 """If Qd3 topples the d4 pawn on to d5, both shifts are legal moves. The queen's was the one that he meant."""
 WENT_ON = Reason("the piece showed on another square before the reply landed", 6)

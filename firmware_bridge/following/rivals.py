@@ -12,6 +12,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from firmware_bridge.following import prices
+from firmware_bridge.following.explain import explain
 from firmware_bridge.following.line import Landing, Line, Step, Turn
 from firmware_bridge.following.misfit import misfit
 from firmware_bridge.following.naming import named
@@ -24,7 +25,7 @@ from firmware_bridge_drivers.placement import EMPTY
 MOST_RIVALS = 32
 MOST_PLIES = 60
 """A doubt that is older than this is given up, and the record's guess stands."""
-_REMOTE_PLIES = 8
+_REMOTE_PLIES = 24
 """The same for a remote rival."""
 
 
@@ -181,20 +182,34 @@ def _continuations(turn: Turn, step: Step, history: History) -> Iterator[tuple[S
 
 
 def _look_alikes(position: Position, step: Step, history: History) -> Iterator[tuple[Step, int]]:
-    """Without names: the same shift by whatever stands there, another promotion, or another victim that stirred."""
+    """Without names: the same shift by whatever stands there, another promotion, or another victim.
+
+    The victim's square may only have dropped out, the more so if that was long after the piece was lifted.
+    """
     move, shown = step.move, history.project(step.after.squares)
     stirred = [each.square for each in history.changes if each.new != EMPTY and each.t_ms >= step.landing.lifted_ms]
+    slow = step.landing.t_ms - step.landing.lifted_ms > history.limits.release_ms
     for other in position.legal_moves(chess.BB_SQUARES[move.from_square]):
-        if other.to_square == move.to_square or other.to_square in stirred:
+        if other.to_square == move.to_square or EMPTY not in (
+            position.squares[other.to_square],
+            step.before.squares[move.to_square],
+        ):
             after = position.after(other)
             if history.project(after.squares) == shown:
                 reasons = (prices.UNDERPROMOTED,) * (other.promotion not in (None, chess.QUEEN))
-                reasons += (prices.OFF_THE_PATH,) * (other.to_square != move.to_square)
+                if other.to_square != move.to_square:
+                    reasons += (prices.OFF_THE_PATH if slow or other.to_square in stirred else prices.UNSENSED,)
                 yield replace(step, move=other, before=position, after=after), prices.total(reasons)
 
 
 def as_named_for(turn: Turn, history: History, now_ms: int) -> History:
-    return history if history.named else named(history, [turn], now_ms)
+    return history if history.named else named(history, [turn], now_ms)[0]
+
+
+def line_from(turn: Turn, history: History, now_ms: int) -> Line:
+    """What best explains the board, if the record had led to this turn."""
+    history, line = (history, None) if history.named else named(history, [turn], now_ms)
+    return line or explain([turn], history, now_ms)
 
 
 def extend(rivals: Sequence[Rival], turn: Turn, step: Step, history: History) -> Extension:
@@ -211,7 +226,9 @@ def extend(rivals: Sequence[Rival], turn: Turn, step: Step, history: History) ->
     kept: dict[str, tuple[Rival, Step]] = {}
     for rival, each in sorted(grown, key=lambda pair: pair[0].cost):
         cost, worse = rival.cost - own_cost, _misfit_by(each, history) - own_misfit
-        stale = cost >= REMOTE and len(rival.moves) > _REMOTE_PLIES
+        stale = cost >= REMOTE and (
+            len(rival.moves) > _REMOTE_PLIES // (1 + 3 * bool(worse)) or len(kept) >= MOST_RIVALS // 2
+        )
         if stale or cost + worse >= prices.STRAY_PIECE.price or len(kept) == MOST_RIVALS:
             continue
         if rival.position.squares != step.after.squares and len(rival.moves) <= MOST_PLIES:

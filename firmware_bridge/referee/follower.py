@@ -146,7 +146,7 @@ class Follower:
         passing_ms = self._due.now_ms - self._history.limits.dropout_ms  # a captured piece, being carried off
         strays = [spot for spot in line.fault.extra if spot.piece not in "Kk" and spot.since_ms < passing_ms]
         for step in () if line.back or strays else line.steps:
-            if may_begin_a_signal(step) or not step.legal:
+            if may_begin_a_signal(step) or not step.legal or (step.stay is None and step is line.steps[-1]):
                 break
             if keep_last or step is not line.steps[-1]:
                 self.judge.play(step)
@@ -221,8 +221,8 @@ class Follower:
 
     def _explain(self) -> Line:
         sheet, game = self.sheet, self.sheet.game
-        if not self._history.named:
-            self._sensors.name_from(sheet.turns)
+        if not self._history.named and (line := self._sensors.name_from(sheet.turns)) and not self.catch_up.blind:
+            return line
         if sheet.position.disguised:
             sheet.take_off_disguises()
         revisable = bool(game.moves) and not game.moves[-1].legal

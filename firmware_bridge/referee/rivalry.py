@@ -6,9 +6,8 @@ import chess
 from msgspec import Struct
 
 from firmware_bridge.following import prices
-from firmware_bridge.following.explain import explain
 from firmware_bridge.following.line import Line, Step, Turn
-from firmware_bridge.following.rivals import Rival, as_named_for, moving_on, unsensed_steps
+from firmware_bridge.following.rivals import Rival, as_named_for, line_from, moving_on, unsensed_steps
 from firmware_bridge.following.settling import retraced_at, settles_at
 from firmware_bridge.referee.deadlines import Deadlines
 from firmware_bridge.referee.judge import Judge
@@ -43,12 +42,8 @@ class Rivalry:
         self.due_ms, self.challenged = NEVER, False
         sheet = self._sheet
         fault = line.fault
-        wanting = (
-            presses
-            or line.cost > prices.MISSING_PIECE.price * len(fault.missing)
-            or (line.steps and fault.missing[1:])
-            or not self._history.named
-        )
+        unusual = line.cost > prices.MISSING_PIECE.price * len(fault.missing)
+        wanting = presses or unusual or (line.steps and fault.missing[1:])
         if not (sheet.rivals or (line.cost and wanting)):
             return False
         # Of two explanations that cost the same, the one that accuses nobody wins.
@@ -58,7 +53,7 @@ class Rivalry:
             return False
         due_ms = self._settles_at(best, presses)
         if due_ms > self._time.now_ms:
-            self.due_ms, self.challenged = due_ms, bool(best.rival or best.rest.steps or presses)
+            self.due_ms, self.challenged = due_ms, True
             return False
         if best.rival is not None:
             sheet.switch_to(best.rival)
@@ -85,7 +80,7 @@ class Rivalry:
         for rival in self._sheet.rivals:
             if rival.cost < to_beat:
                 turn = Turn(rival.position, present.began)
-                rest = explain([turn], as_named_for(turn, history, now_ms), now_ms)
+                rest = line_from(turn, history, now_ms)
                 option = self._option(rest, presses, rival.cost)
                 to_beat = min(to_beat, option.cost)
                 starts.append((rival, (), turn))
@@ -101,31 +96,24 @@ class Rivalry:
         """With `again`, a second unsensed move may follow, as when a capture shows for an instant and is retaken."""
         now_ms = self._time.now_ms
         history = self._history if turn is self._sheet.turn else as_named_for(turn, self._history, now_ms)
-        pressed = any(each.color == turn.position.turn and each.needs_a_move for each in presses)
-        for guess, cost in (
-            unsensed_steps(turn, history) if pressed or not history.named or self._has_landed(turn) else ()
-        ):
+        mover = turn.position.turn
+        pressed = [each for each in presses if each.color == mover and each.needs_a_move]
+        del pressed[: sum(step.before.turn == mover for step in before)]
+        for guess, cost in unsensed_steps(turn, history) if pressed or self._has_landed(turn) else ():
             self._budget -= 1
             if so_far + cost >= self._to_beat or self._budget < 0:
                 return
+            captures, target = guess.before.victim(guess.move) is not None, guess.move.to_square
+            if captures and not history.named:
+                continue  # naming the pieces has tried that already
             after, line = Turn(guess.after, guess.landing), (*before, guess)
-            option = self._option(
-                explain([after], as_named_for(after, history, now_ms), now_ms), presses, so_far + cost, line
-            )
-            # A piece that stays away where it could have captured unseen has most likely done so. A king may resign.
-            taken = (
-                not history.named
-                and guess.before.victim(guess.move)
-                and guess.before.squares[guess.move.from_square] not in "Kk"
-            )
-            if (
-                option.rest.steps or pressed or (taken and not option.rest.fault.extra)
-            ) and option.rest.fault.out_of_place < history.limits.sweep_pieces:
+            option = self._option(line_from(after, history, now_ms), presses, so_far + cost, line)
+            goes_on = pressed or any(step.stay for step in option.rest.steps)
+            if goes_on and option.rest.fault.out_of_place < history.limits.sweep_pieces:
                 self._to_beat = min(self._to_beat, option.cost)
                 yield guess, option
-            target = guess.move.to_square
             shown = any(each.square == target and each.new == guess.after.squares[target] for each in history.changes)
-            if again and guess.before.victim(guess.move) is not None and (shown or not history.named):
+            if again and captures and shown:
                 yield from ((guess, each) for _, each in self._guesses(after, line, so_far + cost, presses, False))
 
     def _has_landed(self, turn: Turn) -> bool:
@@ -149,10 +137,7 @@ class Rivalry:
             due_ms = min(settles_at(rest, history, count, self._time.now_ms) for count in counts)
             wary = option.guess is not None and not presses and self._sheet.retraces(rest.steps)
             return max(due_ms, retraced_at(rest, rest.turn.began, history) if wary else 0)
-        if option.guess is not None and not presses:
-            return option.guess.landing.t_ms + limits.unsensed_ms
         if option.guess is not None:
-            wait_ms = limits.late_press_ms if history.named else limits.dropout_ms + 1
-            return min(each.t_ms for each in presses) + wait_ms
+            return min(each.t_ms for each in presses) + limits.late_press_ms
         arrived = [each.t_ms for each in history.changes if each.arrival and each.next is None]
         return max(arrived, default=0) + limits.rest_ms

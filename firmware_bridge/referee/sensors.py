@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import chess
 
-from firmware_bridge.following.line import Turn
+from firmware_bridge.following.line import Line, Turn
 from firmware_bridge.following.naming import first_guess, named
 from firmware_bridge.referee.deadlines import Deadlines
 from firmware_bridge.referee.writer import RecordWriter
@@ -30,11 +30,13 @@ class Sensors:
             self._due.touch_log = self._log.due_ms
         return changes
 
-    def name_from(self, turns: Sequence[Turn]) -> None:
-        history = self.history
-        if (renamed := named(history, turns, self._due.now_ms)) is not history:
-            history.adopt(renamed)
+    def name_from(self, turns: Sequence[Turn]) -> Line | None:
+        """Returns the line of play, if it has a capture that only the naming can find."""
+        renamed, line = named(self.history, turns, self._due.now_ms)
+        if renamed is not self.history:
+            self.history.adopt(renamed)
             self._log.follow_renaming()
+        return line
 
     def name_as(self, squares: str) -> None:
         """The occupied squares are those of a known arrangement."""
