@@ -43,6 +43,8 @@ NEVER_SEEN = Reason("a piece was captured before any scan saw it land", 7)
 
 UNSENSED = Reason("a piece landed and was not sensed", 3)
 """More than a take-back, so that ...Nf6 changed to ...Nh6 while White holds a piece stays one changed move."""
+MISREAD = Reason("a piece landed and reads as one that the game does not have", 1)
+"""Less than a take-back. The stray piece costs as much in every line, and this one says how it came there."""
 UNSENSED_AGAIN = Reason("it had not been sensed on the square that it left either", 2)
 UNDERPROMOTED = Reason("the new piece was no queen", 2)
 OFF_THE_PATH = Reason("the piece was not seen going that way", 1)

@@ -67,7 +67,7 @@ def unsensed_steps(turn: Turn, history: History) -> list[tuple[Step, int]]:
 
 def _is_misread(landed: Change, move: chess.Move, turn: Turn, history: History) -> bool:
     """A third rook shows where the pawn went. No such piece has left any square, so it is the pawn."""
-    surplus = history.squares.count(landed.new) > turn.position.squares.count(landed.new)
+    surplus = landed.new != EMPTY and history.squares.count(landed.new) > turn.position.squares.count(landed.new)
     return surplus and landed.square == move.to_square and not move.promotion
 
 
@@ -124,7 +124,9 @@ def _unsensed(turn: Turn, move: chess.Move, effect: dict[chess.Square, str], his
     t_ms = max(last.t_ms if last else 0, began.t_ms)
     landing = Landing(order, max(last.order if last else 0, began.done_order), t_ms, lift.t_ms if lift else t_ms)
 
-    reasons = [prices.UNSENSED] + [prices.UNSENSED_AGAIN] * (lift is None)
+    shown = history.latest.get(move.to_square)
+    stranger = history.named and shown is not None and _is_misread(shown, move, turn, history)
+    reasons = [prices.MISREAD if stranger else prices.UNSENSED] + [prices.UNSENSED_AGAIN] * (lift is None)
     reasons += [prices.UNDERPROMOTED] * (move.promotion not in (None, chess.QUEEN))
     misread = history.squares[move.to_square] not in (EMPTY, position.squares[move.to_square])
     blind = not history.named and position.squares[move.to_square] != EMPTY

@@ -58,7 +58,8 @@ class GameFinder:
         if not is_set_up_sideways(stock.squares):
             return False
         moved = sorted(sensed[square] != EMPTY for square in differing_squares(stock.squares, sensed))
-        return moved == [False, True] and self._due.now_ms - stock.began.t_ms >= self._rules.limits.disorder_ms
+        played = moved in ([False, True], [False, False, True, True])  # the reply may have come at once
+        return played and self._due.now_ms - stock.began.t_ms >= self._rules.limits.disorder_ms
 
     def look(self, pressed: bool = False) -> Line | None:
         """The play that shows a game, once there is enough: a move and a press, a move and a reply, or a first move."""

@@ -126,9 +126,9 @@ class Watchdog:
         if held.basis is self.left:
             return bool(pressed) and not (skipped or held.went_back)
         if phase is Phase.PERHAPS_OVER and not skipped:
-            if pressed or (
-                held.went_back and held.fits and follows_take_back(held.basis, held.common + 1, self._rules)
-            ):
+            # Analysis passes through an offence's position too. It takes a move from there to put the offence right.
+            goes_on = held.went_back and held.fits and (bool(new) or self._rules.manner == "club")
+            if pressed or (goes_on and follows_take_back(held.basis, held.common + 1, self._rules)):
                 return True
             if held.went_back:
                 self.ask(Cause.GONE_BACK)

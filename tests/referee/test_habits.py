@@ -78,3 +78,19 @@ def test_analysis_back_through_a_repetition_leaves_the_score():
     shuffle = "c4b5 W c6b8 B b5c4 W b8c6 B c4b5 W"
     scene = Scene(f"{ITALIAN} {shuffle} 20 b5c4 c6b8 c4b5 b8c6 b5c4 2 h1g1 5 a7a6")
     assert (len(scene.game.moves), scene.called) == (11, [])
+
+
+def test_a_plain_move_is_not_withdrawn_to_pass_over_a_misread_one():
+    scene = Scene("e2e4 5 g8f6 5 e4- e5k 5 f6d5 3 e5P 5 d2d4")
+    assert (scene.moves, scene.called) == ("e2e4 g8f6 e4e5 f6d5 d2d4", [])
+
+
+def test_analysis_that_passes_back_through_an_offence_leaves_the_score():
+    played = "e2e4 W e7e5 B 5 d1- 2 d1Q 2 g1f3 W b8c6 B f1c4 W g8f6 B b1c3 W"
+    scene = Scene(f"{played} 30 c3b1 f6g8 c4f1 2 c6b8 f3g1 e5e7 5 c7c5 3 d2d4")
+    assert (scene.moves, scene.called) == (f"{ITALIAN_MOVES} b1c3", ["touch-move 4.3.1"])
+
+
+def test_a_quick_reply_does_not_hide_a_board_turned_a_quarter():
+    scene = Scene("board:rp4PR/np4PN/bp4PB/kp4PK/qp4PQ/bp4PB/np4PN/rp4PR 40 h2- 0.1 b2- f3N 0.1 d2p W B", fen=None)
+    assert [each.kind for each in scene.alerts] == ["wrong-setup"]
