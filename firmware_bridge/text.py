@@ -24,8 +24,11 @@ def decode(content: bytes, encoding: str | None = None) -> Decoded:
 
 
 def as_stream(file: io.BufferedReader) -> io.TextIOWrapper:
-    """For a file that is answered as it comes, such as a pipe. Its first bytes alone say how it is encoded.
+    """For a file that is answered as it comes, such as a pipe. It is UTF-8, unless a byte-order mark says otherwise.
 
-    A byte-order mark stays at the start of the first line.
+    The mark stays at the start of the first line.
     """
-    return io.TextIOWrapper(file, decode(file.peek(4)[:4]).encoding or "utf-8", errors="replace")
+    from bs4.dammit import EncodingDetector
+
+    _, marked = EncodingDetector.strip_byte_order_mark(file.peek(4)[:4])
+    return io.TextIOWrapper(file, marked or "utf-8", errors="replace")

@@ -5,6 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from firmware_bridge.errors import InputError
+from firmware_bridge.model.records import Ruled
 from firmware_bridge.traces import reader, replay_file
 from firmware_bridge.traces.reader import MAX_FILE_BYTES, MAX_LINE_CHARACTERS, open_trace
 from firmware_bridge_drivers.readings import ClockPressed, SquareChanged
@@ -56,9 +57,9 @@ def test_how_a_file_was_typed_or_saved_makes_no_difference(path, content):
         ("2 e2 -\n\n# later\n1.999 e4 P", 4, "time goes back, from 2.000 to 1.999"),
         ("1 e9 -", 1, "'e9' is no event"),
         ("1", 1, "a time and what happened"),
-        ("1 e2", 1, "takes '-' or one piece letter"),
+        ("1 e2", 1, "takes '-', '?' or one piece letter"),
         ("1 e2 X", 1, "not 'X'"),
-        ("1 e2 - 2 e4 P", 1, "takes '-' or one piece letter"),
+        ("1 e2 - 2 e4 P", 1, "takes '-', '?' or one piece letter"),
         ("1 clock", 1, "'clock' takes white, black"),
         ("1 clock white 5", 1, "two times"),
         ("1 clock times left", 1, "needs the seconds"),
@@ -107,6 +108,11 @@ def test_a_fault_is_named_with_its_file_and_line(path, content, line, cause):
 def test_other_bytes_are_called_no_text(path, content):
     path.write_bytes(content)
     assert error_of(path) == f"{path}, line 1: this is not UTF-8 text, as a trace must be"
+
+
+def test_a_letter_that_straddles_the_fourth_byte_leaves_the_file_utf_8(path):
+    path.write_text('# Pérez\n1 ruling {"id": "r1", "action": "message", "note": "Pérez"}\n', encoding="utf-8")
+    assert [each.note for each in replay_file(path) if isinstance(each, Ruled)] == ["Pérez"]
 
 
 def test_a_missing_file_and_a_folder(path):
