@@ -120,7 +120,7 @@ class _Stream:
             good = entry.hash in expected
             self.hashes = (entry.hash,) if good else (entry.hash, expected[0])
         elif 1 < entry.seq - self.seq <= lost - self.lost_before + 1:
-            good, self.hashes = True, (entry.hash,)  # with the hash before it gone, only its form can be checked
+            good, self.hashes = False, (entry.hash,)  # the hash before it is gone, so it serves only to check the next
         else:
             return False
         self.seq, self.lost_before = entry.seq, lost
