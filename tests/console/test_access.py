@@ -10,6 +10,7 @@ import pytest
 
 from firmware_bridge.console import address, credentials, tls
 from firmware_bridge.console.address import Address
+from firmware_bridge.console.guard import RateLimit
 from firmware_bridge.console.server import Listening
 from firmware_bridge.errors import InputError
 from tests.console.conftest import Client, next_message, open_room
@@ -27,7 +28,8 @@ def test_the_manual_names_every_route():
     assert sorted(documented_routes()) == sorted((method.upper(), path) for method, path in served)
 
 
-async def test_no_route_answers_without_a_credential(room):
+async def test_no_route_answers_without_a_credential(room, mocker):
+    mocker.patch.object(RateLimit, "spend")  # there are more routes than guesses allowed
     routes = documented_routes()
     assert len(routes) > 20
     for method, path in routes:
@@ -78,9 +80,10 @@ async def test_the_command_invites_lists_and_revokes_while_serving(room):
     assert f"by link {link}" in listed and "\x1b" not in listed
 
     async with phone.socket() as live:
-        assert (await access("revoke", link)).returncode == 0
-        async for _ in live:
+        revoking = asyncio.create_task(access("revoke", link))
+        async for _ in live:  # meanwhile, since a page that does not answer the close is cut off
             pass
+        assert (await revoking).returncode == 0
         assert live.close_code == 4401
     assert (await phone.send("GET", "hall"))[0] == 401
     assert (await room.arbiter.send("GET", "hall"))[0] == 200

@@ -15,7 +15,7 @@ import pytest
 from firmware_bridge_drivers import registry
 from firmware_bridge_drivers.dgt.bus_emulator import BusEmulator
 from firmware_bridge_drivers.driver import SOLE, SerialLine
-from firmware_bridge_drivers.readings import SquareChanged
+from firmware_bridge_drivers.readings import ClockStarted, SquareChanged
 from firmware_bridge_drivers.transports.pty_host import PtyHost
 from tests.support import wait_for
 
@@ -63,7 +63,10 @@ class Table:
         wait_for(lambda: seen() > before and self.is_linked())
 
     def play(self, mishaps):
-        wait_for(lambda: self.records("game"))
+        wait_for(lambda: self.records("game") and self.records("state"))
+        if self.records("state")[-1]["capabilities"].get("clock"):  # before the clock starts, a touch binds nobody
+            self.port.act(ClockStarted(0, "left", (300_000, 300_000)), self.device)
+            wait_for(lambda: any(each["running"] for each in self.records("clock")))
         board = chess.Board()
         for ply, move in enumerate(map(chess.Move.from_uci, MOVES), 1):
             if ply == OFFENCE_PLY:
