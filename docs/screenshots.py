@@ -11,6 +11,7 @@ from firmware_bridge.model.settings import Settings
 from tests.console.first_tournament import BOARDS, Weekend
 from tests.console.venue import LAPTOP, PHONE, Venue, chromium, open_venue, press, sign
 from tests.lichess import StandIn
+from tests.tuning.event import hold_event, journal
 
 IMAGES = Path(__file__).parent / "images"
 OPENINGS = [
@@ -84,10 +85,22 @@ def guide(folder: Path, browser: Browser) -> None:
         Weekend(venue, lichess, visit, lambda name, place: place.screenshot(path=IMAGES / f"guide-{name}.png")).run()
 
 
+def tuning(folder: Path, browser: Browser) -> None:
+    journal(folder / "data", hold_event)
+    with open_venue(folder, 1) as venue:
+        page = browser.new_page(**LAPTOP)
+        page.goto(venue.link)
+        page.get_by_role("link", name="Settings").click()
+        page.get_by_role("link", name="Learn from rulings").click()
+        press(page, "Replay the verdicts")
+        page.locator(".plots .card").first.wait_for(timeout=120_000)
+        page.screenshot(path=IMAGES / "tuning.png")
+
+
 def main() -> None:
     """Arguments name the sets of pictures to make. With none it makes them all."""
     with chromium() as browser:
-        for pictures in (console, club, guide):
+        for pictures in (console, club, guide, tuning):
             if pictures.__name__ in sys.argv[1:] or not sys.argv[1:]:
                 with tempfile.TemporaryDirectory() as folder:
                     pictures(Path(folder), browser)

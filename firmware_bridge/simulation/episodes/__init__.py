@@ -44,7 +44,7 @@ def _plain(board: chess.Board, move: chess.Move) -> bool:
     return not (move.promotion or board.is_castling(move)) and board.occupied.bit_count() > 6
 
 
-def _after_a_plain_move(board: chess.Board, moves: Sequence[chess.Move]) -> bool:
+def _after_a_move(board: chess.Board, moves: Sequence[chess.Move]) -> bool:
     return bool(board.move_stack) and board.piece_at(board.peek().to_square) is not None
 
 
@@ -74,7 +74,7 @@ HABITS: dict[str, Habit] = {
     "black-centres-first": Habit("thinking", thinking.centring_his_army, _at_ply(2)),
     "tidying": Habit("thinking", thinking.tidying),
     "spoken-adjustment": Habit("thinking", thinking.spoken_adjustment),
-    "last-piece-centred": Habit("thinking", thinking.last_piece_centred, _after_a_plain_move),
+    "last-piece-centred": Habit("thinking", thinking.last_piece_centred, _after_a_move),
     "adjust-pressed-late": Habit("thinking", thinking.adjust_pressed_late),
     "table-bumped": Habit("thinking", thinking.table_bumped),
     "two-knocked-over": Habit("thinking", thinking.two_knocked_over),
@@ -94,7 +94,7 @@ HABITS: dict[str, Habit] = {
     "clock-paused-by-accident": Habit("move", mishaps.clock_paused_by_accident, _plies(10), clock=True),
     "adjourned": Habit("move", mishaps.adjourned),
     "result-signalled-by-mistake": Habit("move", mishaps.result_signalled_by_mistake, _plies(4), clock=True),
-    "flag-unnoticed": Habit("move", mishaps.flag_unnoticed, _after_a_plain_move, clock=True),
+    "flag-unnoticed": Habit("move", mishaps.flag_unnoticed, _after_a_move, clock=True),
     "touch-after-tidying": Habit("move", breaches.touch_after_tidying, _BOUND),
     "hesitant-touch": Habit("move", breaches.hesitant_touch, _BOUND),
     "hesitant-release": Habit("move", breaches.hesitant_release, _if(breaches.other_squares)),
