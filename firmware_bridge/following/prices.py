@@ -49,6 +49,10 @@ UNSENSED_AGAIN = Reason("it had not been sensed on the square that it left eithe
 UNDERPROMOTED = Reason("the new piece was no queen", 2)
 OFF_THE_PATH = Reason("the piece was not seen going that way", 1)
 NO_CAPTURE = Reason("it could have made a capture, which this board would not have shown", 1)
+SEEN_LEAVING = Reason("on a board without names, a piece that captured unseen was last seen going the other way", 6)
+"""With it the capture costs more than a landing off centre on the square where the piece was last seen."""
+LIFTED_EARLY = Reason("on a board without names, it was lifted before the move that it answers had landed", 1)
+"""If f6 and e1 empty and then h4 fills, that is rather ...Qxe5 and Qh4 than ...Qh4 and Qxh4."""
 MOVED_ON = Reason("a piece that showed at last had moved again, and was not just centred", 3)
 """More than any doubt about its path, so that it takes a press or a reply to make a move of it."""
 PRESS_UNEXPLAINED = Reason("the clock was pressed with no move", 8)

@@ -16,11 +16,12 @@ from firmware_bridge.following.explain import explain
 from firmware_bridge.following.line import Landing, Line, Step, Turn
 from firmware_bridge.following.misfit import misfit
 from firmware_bridge.following.naming import named
+from firmware_bridge.following.occupancy import heads_away, trail
 from firmware_bridge.following.steps import Steps
 from firmware_bridge.laws.position import Position
 from firmware_bridge.model.records import REMOTE
 from firmware_bridge.touches.history import Change, History
-from firmware_bridge_drivers.placement import EMPTY
+from firmware_bridge_drivers.placement import EMPTY, differing_squares
 
 MOST_RIVALS = 32
 MOST_PLIES = 60
@@ -110,6 +111,8 @@ def _unsensed(turn: Turn, move: chess.Move, effect: dict[chess.Square, str], his
     since = [each for each in history.changes if each.order > began.order or each.t_ms >= began.lifted_ms]
     lift = next((each for each in reversed(since) if each.square == move.from_square and each.old == piece), None)
     glimpses = _glimpses(piece, lift.order if lift else began.order, history)
+    if lift and not history.named:
+        glimpses = trail(lift, history) or glimpses
     left = [lift] + [each.next for each in glimpses] + [history.latest.get(at) for at in effect if at != move.to_square]
     victim = next(
         (
@@ -131,6 +134,7 @@ def _unsensed(turn: Turn, move: chess.Move, effect: dict[chess.Square, str], his
     misread = history.squares[move.to_square] not in (EMPTY, position.squares[move.to_square])
     blind = not history.named and position.squares[move.to_square] != EMPTY
     reasons += [prices.NO_CAPTURE] * (not (history.named or blind))
+    reasons += [prices.SEEN_LEAVING] * bool(blind and lift and heads_away(lift, move.to_square, history))
     if not (misread or victim or blind or position.castling(move)):
         last_seen = glimpses[-1].square if glimpses else None
         on_the_way = last_seen is not None and chess.between(move.from_square, move.to_square) >> last_seen & 1
@@ -186,21 +190,23 @@ def _continuations(turn: Turn, step: Step, history: History) -> Iterator[tuple[S
 def _look_alikes(position: Position, step: Step, history: History) -> Iterator[tuple[Step, int]]:
     """Without names: the same shift by whatever stands there, another promotion, or another victim.
 
-    The victim's square may only have dropped out, the more so if that was long after the piece was lifted.
+    The victim's square may only have dropped out, the more so if that was before the lift, or long after.
     """
     move, shown = step.move, history.project(step.after.squares)
+    unsensed = set(differing_squares(history.project(position.squares), history.project(step.before.squares)))
     stirred = [each.square for each in history.changes if each.new != EMPTY and each.t_ms >= step.landing.lifted_ms]
     slow = step.landing.t_ms - step.landing.lifted_ms > history.limits.release_ms
+    odd = slow or bool(step.lift and step.stay and step.lift.rank > step.stay.rank)
     for other in position.legal_moves(chess.BB_SQUARES[move.from_square]):
         if other.to_square == move.to_square or EMPTY not in (
             position.squares[other.to_square],
             step.before.squares[move.to_square],
         ):
             after = position.after(other)
-            if history.project(after.squares) == shown:
+            if set(differing_squares(history.project(after.squares), shown)) <= unsensed:
                 reasons = (prices.UNDERPROMOTED,) * (other.promotion not in (None, chess.QUEEN))
                 if other.to_square != move.to_square:
-                    reasons += (prices.OFF_THE_PATH if slow or other.to_square in stirred else prices.UNSENSED,)
+                    reasons += (prices.OFF_THE_PATH if odd or other.to_square in stirred else prices.UNSENSED,)
                 yield replace(step, move=other, before=position, after=after), prices.total(reasons)
 
 

@@ -7,7 +7,7 @@ import chess
 from msgspec.structs import replace
 
 from firmware_bridge.following.line import Line, Step, Turn
-from firmware_bridge.following.rivals import Extension, extend, was_only_glimpsed
+from firmware_bridge.following.rivals import Extension, as_named_for, extend, was_only_glimpsed
 from firmware_bridge.following.steps import first_landing
 from firmware_bridge.handling.classify import Handled, classify
 from firmware_bridge.handling.duties import Bond, distinct, firm_bond
@@ -113,8 +113,9 @@ class Judge:
 
     def _offends(self, step: Step) -> bool:
         """Whether the move would break a duty in a rival's position too."""
-        circumstances = replace(self._sheet.circumstances(), turn=Turn(step.before, self._sheet.turn.began))
-        handled = classify(circumstances, step, self._history, self._time.now_ms)
+        turn, now_ms = Turn(step.before, self._sheet.turn.began), self._time.now_ms
+        circumstances = replace(self._sheet.circumstances(), turn=turn)
+        handled = classify(circumstances, step, as_named_for(turn, self._history, now_ms), now_ms)
         handled.evidence[:0] = self._sheet.notes.kept
         return (
             breaches.of_a_legal_move(step, handled, self._history.scan_ms, self._rules.limits.rook_first_ms)[1]

@@ -21,7 +21,7 @@ class Sensors:
     def take_all(self, squares: dict[chess.Square, str], seen: bool, turns: Sequence[Turn] = ()) -> list[Change]:
         """The changes of one report. Where the board names no pieces, they are named from the open `turns`."""
         changes = self._add(squares, seen)
-        if not self.history.named:
+        if not self.history.named and any(each.new != EMPTY for each in changes):  # a lift has its name already
             self.name_from(turns)
             changes = self.history.changes[-len(changes) :]
         if self._logged:
