@@ -57,7 +57,7 @@ def named(history: History, turns: Sequence[Turn], now_ms: int) -> tuple[History
 def _step(played: Played, history: History) -> Step:
     by_order = {each.order: each for each in (*history.latest.values(), *history.changes)}
     lift, stays = by_order[played.lift.order], [by_order[each.order] for each in played.landings]
-    t_ms = max(each.t_ms for each in (lift, *stays))
+    t_ms = max(each.t_ms for each in (lift, *stays, by_order.get(played.order, lift)))
     landing = Landing(played.began, played.order, t_ms, lift.t_ms)
     return Step(played.move, played.before, played.after, landing, stays[0] if stays else None, played.legal, lift)
 

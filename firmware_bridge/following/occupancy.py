@@ -104,9 +104,9 @@ class OccupancySearch:
         self._lifts: dict[chess.Square, list[Change]] = {}
         self._first = first = changes[0].order if changes else NEVER
         for change in (*history.latest.values(), *history.changes):  # pieces that were in the air already
-            if change.new == EMPTY and change.order < first and (change.next is None or change.next.order >= first):
-                if change.old == start.squares[change.square]:  # or else the piece came later, and was not sensed
-                    self._lifts[change.square] = [change]
+            away = change.new == EMPTY and change.order < first and (change.next is None or change.next.order >= first)
+            if away and change.old == start.squares[change.square]:  # or else the piece came later, unsensed
+                self._lifts[change.square] = [change]
         self._unsensed = [
             lift
             for (lift,) in self._lifts.values()
