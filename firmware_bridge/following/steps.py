@@ -61,11 +61,11 @@ class Steps:
 
     def out_of_turn(self, position: Position, stay: Change, began: Landing) -> Iterator[Step]:
         """A second move in a row, with another piece. One that fell as the first move landed was only displaced."""
-        lifts = [lift for lift, _ in self._origins(position, stay)]
         since_ms = began.t_ms + self._history.limits.to_the_clock_ms
-        if any(lift.t_ms > since_ms and lift.stay_ms < began.lifted_ms for lift in lifts):
+        lifts = [lift for lift, _ in self._origins(position, stay) if lift.seen]
+        if lifts := [lift for lift in lifts if lift.t_ms > since_ms and lift.stay_ms < began.lifted_ms]:
             for step in self.legal(position.force(chess.Move.null()), stay):
-                if step.lift is not None and step.lift.t_ms > since_ms and step.lift.stay_ms < began.lifted_ms:
+                if step.lift in lifts:
                     yield replace(step, legal=False)
 
     def as_it_stands(self, position: Position, missing: list[Spot], landed: list[Spot]) -> Step | None:

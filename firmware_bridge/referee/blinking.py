@@ -2,7 +2,7 @@
 
 import chess
 
-from firmware_bridge.referee.drafts import Cause, Draft
+from firmware_bridge.referee.drafts import Cause, Draft, cause_of
 from firmware_bridge.referee.scoresheet import Scoresheet
 from firmware_bridge.referee.writer import RecordWriter
 from firmware_bridge.touches.history import Change, History
@@ -13,6 +13,11 @@ class BlinkMonitor:
         self._sheet, self._out, self._history = sheet, out, history
         self._plies: dict[chess.Square, list[int]] = {}
         """By square, the recent plies in which its piece was away for longer than a dropout."""
+        for fault in out.active("sensor-fault"):
+            if cause_of(fault) is Cause.BLINKING:  # from before a restart
+                square = chess.parse_square(str(fault.values["square"]))
+                sheet.blinking.add(square)
+                self._plies[square] = [sheet.ply]
 
     def returned(self, back: Change) -> None:
         sheet, limits, square = self._sheet, self._history.limits, back.square

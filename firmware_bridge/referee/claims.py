@@ -4,6 +4,7 @@ import chess
 from msgspec.structs import replace
 
 from firmware_bridge.following.arrangements import game_is_ending
+from firmware_bridge.following.misfit import misfit
 from firmware_bridge.handling.classify import classify, touched_at
 from firmware_bridge.laws.rule_book import Rule, rule_cited
 from firmware_bridge.ledger import CLAIMABLE
@@ -25,7 +26,7 @@ class Claims:
         self, sheet: Scoresheet, out: RecordWriter, history: History, rules: Regulations, due: Deadlines
     ) -> None:
         self._sheet, self._out, self._history, self._rules, self._due = sheet, out, history, rules, due
-        due.claims = due.stop_as_claim = NEVER
+        due.claims = due.stop_as_claim = self._stopped_ms = NEVER
         self._lost: list[Finding] = []
         """Claims that a touch has ended in this turn. They return if it proves to be the first of a run."""
         self.at_risk: list[Finding] = []
@@ -91,10 +92,11 @@ class Claims:
         if draws_lost:
             self.count_draws()
 
-    def clock_stopped(self) -> None:
+    def clock_stopped(self, stopped_ms: int) -> None:
         """Stopping the clock is how a player claims (Article 6.11.2). It is also how a game ends, so wait a little."""
-        if self._quiet_claims(self._due.now_ms):
-            self._due.stop_as_claim = min(self._due.stop_as_claim, self._due.now_ms + self._rules.limits.claim_wait_ms)
+        due_ms = stopped_ms + self._rules.limits.claim_wait_ms
+        if self._due.now_ms < due_ms < self._due.stop_as_claim and self._quiet_claims(stopped_ms):
+            self._stopped_ms, self._due.stop_as_claim = stopped_ms, due_ms
 
     def _quiet_claims(self, stopped_ms: int) -> list[Finding]:
         game, since = self._sheet.game, (stopped_ms - self._rules.limits.claim_window_ms) / 1000
@@ -107,7 +109,12 @@ class Claims:
         ]
 
     def take_stop_as_claim(self) -> None:
-        stopped_ms, self._due.stop_as_claim = self._due.stop_as_claim - self._rules.limits.claim_wait_ms, NEVER
+        limits, stopped_ms, self._due.stop_as_claim = self._rules.limits, self._stopped_ms, NEVER
+        landed_ms = stopped_ms + limits.claim_wait_ms + limits.homeward_ms
+        fault = misfit(self._sheet.position, self._history)
+        if len(fault.missing) > len(fault.extra) and self._due.now_ms < landed_ms:
+            self._due.stop_as_claim = landed_ms  # the piece in the air may be the first to go home
+            return
         # The claimant may have put the disputed move back, so either of the last two positions will do.
         positions = [turn.position for turn in self._sheet.turns[-2:]]
         if self._sheet.game.outcome is None and not all(game_is_ending(each, self._history) for each in positions):

@@ -17,6 +17,8 @@ class Timekeeper:
         self, keeper: GameKeeper, out: RecordWriter, history: History, phases: Phases, time: Deadlines
     ) -> None:
         self._keeper, self._out, self._history, self._phases, self._time = keeper, out, history, phases, time
+        if self._stopped and keeper.follower is not None and (stop := out.ledger.clock) is not None:
+            keeper.follower.claims.clock_stopped(round(stop.t * 1000))  # a restart must not lose a claim
 
     def color_of(self, side: Side) -> chess.Color:
         return side in ("white", self._phases.state.white_side)
@@ -69,7 +71,7 @@ class Timekeeper:
         self._keeper.pause(Event.CLOCK_STOPS)
         self._out.clock(self._by_color(stop.times), None)
         if playing and self._keeper.follower is not None:
-            self._keeper.follower.claims.clock_stopped()
+            self._keeper.follower.claims.clock_stopped(self._time.now_ms)
 
     def started(self, start: ClockStarted) -> None:
         self._keeper.begin_if_set_up((Phase.FINISHED,))

@@ -9,7 +9,9 @@ import copy
 import chess
 from msgspec.structs import replace
 
+from firmware_bridge.following.arrangements import pieces_gone_home
 from firmware_bridge.following.line import Line, Step
+from firmware_bridge.following.misfit import misfit
 from firmware_bridge.ledger import CLAIMABLE, BoardLedger, GameLedger
 from firmware_bridge.model.ids import finding_id
 from firmware_bridge.model.records import Move
@@ -78,6 +80,10 @@ class HeldPlay:
     def unfollowed_plies(self) -> int:
         """Moves that look like play, on a board that is too far from the game for them to be followed."""
         return self._follower.unrecorded_plies if self.is_lost else 0
+
+    @property
+    def pieces_go_home(self) -> bool:
+        return len(pieces_gone_home(misfit(self._follower.sheet.position, self._history))) > 1
 
     @property
     def fits(self) -> bool:

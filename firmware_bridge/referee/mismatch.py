@@ -2,7 +2,13 @@
 
 import chess
 
-from firmware_bridge.following.arrangements import all_go_home, pieces_gone_home, waits_for_the_other_king
+from firmware_bridge.following.arrangements import (
+    all_go_home,
+    goes_home,
+    pieces_gone_home,
+    signalled_result,
+    waits_for_the_other_king,
+)
 from firmware_bridge.following.line import Line
 from firmware_bridge.following.misfit import Misfit, Spot, is_half_made, misfit
 from firmware_bridge.laws.position import Position
@@ -108,6 +114,9 @@ class MismatchMonitor:
     def _check(self, line: Line) -> int:
         limits, now_ms, sheet = self._history.limits, self._time.now_ms, self._sheet
         if self._swept_ms is not None:
+            played = sum(step.legal and not goes_home(step) for step in line.steps)
+            if played >= limits.unrecorded_plies and not line.fault.extra:  # they play on without the fallen pieces
+                self._raise(Cause.MISSING, line.fault, alert=True)
             return self._after(self._swept_ms + limits.disorder_ms, Cause.KNOCKED_OVER, line.fault)
         # A doubtful take-back, or pieces going home by illegal moves, explains nothing until it has been recorded.
         position = sheet.position if (line.back and line.fault.extra) or _is_resetting(line) else line.end
@@ -120,6 +129,8 @@ class MismatchMonitor:
         if fault.extra:
             since_ms = max(self.calm_ms, min(self._astray.values()))
             if waits_for_the_other_king(fault):
+                if signalled_result(self._history.squares):
+                    return NEVER
                 return self._after(since_ms + limits.slow_signal_ms, Cause.MISPLACED, fault, alert=True)
             if since_ms + limits.mismatch_ms <= now_ms and self._is_half_made(position):
                 return self._after(since_ms + limits.missing_ms, Cause.HALF_MADE, fault)

@@ -21,6 +21,7 @@ from firmware_bridge.referee.held_play import HeldPlay
 from firmware_bridge.referee.incidents import follows_take_back
 from firmware_bridge.referee.phases import Phase, Phases
 from firmware_bridge.referee.regulations import Regulations
+from firmware_bridge.referee.scoresheet import OPEN_TURNS
 from firmware_bridge.referee.writer import RecordWriter
 from firmware_bridge.touches.history import NEVER, History
 
@@ -136,8 +137,16 @@ class Watchdog:
         forward = bool(new) and not (skipped or held.went_back)
         if phase is Phase.FINISHED and result is not None and result.reason == "kings" and forward and pressed:
             return True  # the handshake was misread, the kings went back, and the clock is pressed again
-        if phase is Phase.PAUSED and forward and (len(seen) > 1 or held.game.result):
-            self.ask(Cause.MOVES_IN_A_PAUSE)
+        if phase is Phase.PAUSED:
+            by_the_clock = self._phases.state.paused_by == "clock"
+            if by_the_clock and forward and pressed:
+                return True
+            if forward and (len(seen) > 1 or held.game.result):
+                self.ask(Cause.MOVES_IN_A_PAUSE)
+            elif by_the_clock and len(held.basis.moves) - held.common >= OPEN_TURNS:
+                self.ask(Cause.GONE_BACK)
+            elif by_the_clock and held.pieces_go_home:
+                self.ask(Cause.GOING_HOME)
         played_on = {
             Phase.WAITING: skipped or held.unfollowed_plies >= many,
             Phase.RESTORING: len(seen) >= many,
@@ -148,7 +157,8 @@ class Watchdog:
         return False
 
     def skip_to(self, line: Line) -> None:
-        if (held := self.watch()) is not None:
+        """Once is enough: from there on the held game follows the board, until it is lost again."""
+        if (held := self.watch()) is not None and (held.skipped_at is None or held.is_lost):
             held.skip_to(line, self._history.squares)
 
     def release(self, follower: Follower, whatever_it_undoes: bool) -> bool:

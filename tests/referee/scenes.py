@@ -4,6 +4,7 @@
 
 Words: `e2-` and `e4P` change a square; `e2e4` lifts and places; a number waits that many seconds (0.4 by default);
 `W` and `B` press; `stop`, `start`, `gap`, `adjust:white`, `flag:black` and `board:PLACEMENT` are as in traces.
+`clock` says that a clock is connected, `nameless` that the board senses only occupancy, and `pair` pairs the board.
 """
 
 import itertools
@@ -11,12 +12,12 @@ import re
 
 import chess
 
-from firmware_bridge.model.inputs import Ruling
+from firmware_bridge.model.inputs import Pair, Pairing, Player, Ruling
 from firmware_bridge.model.records import Claim, Finding, Game, Ruled, Touch
 from firmware_bridge.model.settings import Settings
 from firmware_bridge.referee import Referee
 from firmware_bridge_drivers import readings
-from firmware_bridge_drivers.placement import to_squares
+from firmware_bridge_drivers.placement import to_placement, to_squares
 
 STEP_MS = 400
 CASTLES = "4k3/pppp4/8/8/8/8/3P4/R3K2R w KQ - 0 1"
@@ -25,6 +26,13 @@ TAKES = "rnbqkbnr/ppp1pppp/8/3p4/4P3/8/PPPP1PPP/RNBQKBNR w KQkq - 0 2"
 PASSES = "4k3/p7/8/3pP3/8/8/P7/3RK3 w - d6 0 1"
 TWINS = "4k3/p7/8/8/8/8/7R/4K1R1 w - - 0 1"
 KINGS = "8/p7/5k2/8/8/4K3/P7/8 w - - 0 50"
+ITALIAN = "e2e4 W 2 e7e5 B 2 g1f3 W 2 b8c6 B 2 f1c4 W 2 g8f6 B"
+ITALIAN_MOVES = "e2e4 e7e5 g1f3 b8c6 f1c4 g8f6"
+PAIRING = Pairing("open-1-1", "Open", "1", "1", Player("Sample, White"), Player("Sample, Black"))
+
+
+def without_presses(words):
+    return " ".join(word for word in words.split() if word not in ("W", "B"))
 
 
 class Scene:
@@ -52,7 +60,7 @@ class Scene:
             piece = self.squares[chess.parse_square(word[:2])]
             yield from self._readings(word[:2] + "-")
             yield from self._readings(word[2:] + piece)
-        elif re.fullmatch(r"[a-h][1-8][-PNBRQKpnbrqk]", word):
+        elif re.fullmatch(r"[a-h][1-8][-?PNBRQKpnbrqk]", word):
             square, piece = chess.parse_square(word[:2]), word[2].strip("-") or None
             self.squares[square] = piece or "."
             yield lambda t: readings.SquareChanged(t, square, piece)
@@ -64,6 +72,9 @@ class Scene:
                 "W": lambda t: readings.ClockPressed(t, "white"),
                 "B": lambda t: readings.ClockPressed(t, "black"),
                 "press": lambda t: readings.ClockPressed(t, value, (60_000, 90_000)),
+                "clock": lambda t: readings.Described(t, capabilities=readings.Capabilities(clock=True)),
+                "nameless": lambda t: readings.Described(t, capabilities=readings.Capabilities(identity=False)),
+                "pair": lambda t: Pair(t, PAIRING),
                 "stop": readings.ClockStopped,
                 "start": readings.ClockStarted,
                 "gap": lambda t: readings.Gap(t, value or "lost"),
@@ -88,6 +99,10 @@ class Scene:
         records = [each for each in self.records if each.game == self.game.id and not isinstance(each, Touch)]
         self.referee = Referee.resume("1", records)
         return self.play("gap:restart", then_s=1)
+
+    def reconnect(self):
+        """The board is read again after a gap, with the pieces as they stand."""
+        return self.play(f"board:{to_placement(''.join(self.squares))}", then_s=1)
 
     def of(self, kind):
         return [each for each in self.records if isinstance(each, kind)]
@@ -119,7 +134,16 @@ class Scene:
 
     @property
     def notes(self):
-        return [each.key for each in {each.id: each for each in self.of(Finding)}.values() if not each.alert]
+        return [each.key for each in self.findings if not each.alert]
+
+    @property
+    def findings(self):
+        """Each finding as it read last."""
+        return list({each.id: each for each in self.of(Finding)}.values())
+
+    @property
+    def questions(self):
+        return [each.key for each in self.findings if each.question and each.active]
 
     @property
     def permitted(self):
