@@ -11,10 +11,12 @@ the pawn had only been put back.
 from collections.abc import Sequence
 
 from firmware_bridge.following import prices
+from firmware_bridge.following.arrangements import may_be_for_a_signal, signalled_result
 from firmware_bridge.following.in_hand import PiecesInHand
 from firmware_bridge.following.line import Landing, Line, Step, Turn
 from firmware_bridge.following.misfit import misfit
 from firmware_bridge.following.occupancy import OccupancySearch, Played
+from firmware_bridge.laws.position import replaced
 from firmware_bridge.touches.history import Change, History
 from firmware_bridge_drivers.placement import EMPTY, OCCUPIED
 
@@ -39,10 +41,11 @@ def named(history: History, turns: Sequence[Turn], now_ms: int) -> tuple[History
         if best is None or supposed + cost < best[0]:
             best = supposed + cost, back, changes, line
     if best is None:
-        return history, None
+        return _with_the_signal(history, (), now_ms), None
     _, back, changes, line = best
     turn = turns[-1 - back]
     history = history.renamed(*PiecesInHand(turn.position, changes, history).follow(line), now_ms)
+    history = _with_the_signal(history, line, now_ms)
     revises = back and line and all(each.legal for each in line)
     if all(each.landings for each in line) and not revises:
         return history, None
@@ -52,6 +55,26 @@ def named(history: History, turns: Sequence[Turn], now_ms: int) -> tuple[History
     reasons = prices.TAKING_BACK[back] + tuple(reason for each in line for reason in each.reasons)
     reasons += (prices.MISSING_PIECE,) * len(fault.missing) + (prices.STRAY_PIECE,) * len(fault.extra)
     return history, Line(back, turn, steps, fault, prices.total(reasons), reasons)
+
+
+def _with_the_signal(history: History, line: Sequence[Played], now_ms: int) -> History:
+    """If the kings are in a hand and as many pieces have come to the centre since, those are the kings.
+
+    That holds after any analysis, and where a piece had to be cleared from the square first.
+    """
+    squares = history.squares
+    names: dict[int, tuple[str, str]] = {}
+    if "K" in squares and "k" in squares:
+        return history
+    moved = {each.order for played in line for each in played.landings}
+    lifts = {each.old: each for each in history.changes if each.old in "Kk" and each.old not in squares}
+    for king, lift in sorted(lifts.items(), key=lambda pair: pair[1].order):
+        for each in history.changes:
+            free = each.new != EMPTY and each.next is None and squares[each.square] not in "Kk"
+            if free and each.order > lift.order and each.order not in moved and may_be_for_a_signal(king, each.square):
+                squares, names[each.order] = replaced(squares, {each.square: king}), (EMPTY, king)
+                break
+    return history.renamed(names, squares, now_ms) if signalled_result(squares) else history
 
 
 def _step(played: Played, history: History) -> Step:

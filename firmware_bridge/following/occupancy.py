@@ -49,19 +49,22 @@ def trail(lift: Change, history: History) -> list[Change]:
     for change in history.changes:
         if change.order <= last.order:
             continue
-        if change.new == EMPTY or change.next is None or change.next.t_ms - last.t_ms > brief_ms:
+        if change.new == EMPTY or change.next is None:
+            break
+        if max(change.t_ms - last.t_ms, change.next.t_ms - change.t_ms) > brief_ms:
             break
         found.append(change)
         last = change.next
     return found
 
 
-def heads_away(lift: Change, target: chess.Square, history: History) -> bool:
-    """Whether the piece was last seen two squares further from the target than it began."""
-    return any(
-        chess.square_distance(each.square, target) > chess.square_distance(lift.square, target) + 1
-        for each in trail(lift, history)[-1:]
-    )
+def against_capturing(lift: Change, target: chess.Square, history: History) -> prices.Reasons:
+    """What the trail says against an unseen capture. It should end on the way there, or with the victim next door."""
+    last = next((each.square for each in reversed(trail(lift, history))), None)
+    if last is None or chess.between(lift.square, target) >> last & 1 or chess.square_distance(last, target) == 1:
+        return ()
+    heads_away = chess.square_distance(last, target) > chess.square_distance(lift.square, target) + 1
+    return (prices.SEEN_LEAVING if heads_away else prices.OFF_THE_PATH,)
 
 
 def kings_in_the_centre(position: Position, changes: list[Change]) -> dict[int, str]:
@@ -146,10 +149,11 @@ class OccupancySearch:
     def _misfit(self, position: Position, line: tuple[Played, ...]) -> int:
         """The cost of how the board differs at the end of the line, and of the stays that it makes nothing of."""
         used = [landing for each in line for landing in each.landings]
-        reasons = [prices.IDLE_STAY for each in self._stays if each not in used]
+        reasons = [prices.IDLE_STAY for each in self._stays if each not in used and not self._slid(each, line)]
         for square in differing_squares(self._history.project(position.squares), self._sensed):
             recent = (latest := self._history.latest.get(square)) is not None and latest.t_ms > self._rested_ms
             if self._sensed[square] == EMPTY:
+                recent = recent and not (line and latest and self._overtakes(latest, line[-1]))
                 reasons.append(prices.JUST_LIFTED if recent else prices.MISSING_PIECE)
                 left_ms = latest.t_ms if latest and latest.order >= self._first else NEVER
                 if line and left_ms + self._history.limits.rest_ms < line[-1].lift.t_ms:
@@ -159,6 +163,14 @@ class OccupancySearch:
                 if line and not line[-1].landings and not recent:  # more likely the piece itself, played illegally
                     reasons.append(prices.UNSENSED)
         return prices.total(tuple(reasons))
+
+    def _slid(self, stay: Change, line: tuple[Played, ...]) -> bool:
+        """Whether the stay was a pause on the way, in one of the line's moves."""
+        return stay.stood_ms() <= self._history.limits.slide_ms and any(
+            each.lift.order < stay.order < each.order
+            and chess.between(each.move.from_square, each.move.to_square) >> stay.square & 1
+            for each in line
+        )
 
     def _moves(self, position: Position, line: tuple[Played, ...]) -> Iterator[tuple[Played, int]]:
         """Every move of a lifted piece to a square where something has landed, or where it could capture."""
@@ -221,7 +233,7 @@ class OccupancySearch:
                 price = prices.UNSENSED_AGAIN.price * (away[-1] in self._unsensed)
                 if after is None:
                     played = replace(played, reasons=(prices.ILLEGAL,))
-                if line and (landing.order < line[-1].began or self._overtakes(away[-1], line[-1])):
+                if line and (landing.order < line[-1].began or self._comes_too_soon(away[-1], line)):
                     price += prices.OUT_OF_ORDER.price
                 yield played, price + prices.total(played.reasons)
 
@@ -232,15 +244,20 @@ class OccupancySearch:
         target, previous = move.to_square, line[-1] if line else None
         for lift in (each for each in lifts[-2:] if each not in self._unsensed):
             order = max(self._last_stay_after(lift, position), previous.order if previous else 0)
-            if (previous and self._overtakes(lift, previous)) or any(
+            if (line and self._comes_too_soon(lift, line)) or any(
                 each.order < order < (each.next.order if each.next else NEVER) for each in self._lifts.get(target, ())
             ):
                 continue
             if (after := position.tried(move.from_square, target, move.promotion)) is not None:
-                reasons = (prices.UNSENSED,) + (prices.SEEN_LEAVING,) * heads_away(lift, target, self._history)
+                reasons = (prices.UNSENSED, *against_capturing(lift, target, self._history))
                 early = previous is not None and any(lift.order < each.order for each in previous.landings)
                 played = Played(move, position, after, lift, (), order, reasons)
                 yield played, prices.total(reasons) + prices.LIFTED_EARLY.price * early
+
+    def _comes_too_soon(self, lift: Change, line: tuple[Played, ...]) -> bool:
+        """Whether it was lifted before the move that it answers, or before the player's own last move had landed."""
+        own = line[-2].landings if len(line) > 1 else ()
+        return self._overtakes(lift, line[-1]) or any(lift.t_ms < each.t_ms - self._history.scan_ms for each in own)
 
     def _overtakes(self, lift: Change, previous: Played) -> bool:
         return lift.t_ms < previous.lift.t_ms - self._history.scan_ms
@@ -248,9 +265,14 @@ class OccupancySearch:
     def _last_stay_after(self, lift: Change, position: Position) -> int:
         """The piece may have stood on other squares first, and been taken up again, before anything else was lifted."""
         order = lift.order
-        for stay in self._changes:
-            if stay.order == order + 1 and stay.next is not None and position.squares[stay.square] == EMPTY != stay.new:
-                order = stay.next.order if stay.next.t_ms - stay.t_ms > self._history.limits.dropout_ms else order
+        for change in self._changes:
+            if change.order <= lift.order:
+                continue
+            if position.squares[change.square] != EMPTY or (change.next is None and change.new != EMPTY):
+                break
+            if change.next is not None and change.new != EMPTY:
+                stood = change.next.t_ms - change.t_ms > self._history.limits.dropout_ms
+                order = change.next.order if stood else order
         return order
 
     def _was_away(self, lift: Change, landing: Change) -> bool:

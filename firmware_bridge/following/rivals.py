@@ -16,7 +16,7 @@ from firmware_bridge.following.explain import explain
 from firmware_bridge.following.line import Landing, Line, Step, Turn
 from firmware_bridge.following.misfit import misfit
 from firmware_bridge.following.naming import named
-from firmware_bridge.following.occupancy import heads_away, trail
+from firmware_bridge.following.occupancy import against_capturing, trail
 from firmware_bridge.following.steps import Steps
 from firmware_bridge.laws.position import Position
 from firmware_bridge.model.records import REMOTE
@@ -111,8 +111,6 @@ def _unsensed(turn: Turn, move: chess.Move, effect: dict[chess.Square, str], his
     since = [each for each in history.changes if each.order > began.order or each.t_ms >= began.lifted_ms]
     lift = next((each for each in reversed(since) if each.square == move.from_square and each.old == piece), None)
     glimpses = _glimpses(piece, lift.order if lift else began.order, history)
-    if lift and not history.named:
-        glimpses = trail(lift, history) or glimpses
     left = [lift] + [each.next for each in glimpses] + [history.latest.get(at) for at in effect if at != move.to_square]
     victim = next(
         (
@@ -131,12 +129,13 @@ def _unsensed(turn: Turn, move: chess.Move, effect: dict[chess.Square, str], his
     stranger = history.named and shown is not None and _is_misread(shown, move, turn, history)
     reasons = [prices.MISREAD if stranger else prices.UNSENSED] + [prices.UNSENSED_AGAIN] * (lift is None)
     reasons += [prices.UNDERPROMOTED] * (move.promotion not in (None, chess.QUEEN))
-    misread = history.squares[move.to_square] not in (EMPTY, position.squares[move.to_square])
+    misread = history.named and history.squares[move.to_square] not in (EMPTY, position.squares[move.to_square])
     blind = not history.named and position.squares[move.to_square] != EMPTY
     reasons += [prices.NO_CAPTURE] * (not (history.named or blind))
-    reasons += [prices.SEEN_LEAVING] * bool(blind and lift and heads_away(lift, move.to_square, history))
+    reasons += against_capturing(lift, move.to_square, history) if blind and lift else ()
     if not (misread or victim or blind or position.castling(move)):
-        last_seen = glimpses[-1].square if glimpses else None
+        path = trail(lift, history) if lift and not history.named else glimpses
+        last_seen = path[-1].square if path else None
         on_the_way = last_seen is not None and chess.between(move.from_square, move.to_square) >> last_seen & 1
         reasons += [prices.OFF_THE_PATH] * (0 if last_seen == move.to_square else 1 if on_the_way else 2)
     return Step(move, position, position.after(move), landing, lift=lift), prices.total(tuple(reasons))
@@ -178,6 +177,9 @@ def _continuations(turn: Turn, step: Step, history: History) -> Iterator[tuple[S
             yield Step(step.move, position, position.force(step.move), step.landing, step.stay, legal=False), 0
     elif step.stay is not None and not history.named:
         yield from _look_alikes(position, step, history)
+        yield from _captures_before_a_reply(position, step, history)
+    elif not history.named and step.lift is not None and step.before.victim(step.move) is not None:
+        yield from _unseen_alike(turn, step, step.lift, history)
     elif step.stay is not None:
         for each in Steps(history, turn.began.order).legal(position, step.stay):
             yield each, _moving_on(each, turn.began, history)
@@ -208,6 +210,36 @@ def _look_alikes(position: Position, step: Step, history: History) -> Iterator[t
                 if other.to_square != move.to_square:
                     reasons += (prices.OFF_THE_PATH if odd or other.to_square in stirred else prices.UNSENSED,)
                 yield replace(step, move=other, before=position, after=after), prices.total(reasons)
+
+
+def _captures_before_a_reply(position: Position, step: Step, history: History) -> Iterator[tuple[Step, int]]:
+    """If a reply to the same square was in the air, the landing may be its own, and this piece captured unseen."""
+    move, landed = step.move, step.landing.order
+    if position is not step.before or step.lift is None or position.squares[move.to_square] != EMPTY:
+        return
+    repliers = step.after.board.attackers(step.after.turn, move.to_square)
+    lifts = (history.latest.get(square) for square in repliers if history.squares[square] == EMPTY)
+    if any(lift is not None and step.lift.order < lift.order < landed for lift in lifts):
+        for other in position.legal_moves(chess.BB_SQUARES[move.from_square]):
+            if position.squares[other.to_square] != EMPTY:
+                yield replace(step, move=other, after=position.after(other), stay=None), prices.UNSENSED.price
+
+
+def _unseen_alike(turn: Turn, step: Step, lift: Change, history: History) -> Iterator[tuple[Step, int]]:
+    """Without names: what else the piece of an unseen capture may have done."""
+    position, move = turn.position, step.move
+    for other in position.legal_moves(chess.BB_SQUARES[move.from_square]):
+        reasons: prices.Reasons = (prices.UNDERPROMOTED,) * (other.promotion not in (None, chess.QUEEN))
+        if position.squares[other.to_square] != EMPTY:
+            reasons += (prices.UNSENSED, *against_capturing(lift, other.to_square, history))
+            reasons += (prices.LIFTED_EARLY,) * (other == move and lift.order < turn.began.order)
+        elif other != move:
+            continue
+        yield replace(step, move=other, before=position, after=position.after(other)), prices.total(reasons)
+    if position is step.before:
+        for guess, cost in unsensed_steps(turn, history):
+            if guess.move.from_square == move.from_square and position.squares[guess.move.to_square] == EMPTY:
+                yield replace(guess, landing=step.landing), cost
 
 
 def as_named_for(turn: Turn, history: History, now_ms: int) -> History:

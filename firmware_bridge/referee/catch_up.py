@@ -10,7 +10,7 @@ from firmware_bridge.referee.deadlines import Deadlines
 from firmware_bridge.referee.judge import Judge
 from firmware_bridge.referee.scoresheet import OPEN_TURNS, Scoresheet
 from firmware_bridge.touches.history import NEVER, Change, History
-from firmware_bridge_drivers.placement import EMPTY, to_placement, to_squares
+from firmware_bridge_drivers.placement import EMPTY, to_placement
 
 _MOST_PLIES_BACK = 300
 
@@ -121,19 +121,19 @@ class CatchUp:
         """
         history, sheet = self._history, self._sheet
         recent = [each for each in history.changes if each.order > sheet.turn.began.done_order]
-        if not history.named or sum(each.new != EMPTY for each in recent) < OPEN_TURNS:
+        if sum(each.new != EMPTY for each in recent) < OPEN_TURNS:
             return None
         squares = list(replaced(history.squares, {each.square: each.old for each in reversed(recent)}))
         ply, wanted = sheet.ply, self._squares_before(sheet.ply - 1)
         for change in recent:
             squares[change.square] = change.new
-            if "".join(squares) == wanted:
+            if history.project("".join(squares)) == wanted:
                 ply, wanted = ply - 1, self._squares_before(ply - 2)
         return ply if ply <= sheet.ply - OPEN_TURNS else None
 
     def _squares_before(self, ply: int) -> str | None:
         fen = self._sheet.game.fen_before(ply)
-        return fen and to_squares(fen.partition(" ")[0])
+        return fen and self._history.would_read(fen)
 
     def earlier_ply(self, sensed: str, nearest: int) -> int | None:
         """The latest ply, up to `nearest`, before which the pieces stood so."""

@@ -134,6 +134,7 @@ class GameKeeper:
             start = sheet.position_before(1).squares if sheet else arrangements.STANDARD
             self._sensors.name_as(start if is_set_up(start) else arrangements.STANDARD)
         elif sheet and self._phases.playing and sheet.ply == 1 and opens_from_the_far_side(sheet.position, history):
+            history.forget(sheet.turn.began.order)  # setting the pieces up
             sheet.reopen()
             sheet.backdate(Landing.after(history.order, history.reset_ms), history.order)
             self._sensors.turn_round(sheet.position.squares)

@@ -77,10 +77,14 @@ class Rivalry:
         for count, step in enumerate(() if line.back else line.steps, 1):
             if all(each.legal and each.stay for each in line.steps[:count]):
                 starts.append((None, line.steps[:count], Turn(step.after, step.landing)))
+        # Without names, a press says that a piece which has just left its square is in the air no longer.
+        rested_ms = now_ms + history.limits.rest_ms * (bool(presses) and not history.named)
         for rival in self._sheet.rivals:
             if rival.cost < to_beat:
                 turn = Turn(rival.position, present.began)
-                rest = line_from(turn, history, now_ms)
+                rest = line_from(turn, history, rested_ms)
+                if not (history.named or rest.steps) and rest.fault.out_of_place > 1:
+                    continue  # among pieces in the air, any rival may happen to fit the occupied squares better
                 option = self._option(rest, presses, rival.cost)
                 to_beat = min(to_beat, option.cost)
                 starts.append((rival, (), turn))
