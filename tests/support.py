@@ -1,4 +1,5 @@
 import asyncio
+import contextlib
 import inspect
 import os
 import socket
@@ -6,6 +7,12 @@ import subprocess
 import sys
 import time
 from pathlib import Path
+from unittest import mock
+
+import click
+from click.testing import CliRunner
+
+from firmware_bridge.cli import main
 
 ROOT = Path(__file__).resolve().parent.parent
 SHARED = ROOT.parent / "shared"
@@ -24,6 +31,13 @@ NO_LICHESS = f"http://127.0.0.1:{DEAF_PORT}"
 def firmware_bridge(*arguments, **options):
     """Run the command to its end, as a user would."""
     return subprocess.run([*COMMAND, *map(str, arguments)], capture_output=True, text=True, timeout=120, **options)
+
+
+def in_process(*arguments, cwd="."):
+    """As `firmware_bridge`, without half a second of imports. For commands that leave their process as it was."""
+    with mock.patch.object(sys, "argv", ["firmware-bridge", *map(str, arguments)]), contextlib.chdir(cwd):
+        done = CliRunner().invoke(click.command()(main), catch_exceptions=False)
+    return subprocess.CompletedProcess(arguments, done.exit_code, done.stdout, done.stderr)
 
 
 async def until(condition):

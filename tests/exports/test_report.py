@@ -18,7 +18,7 @@ from firmware_bridge.model.settings import Settings
 from firmware_bridge_drivers.readings import Capabilities, Described, Gap, Position
 from tests import catalogues
 from tests.exports.support import pairing
-from tests.support import firmware_bridge, wait_for
+from tests.support import firmware_bridge, in_process, wait_for
 
 HOSTILE = '<script>alert(1)</script><img src="x">{{ 7*7 }}\u202e'
 
@@ -254,7 +254,7 @@ def test_by_default_it_is_on_the_last_game_played_and_not_the_pieces_set_up_sinc
     table.play("Nc3 Nf6")
     table.begin_again()
     table.play("a4")
-    done = firmware_bridge("report", "--data", room.close(), "--move", "2b", "-o", tmp_path / "case 1.html")
+    done = in_process("report", "--data", room.close(), "--move", "2b", "-o", tmp_path / "case 1.html")
     assert done.stdout.startswith("1.g1 ")
     assert "Move played 2... d5" in Page((tmp_path / "case 1.html").read_text("utf-8")).text
     assert (tmp_path / "case 1.evidence").exists()
@@ -276,7 +276,7 @@ def test_by_default_it_is_on_the_last_game_played_and_not_the_pieces_set_up_sinc
 def test_an_unclear_request_gets_one_helpful_message(room, tmp_path, arguments, said):
     dispute(room, "1")
     dispute(room, "2")
-    done = firmware_bridge("report", "--data", room.close(), *arguments, cwd=tmp_path)
+    done = in_process("report", "--data", room.close(), *arguments, cwd=tmp_path)
     assert (done.returncode, "Traceback" in done.stderr) == (2, False)
     assert said in done.stderr
 

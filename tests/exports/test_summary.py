@@ -4,7 +4,7 @@ from firmware_bridge import exports
 from firmware_bridge.exports import Tally
 from firmware_bridge_drivers.readings import Gap
 from tests.exports.support import pairing
-from tests.support import firmware_bridge
+from tests.support import in_process
 
 
 def offend(room, name, round="1"):
@@ -49,8 +49,8 @@ def test_the_command_prints_a_table_or_json(room):
     table = offend(room, "1")
     table.rule("dismiss", finding=table.last_alert())
     command = ("export", "summary", "--data", room.close(), "--round", "1")
-    lines = firmware_bridge(*command).stdout.splitlines()
+    lines = in_process(*command).stdout.splitlines()
     assert ["Total", "1", "0", "1", "0", "0"] in [line.split() for line in lines]
     assert lines[-1] == "False alerts: 100% of the ruled alerts on play, and 5000.0 in 10,000 half-moves."
-    assert "Falsas alertas" in firmware_bridge(*command, "--lang", "es").stdout
-    assert json.loads(firmware_bridge(*command, "--json").stdout)["by_board"]["1"]["dismissed"] == 1
+    assert "Falsas alertas" in in_process(*command, "--lang", "es").stdout
+    assert json.loads(in_process(*command, "--json").stdout)["by_board"]["1"]["dismissed"] == 1

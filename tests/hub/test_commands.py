@@ -12,13 +12,13 @@ from firmware_bridge.journal import Writer
 from firmware_bridge_drivers.readings import Gap
 from tests import catalogues
 from tests.hub.network import entries
-from tests.support import ROOT, firmware_bridge
+from tests.support import ROOT, firmware_bridge, in_process
 
 
 @pytest.fixture(scope="module")
 def folder(tmp_path_factory):
     folder = tmp_path_factory.mktemp("hub") / 'a "sala" ñ'
-    result = firmware_bridge("hub", "setup", folder, "north", "south", "--server", "hub.local")
+    result = in_process("hub", "setup", folder, "north", "south", "--server", "hub.local")
     assert result.returncode == 0, result.stderr
     return folder
 
@@ -42,9 +42,9 @@ def test_the_configuration_under_hardware_is_what_setup_writes(folder):
 
 
 def test_adding_a_station_keeps_what_was_chosen_before(tmp_path):
-    firmware_bridge("hub", "setup", tmp_path, "north", "--server", "hub.local:5000", "--store", tmp_path / "streams")
+    in_process("hub", "setup", tmp_path, "north", "--server", "hub.local:5000", "--store", tmp_path / "streams")
     north = station_login(tmp_path / "stations/north.toml")
-    firmware_bridge("hub", "setup", tmp_path, "south")
+    in_process("hub", "setup", tmp_path, "south")
     assert station_login(tmp_path / "stations/north.toml") == north
     assert station_login(tmp_path / "stations/south.toml").server == "nats://hub.local:5000"
     assert f'store_dir: "{tmp_path / "streams"}"' in (tmp_path / "server.conf").read_text()

@@ -11,7 +11,7 @@ from firmware_bridge.journal import Reader, Writer, build_evidence
 from firmware_bridge.model.records import Finding, Ruled
 from tests.journal.refereed import write_round
 from tests.journal.support import game
-from tests.support import firmware_bridge
+from tests.support import firmware_bridge, in_process
 
 
 @pytest.fixture(scope="module")
@@ -19,8 +19,8 @@ def data(tmp_path_factory):
     return write_round(tmp_path_factory.mktemp("round") / "firmware-bridge-data")
 
 
-def printed(*arguments, **options):
-    done = firmware_bridge(*arguments, **options)
+def printed(*arguments, run=in_process, **options):
+    done = run(*arguments, **options)
     assert (done.returncode, done.stderr) == (0, "")
     return done.stdout
 
@@ -37,7 +37,7 @@ def conclusions(text):
 
 def replayed(trace, tmp_path):
     (tmp_path / "board.trace").write_text(trace)
-    return conclusions(printed("replay", "--json", tmp_path / "board.trace"))
+    return conclusions(printed("replay", "--json", tmp_path / "board.trace", run=firmware_bridge))
 
 
 def evidence_file(folder, game, tmp_path):
@@ -60,7 +60,7 @@ def test_a_later_games_trace_stands_alone_with_its_rulings(data, tmp_path):
 
 
 def test_the_plain_log_has_local_times_touches_alerts_and_restarts(data):
-    text = printed("log", cwd=data.parent, env=os.environ | {"TZ": "CET-1"})
+    text = printed("log", run=firmware_bridge, cwd=data.parent, env=os.environ | {"TZ": "CET-1"})
     assert text.startswith("2027-01-15 09:00:00.000+01:00   Firmware Bridge ")
     assert "Board 1: lift from h7" in text
     assert "! Board 1, Black: " in text
@@ -89,7 +89,7 @@ def test_a_note_cannot_drive_the_terminal_and_one_board_needs_no_name(tmp_path):
     ],
 )
 def test_bad_usage_gets_one_message(data, options, cause):
-    done = firmware_bridge("log", "--data", data, *options)
+    done = in_process("log", "--data", data, *options)
     assert (done.returncode, done.stdout, done.stderr.count("\n")) == (2, "", 1)
     assert cause in done.stderr
 
@@ -114,6 +114,6 @@ def test_a_recorded_conclusion_that_the_input_does_not_bear_out_is_told(data, tm
 def test_a_changed_evidence_file_fails_verify_and_is_not_printed(data, tmp_path):
     path = evidence_file(data, "1.g1", tmp_path)
     path.write_bytes(path.read_bytes().replace(b"Arbiter A", b"Arbiter B"))
-    checked, logged = firmware_bridge("verify", path), firmware_bridge("log", path)
+    checked, logged = in_process("verify", path), in_process("log", path)
     assert (checked.returncode, logged.returncode, logged.stdout) == (1, 2, "")
     assert "NOT intact: line" in checked.stdout

@@ -10,7 +10,7 @@ from firmware_bridge.journal.outages import behind_warning
 from firmware_bridge.model.records import Move, Ruled
 from firmware_bridge_drivers.readings import Gap
 from tests.journal.support import OPEN_GAME, game, play, ply, unguarded
-from tests.support import firmware_bridge, wait_for
+from tests.support import in_process, wait_for
 
 
 @contextmanager
@@ -71,7 +71,7 @@ def test_past_the_bound_input_goes_before_moves_and_the_gap_is_marked(tmp_path):
         assert loss.raw + loss.inputs + loss.records == reader.notes("outage")[0].content["shed"]
     verdict = verify_journal(tmp_path)
     assert (verdict.problem, verdict.losses) == (None, 1)
-    assert "Board 1: entries missing from the journal" in firmware_bridge("log", "--data", tmp_path).stdout
+    assert "Board 1: entries missing from the journal" in in_process("log", "--data", tmp_path).stdout
 
 
 def test_closing_on_a_full_disk_says_so_and_leaves_a_sound_journal(tmp_path):
@@ -81,14 +81,14 @@ def test_closing_on_a_full_disk_says_so_and_leaves_a_sound_journal(tmp_path):
         writer.append("1", [game("1", 2)])
         assert writer.close() is False
     assert verify_journal(tmp_path).problem is None
-    done = firmware_bridge("export", "pgn", "--data", tmp_path)
+    done = in_process("export", "pgn", "--data", tmp_path)
     assert "later moves and results are missing" in done.stderr
     assert "later moves and results are missing" in " ".join(done.stdout.split())
     with Writer(tmp_path) as writer, Reader(tmp_path) as reader:
         assert len(reader.latest_records("1")) == 5
         assert "Check those games" in writer.troubles()[0]
     assert not behind(tmp_path)
-    assert "Check those games" in firmware_bridge("log", "--data", tmp_path).stdout
+    assert "Check those games" in in_process("log", "--data", tmp_path).stdout
 
 
 def test_the_queue_is_bounded_and_sheds_in_order_of_need():

@@ -12,7 +12,7 @@ from firmware_bridge.errors import InputError
 from firmware_bridge.journal import Reader, Writer, prepare_folder, verify_journal
 from firmware_bridge.journal.folder import JOURNAL, KEY_FILE
 from tests.journal.support import OPEN_GAME, play, unguarded
-from tests.support import firmware_bridge
+from tests.support import in_process
 
 
 def contents(folder):
@@ -137,7 +137,7 @@ def test_a_newer_format_is_refused_by_name(folder, command):
     with closing(sqlite3.connect(folder / JOURNAL)) as database:
         database.execute("PRAGMA user_version = 2")
     refused(folder, "journal format 2, which is newer than format 1")
-    done = firmware_bridge(command, "--data", folder, *([folder.parent / "new"] * (command in ("backup", "salvage"))))
+    done = in_process(command, "--data", folder, *([folder.parent / "new"] * (command in ("backup", "salvage"))))
     assert (done.returncode, done.stdout, done.stderr.count("\n")) == (2, "", 1)
     assert "journal format 2" in done.stderr
 

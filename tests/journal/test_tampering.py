@@ -15,7 +15,7 @@ from firmware_bridge.journal.entries import CHECKPOINT
 from firmware_bridge.journal.folder import KEY_FILE
 from firmware_bridge.journal.signing import load_or_make_key, merkle_path, merkle_root, root_from
 from tests.journal.support import entries, find, rewrite, unguarded, write_story
-from tests.support import COMMAND, firmware_bridge
+from tests.support import COMMAND, in_process
 
 
 def problem(folder, **printed):
@@ -206,20 +206,20 @@ def test_every_head_and_no_other_leads_to_the_root(heads, stranger):
 def test_the_command_exits_with_0_or_1_and_takes_a_seal_as_people_type_it(folder):
     printed, victim = seal(folder), find(folder, "2", "ruling")
     typed = ["--fingerprint", printed.fingerprint.upper().replace("-", " "), "--head", printed.head.upper()]
-    good = firmware_bridge("verify", "--data", folder, *typed)
+    good = in_process("verify", "--data", folder, *typed)
     assert (good.returncode, good.stderr) == (0, "")
     assert printed.fingerprint in good.stdout
     assert printed.head in good.stdout
     with unguarded(folder) as database:
         database.execute("UPDATE entries SET body = replace(body, 'noise', 'cheating')")
-    bad = firmware_bridge("verify", "--data", folder)
+    bad = in_process("verify", "--data", folder)
     assert bad.returncode == 1
     assert f"entry {victim.id} (board '2', record {victim.seq}, 'ruling') was edited" in bad.stdout
 
 
 @pytest.mark.parametrize("option", ["--head", "--fingerprint"])
 def test_a_mistyped_seal_is_bad_usage_and_no_accusation(folder, option):
-    done = firmware_bridge("verify", "--data", folder, option, "12-abc")
+    done = in_process("verify", "--data", folder, option, "12-abc")
     assert done.returncode == 2
     assert "'12-abc' is not a" in done.stderr
 

@@ -12,6 +12,8 @@ from firmware_bridge.simulation import BLITZ, OFFENCES, SLOW, STEADY, TIDY, Styl
 from firmware_bridge.simulation.duty import permitted_moves
 from firmware_bridge_drivers.readings import Adjust, ClockPressed, ClockStarted, SquareChanged
 
+pytestmark = pytest.mark.xdist_group("test_model")  # so that one worker plays the performances, once
+
 
 def game_of(moves, fen=chess.STARTING_FEN, chess960=False):
     board = chess.Board(fen, chess960=chess960)
