@@ -137,4 +137,5 @@ def visit(browser):
     yield open_page
     for context in contexts:
         context.close()
-    assert faults == []
+    # Firefox reports as an error each WebSocket that is refused, as they are while a test restarts the console.
+    assert [each for each in faults if not each.startswith("Firefox can’t establish a connection")] == []
