@@ -162,10 +162,6 @@ class _Search:
                     yield prices.PASSED_THROUGH
                 if (back := onward[0].stay) is not None and back.square != step.move.from_square and back.rebound:
                     yield prices.NUDGED
-            elif self._history.squares[stay.square] == stay.new and all(
-                each.move.to_square != stay.square for each in line[index + 1 :]
-            ):
-                yield prices.SHOWN_AGAIN
 
     def _passed_through(self, steps: tuple[Step, ...]) -> bool:
         """Whether a move, a reply and a second move of the same piece look like one move of that piece.
@@ -276,7 +272,7 @@ class _Search:
             # After a8 and ...Rxa8, nobody fetches the queen.
             for step in self._steps.taken_unseen(position, stay, Landing.after(stay.order, stay.t_ms)):
                 if step.move.promotion:
-                    yield step, (prices.QUEEN_UNFETCHED,)
+                    yield step, ()
         elif stay.seen and (taken or stay.stood_ms() >= self._limits.rest_ms):
             yield from ((step, (prices.ILLEGAL,)) for step in self._steps.illegal(position, stay))
 

@@ -126,8 +126,9 @@ def _unsensed(turn: Turn, move: chess.Move, effect: dict[chess.Square, str], his
     landing = Landing(order, max(last.order if last else 0, began.done_order), t_ms, lift.t_ms if lift else t_ms)
 
     shown = history.latest.get(move.to_square)
+    # A misread landing is free: its stray piece costs as much in every line, and this one says how it came there.
     stranger = history.named and shown is not None and _is_misread(shown, move, turn, history)
-    reasons = [prices.MISREAD if stranger else prices.UNSENSED] + [prices.UNSENSED_AGAIN] * (lift is None)
+    reasons = [prices.UNSENSED] * (not stranger) + [prices.UNSENSED_AGAIN] * (lift is None)
     reasons += [prices.UNDERPROMOTED] * (move.promotion not in (None, chess.QUEEN))
     misread = history.named and history.squares[move.to_square] not in (EMPTY, position.squares[move.to_square])
     blind = not history.named and position.squares[move.to_square] != EMPTY

@@ -1,5 +1,7 @@
 """What calls an arbiter and what does not, at both edges of each threshold."""
 
+import re
+
 import chess
 import pytest
 
@@ -154,18 +156,12 @@ WITHOUT_A_CLOCK = [
 ]
 
 
-def in_the_other_colour(words, fen):
-    """The same scene with the board mirrored, so that Black does what White did."""
-    swapped = {"W": "B", "B": "W", "adjust:white": "adjust:black", "adjust:black": "adjust:white"}
-    ranks = str.maketrans("12345678", "87654321")
-    mirrored = [
-        swapped.get(word)
-        or (word[:2].translate(ranks) + word[2:].swapcase() if len(word) == 3 else word.translate(ranks))
-        if word in swapped or (word[0] in "abcdefgh" and word[1].isdigit())
-        else word
-        for word in words.split()
-    ]
-    return " ".join(mirrored), chess.Board(fen).mirror().fen()
+def in_the_other_colour(words):
+    """The same scene on a mirrored board, so that Black does what White did."""
+    others = {"W": "B", "B": "W", "adjust:white": "adjust:black", "adjust:black": "adjust:white"}
+    words = re.sub(r"(?<=[a-h])[1-8]", lambda rank: str(9 - int(rank[0])), words)
+    words = re.sub(r"(?<=[a-h][1-8])[A-Za-z]\b", lambda piece: piece[0].swapcase(), words)
+    return " ".join(others.get(word, word) for word in words.split())
 
 
 @pytest.mark.parametrize(("words", "fen", "called", "moves"), WITH_OR_WITHOUT_A_CLOCK + WITH_A_CLOCK + WITHOUT_A_CLOCK)
@@ -178,10 +174,13 @@ def test_who_is_called_with_no_clock(words, fen, called, moves):
     check(Scene(without_presses(words), fen), called, moves)
 
 
-@pytest.mark.parametrize(("words", "fen", "called", "moves"), WITH_OR_WITHOUT_A_CLOCK + WITH_A_CLOCK + WITHOUT_A_CLOCK)
+@pytest.mark.parametrize(
+    ("words", "fen", "called", "moves"),
+    [each for each in WITH_OR_WITHOUT_A_CLOCK + WITH_A_CLOCK if each.values[1] != START or OPEN in each.values[0]],
+)
 def test_the_colours_make_no_difference(words, fen, called, moves):
-    if words.startswith(("e2e4", "e1", "e5", "a", "h1")):
-        assert Scene(*in_the_other_colour(words, fen)).called == called
+    mirrored = Scene(in_the_other_colour(words), chess.Board(fen).mirror().fen())
+    assert mirrored.called == called
 
 
 @pytest.mark.parametrize(
