@@ -78,7 +78,7 @@ class Timekeeper:
         self._note_running(self._time.now_ms)
         follower = self._keeper.follower
         if self._stopped:
-            self._keeper.play_on()
+            self._end_the_pause()
         elif follower and self._phases.playing and not self._out.game.moves:
             follower.start_the_game()
         to_move = follower.sheet.position.turn if follower else chess.WHITE
@@ -89,8 +89,12 @@ class Timekeeper:
         if running is not None:
             self._note_running(self._time.now_ms)
         if running is not None and self._stopped and not self._out.active("flag"):
-            self._keeper.play_on()  # it was started again while the link was down
+            self._end_the_pause()  # it was started again while the link was down
         self._out.clock(self._by_color(reading.times), running)
+
+    def _end_the_pause(self) -> None:
+        if not self._keeper.watchdog.holds_another_line:
+            self._keeper.play_on()
 
     def flag_fell(self, flag: FlagFell) -> None:
         """Judging stops, since the handshake comes next. If the players go on instead, their next press resumes it."""

@@ -74,6 +74,11 @@ class Watchdog:
         """Whether the players have gone back to an earlier position."""
         return any(cause_of(each) is Cause.GONE_BACK for each in self._doubts())
 
+    @property
+    def holds_another_line(self) -> bool:
+        """Whether they have also played on from there. Only a press or an arbiter puts that in the record's place."""
+        return self.is_analysis and self.held is not None and self.held.went_back and bool(self.held.new_moves)
+
     def ask(self, cause: Cause, values: Values | None = None, alert: bool = False) -> None:
         """One finding stands for all doubts of this kind, and an alert is not turned back into a question."""
         earlier = next(iter(self._doubts()), None)
@@ -135,18 +140,19 @@ class Watchdog:
                 self.ask(Cause.GONE_BACK)
         result = held.basis.result
         forward = bool(new) and not (skipped or held.went_back)
-        if phase is Phase.FINISHED and result is not None and result.reason == "kings" and forward and pressed:
-            return True  # the handshake was misread, the kings went back, and the clock is pressed again
+        if phase is Phase.FINISHED and result is not None and result.reason == "kings" and forward:
+            if pressed:
+                return True  # the handshake was misread, the kings went back, and the clock is pressed again
+            if len(seen) >= many and held.basis.pairing is not None and not held.basis.entered_results():
+                self.ask(Cause.NOT_RECORDED, {"phase": phase.name.lower()})
         if phase is Phase.PAUSED:
             by_the_clock = self._phases.state.paused_by == "clock"
-            if by_the_clock and forward and pressed:
+            if by_the_clock and pressed and not skipped:
                 return True
             if forward and (len(seen) > 1 or held.game.result):
                 self.ask(Cause.MOVES_IN_A_PAUSE)
-            elif by_the_clock and len(held.basis.moves) - held.common >= OPEN_TURNS:
-                self.ask(Cause.GONE_BACK)
-            elif by_the_clock and held.pieces_go_home:
-                self.ask(Cause.GOING_HOME)
+            elif by_the_clock:
+                self._ask_whether_it_is_over(held)
         played_on = {
             Phase.WAITING: skipped or held.unfollowed_plies >= many,
             Phase.RESTORING: len(seen) >= many,
@@ -155,6 +161,13 @@ class Watchdog:
         if len(pressed) >= many or played_on.get(phase):
             self.ask(Cause.NOT_RECORDED, {"phase": phase.name.lower()}, alert=True)
         return False
+
+    def _ask_whether_it_is_over(self, held: HeldPlay) -> None:
+        """A stopped clock alone says nothing. Pieces that then go back, or home, do."""
+        if len(held.basis.moves) - held.common >= OPEN_TURNS:
+            self.ask(Cause.GONE_BACK)
+        elif held.pieces_go_home:
+            self.ask(Cause.GOING_HOME)
 
     def skip_to(self, line: Line) -> None:
         """Once is enough: from there on the held game follows the board, until it is lost again."""
@@ -168,7 +181,7 @@ class Watchdog:
             return False
         held.stand_down(self._due.now_ms)
         revises = held.went_back or held.skipped_at is not None
-        if not (revises or held.new_moves) or (revises and not whatever_it_undoes):
+        if not (revises or held.new_moves) or (revises and not (whatever_it_undoes or self.holds_another_line)):
             return False
         held.publish(follower, self._out)
         if held.skipped_at is not None:

@@ -2,6 +2,7 @@
 
 import pytest
 
+from firmware_bridge.feeds.finality import Finality
 from firmware_bridge.ledger import GameLedger
 from firmware_bridge.model.records import Move
 from tests.referee.scenes import ITALIAN, ITALIAN_MOVES, Scene, without_presses
@@ -85,6 +86,35 @@ def test_moves_made_with_the_clock_stopped_are_judged_when_they_prove_to_be_play
 def test_presses_with_the_clock_stopped_make_it_play_again():
     scene = Scene(f"pair {ITALIAN} 9 stop {ON}")
     assert (scene.moves, scene.called, scene.questions) == (ON_MOVES, [], [])
+
+
+@pytest.mark.parametrize(
+    ("words", "moves"),
+    [
+        (f"{THREE_BACK} 3 d7d6 B 3 d2d4 W", "e2e4 e7e5 g1f3 d7d6 d2d4"),
+        ("f6g8 3 f8c5 B", "e2e4 e7e5 g1f3 b8c6 f1c4 f8c5"),
+    ],
+)
+def test_presses_after_going_back_with_the_clock_stopped_make_it_play_again(words, moves):
+    scene = Scene(f"pair {ITALIAN} 9 stop {words}")
+    assert (scene.moves, scene.questions) == (moves, [])
+
+
+@pytest.mark.parametrize("ended_by", ["a press", "an arbiter"])
+def test_a_line_tried_with_the_clock_stopped_replaces_the_score_only_on_a_press_or_a_ruling(ended_by):
+    scene = Scene(f"pair {ITALIAN} 9 stop {THREE_BACK} 3 d7d6 3 d2d4 20 start")
+    assert (scene.moves, len(scene.questions)) == (ITALIAN_MOVES, 1)
+    if ended_by == "an arbiter":
+        scene.rule("resume")
+    scene.play("g8f6 B")
+    assert (scene.moves, scene.called, scene.questions) == ("e2e4 e7e5 g1f3 d7d6 d2d4 g8f6", [], [])
+
+
+def test_moves_after_the_kings_have_gone_back_are_asked_about_where_there_is_no_clock():
+    scene = Scene(without_presses(f"pair {ITALIAN} 9 e4- e1e4 e8d5 20 d5e8 e4e1 e4P {ON}"))
+    assert (scene.moves, scene.result, scene.called, len(scene.questions)) == (ITALIAN_MOVES, "1-0", [], 1)
+    scene.rule("resume")
+    assert (scene.moves, scene.result, scene.questions) == (ON_MOVES, None, [])
 
 
 def test_analysis_in_a_pause_that_is_put_back_leaves_nothing():
@@ -188,3 +218,10 @@ def test_a_move_that_nobody_saw_land_keeps_its_rivals_until_the_piece_shows(pres
     then(scene).play(presses(f"{square}B 3 b8c6 B"))
     assert (scene.moves, scene.called) == (f"e2e4 e7e5 f1{square} g8f6 b1c3 b8c6", [])
     assert not scene.of(Move)[-1].rivals
+
+
+@with_or_without_a_restart
+def test_feeds_hold_back_the_moves_on_which_rivals_differ(then):
+    scene = then(Scene("pair e2e4 W 2 e7e5 B 2 f1- W 3 g8f6 B 3 b1c3 W"))
+    assert Finality().plies(scene.game, scene.now_ms / 1000) == 2
+    assert Finality().plies(scene.play("c4B 3 b8c6 B").game, scene.now_ms / 1000) == 6
