@@ -32,7 +32,7 @@ def named(history: History, turns: Sequence[Turn], now_ms: int) -> tuple[History
     """
     best: tuple[int, int, list[Change], tuple[Played, ...]] | None = None
     for back, turn in enumerate(reversed(turns)):
-        changes = [each for each in history.changes if each.order > turn.began.done_order]
+        changes = _steady([each for each in history.changes if each.order > turn.began.done_order])
         supposed = prices.total(prices.TAKING_BACK[back])
         if len(changes) > _MOST_CHANGES or (best is not None and supposed >= best[0]):
             break
@@ -55,6 +55,15 @@ def named(history: History, turns: Sequence[Turn], now_ms: int) -> tuple[History
     reasons = prices.TAKING_BACK[back] + tuple(reason for each in line for reason in each.reasons)
     reasons += (prices.MISSING_PIECE,) * len(fault.missing) + (prices.STRAY_PIECE,) * len(fault.extra)
     return history, Line(back, turn, steps, fault, prices.total(reasons), reasons)
+
+
+def _steady(changes: list[Change]) -> list[Change]:
+    """Less the flicker that is over, so that one bad square does not use up what a turn is allowed."""
+    flicker = set()
+    for lift in changes:
+        if lift.flicker and lift.new == EMPTY and (back := lift.next) and back.next and back.next.flicker:
+            flicker |= {lift, back}
+    return [each for each in changes if each not in flicker] if flicker else changes
 
 
 def _with_the_signal(history: History, line: Sequence[Played], now_ms: int) -> History:

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from firmware_bridge.following import prices
 from firmware_bridge.following.arrangements import may_be_for_a_signal
-from firmware_bridge.following.line import Turn
+from firmware_bridge.following.line import Step, Turn
 from firmware_bridge.laws.position import Position
 from firmware_bridge.touches.history import NEVER, Change, History
 from firmware_bridge_drivers.placement import EMPTY, differing_squares
@@ -113,7 +113,7 @@ class OccupancySearch:
         self._unsensed = [
             lift
             for (lift,) in self._lifts.values()
-            if lift.t_ms < turn.began.lifted_ms - limits.disorder_ms or 0 < lift.stay_ms > lift.t_ms - limits.dropout_ms
+            if lift.t_ms < turn.began.lifted_ms - limits.disorder_ms or self._ends_a_glimpse(lift)
         ]
         """Of those, the lifts that are rather the last sight of a piece that stands off centre."""
         for change in changes:
@@ -151,18 +151,28 @@ class OccupancySearch:
         used = [landing for each in line for landing in each.landings]
         reasons = [prices.IDLE_STAY for each in self._stays if each not in used and not self._slid(each, line)]
         for square in differing_squares(self._history.project(position.squares), self._sensed):
-            recent = (latest := self._history.latest.get(square)) is not None and latest.t_ms > self._rested_ms
+            latest = self._history.latest.get(square)
             if self._sensed[square] == EMPTY:
-                recent = recent and not (line and latest and self._overtakes(latest, line[-1]))
-                reasons.append(prices.JUST_LIFTED if recent else prices.MISSING_PIECE)
-                left_ms = latest.t_ms if latest and latest.order >= self._first else NEVER
-                if line and left_ms + self._history.limits.rest_ms < line[-1].lift.t_ms:
-                    reasons.append(prices.PLAYED_ON_WITHOUT)
+                reasons += self._absence(latest, line[-1] if line else None)
+            elif latest is not None and latest.t_ms > self._rested_ms:
+                reasons.append(prices.PASSING_PIECE)
             else:
-                reasons.append(prices.PASSING_PIECE if recent else prices.STRAY_PIECE)
-                if line and not line[-1].landings and not recent:  # more likely the piece itself, played illegally
+                reasons.append(prices.STRAY_PIECE)
+                if line and not line[-1].landings:  # more likely the piece itself, played illegally
                     reasons.append(prices.UNSENSED)
         return prices.total(tuple(reasons))
+
+    def _absence(self, lift: Change | None, last: Played | None) -> prices.Reasons:
+        """What it costs that a square is empty. A piece that showed there only for a moment is in nobody's hand."""
+        if lift is None:
+            return (prices.MISSING_PIECE,)
+        recent = lift.t_ms > self._rested_ms and not self._ends_a_glimpse(lift)
+        if last is not None and lift.order >= self._first and self._overtakes(lift, last):
+            return (prices.MISSING_PIECE,) if recent else (prices.MISSING_PIECE, prices.PLAYED_ON_WITHOUT)
+        return (prices.JUST_LIFTED if recent else prices.MISSING_PIECE,)
+
+    def _ends_a_glimpse(self, lift: Change) -> bool:
+        return lift.stay_ms > 0 and lift.t_ms - lift.stay_ms <= self._history.limits.dropout_ms
 
     def _slid(self, stay: Change, line: tuple[Played, ...]) -> bool:
         """Whether the stay was a pause on the way, in one of the line's moves."""
@@ -279,3 +289,17 @@ class OccupancySearch:
         """A piece may be sensed on its new square just before it leaves the old one."""
         lifted = lift.order < landing.order or lift.t_ms - landing.t_ms <= self._history.limits.dropout_ms
         return lifted and (lift.next is None or lift.next.order > landing.order)
+
+
+def is_out_of_step(step: Step, turn: Turn, history: History) -> bool:
+    """Whether the board had parted from the record before this turn, so that the fault may well be the record's.
+
+    A piece that shows nowhere may stand off centre. That casts doubt on an illegal move, but not on what was touched.
+    """
+    for square in history.differing(step.after.squares):
+        latest = history.latest.get(square)
+        if (latest is None or latest.t_ms < turn.began.lifted_ms) and (
+            history.squares[square] != EMPTY or not step.legal
+        ):
+            return True
+    return False

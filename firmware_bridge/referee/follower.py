@@ -209,9 +209,11 @@ class Follower:
             self._wake_at(self._rivalry.due_ms)
             for press in self._presses.waiting:
                 self._wake_at(press.due_ms)
-            # Without names, a piece that stays away may have captured unseen.
-            for spot in line.fault.extra if self._history.named else line.fault.extra + line.fault.missing:
+            for spot in line.fault.extra:
                 self._wake_at(spot.since_ms + self._history.limits.rest_ms)
+            for change in () if self._history.named else self._history.changes:
+                if change.next is None and not change.flicker:  # a piece that stays away may have captured unseen
+                    self._wake_at(change.t_ms + self._history.limits.rest_ms)
         stirred = self._history.order > self.sheet.turn.began.done_order
         if stirred and not (line.steps or line.back or self.mismatch.swept or self._rivalry.challenged):
             self._wake_at(self.judge.review())

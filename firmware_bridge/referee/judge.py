@@ -7,6 +7,7 @@ import chess
 from msgspec.structs import replace
 
 from firmware_bridge.following.line import Line, Step, Turn
+from firmware_bridge.following.occupancy import is_out_of_step
 from firmware_bridge.following.rivals import Extension, as_named_for, extend, was_only_glimpsed
 from firmware_bridge.following.steps import first_landing
 from firmware_bridge.handling.classify import Handled, classify
@@ -69,12 +70,15 @@ class Judge:
         )
         ply, drafts = sheet.ply, self._findings_on(step, extension.steps)
         earlier = incidents(sheet.game, ply) if out.last_finding_ply >= ply else []
+        lost = not history.named and any(each.alert for each in drafts) and is_out_of_step(step, sheet.turn, history)
         sheet.push(step, extension.rivals)
         self.claims.moved(step.before.turn)
         for draft in drafts:
             draft.ply = ply
             if judged_before or (step.inferred and step.move and not (guessed and step.lift and step.lift.seen)):
                 draft.alert, draft.confidence, draft.limits = False, "possible", (*draft.limits, "gap")
+            elif lost:
+                draft.alert, draft.confidence = False, "possible"
             continued = (each for each in earlier if each.is_continued_by(bool(step.move)))
             if (same := next((each for each in continued if each.finding.kind == draft.kind), None)) is not None:
                 earlier.remove(same)
@@ -84,6 +88,8 @@ class Judge:
         for each in earlier:
             if each.finding.kind == "released-piece" and not any(draft.alert for draft in drafts):
                 out.close(each.finding)  # the piece that went home is back where it was released
+        if lost and not any(each.question or each.alert for each in out.active("mismatch")):
+            self.ask_for_the_scoresheet(ply, 1, unordered=False)
         if in_doubt:
             self._note_doubt(extension)
         self.endings.after_move()
