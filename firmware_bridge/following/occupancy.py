@@ -47,9 +47,9 @@ def trail(lift: Change, history: History) -> list[Change]:
     found: list[Change] = []
     last, brief_ms = lift, history.limits.dropout_ms
     for change in history.changes:
-        if change.order <= last.order:
+        if change.order <= last.order or change.flicker:
             continue
-        if change.new == EMPTY or change.next is None:
+        if not change.arrival or change.next is None:
             break
         if max(change.t_ms - last.t_ms, change.next.t_ms - change.t_ms) > brief_ms:
             break
@@ -94,8 +94,17 @@ def kings_in_the_centre(position: Position, changes: list[Change]) -> dict[int, 
     return found
 
 
+def _rank(line: tuple[Played, ...]) -> tuple[bool, int]:
+    """Of equals the shortest wins, since a hand explains a return as well.
+
+    Where captures must be supposed anyway, the longest does: it leaves the fewest pieces lifted for nothing.
+    """
+    unseen = not all(each.landings for each in line)
+    return unseen, -len(line) if unseen else len(line)
+
+
 class OccupancySearch:
-    """The cheapest line by occupancy alone. Of equals the shortest wins, since a hand explains a return as well."""
+    """Depth first, over the moves of the pieces that have been lifted."""
 
     def __init__(self, turn: Turn, changes: list[Change], recorded: list[int], history: History, now_ms: int) -> None:
         """`recorded` are the landings of the moves that a line from this start would withdraw."""
@@ -138,7 +147,7 @@ class OccupancySearch:
 
     def _extend(self, position: Position, line: tuple[Played, ...], cost: int) -> None:
         total = cost + self._misfit(position, line)
-        if (total, len(line)) < (self._best[0], len(self._best[1])):
+        if total < self._best[0] or (total == self._best[0] and _rank(line) < _rank(self._best[1])):
             self._best = total, line
         if len(line) < _MOST_PLIES and total > cost and self._budget > 0:
             for played, price in self._moves(position, line):
@@ -152,6 +161,8 @@ class OccupancySearch:
         reasons = [prices.IDLE_STAY for each in self._stays if each not in used and not self._slid(each, line)]
         for square in differing_squares(self._history.project(position.squares), self._sensed):
             latest = self._history.latest.get(square)
+            if square in self._history.faulty and self._start.squares[square] == position.squares[square]:
+                continue
             if self._sensed[square] == EMPTY:
                 reasons += self._absence(latest, line[-1] if line else None)
             elif latest is not None and latest.t_ms > self._rested_ms:
@@ -252,7 +263,8 @@ class OccupancySearch:
     ) -> Iterator[tuple[Played, int]]:
         """A capture in which the victim's square never read empty."""
         target, previous = move.to_square, line[-1] if line else None
-        for lift in (each for each in lifts[-2:] if each not in self._unsensed):
+        latest = lifts[-2:] if self._ends_a_glimpse(lifts[-1]) else reversed(lifts[-2:])  # a glimpse is the victim
+        for lift in (each for each in latest if each not in self._unsensed):
             order = max(self._last_stay_after(lift, position), previous.order if previous else 0)
             if (line and self._comes_too_soon(lift, line)) or any(
                 each.order < order < (each.next.order if each.next else NEVER) for each in self._lifts.get(target, ())

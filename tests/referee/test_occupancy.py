@@ -47,15 +47,21 @@ def inferred(scene):
         pytest.param("e2e4 c7c5 d2d4 0.2 c5-", chess.STARTING_FEN, "e2e4 c7c5 d2d4 c5d4", id="and it is the last"),
         pytest.param("e4- 0.2 e5? 0.2 e5- 0.1 g8- 0.2 f6? B", TAKES, "e4d5 g8f6", id="the victim shows next door"),
         pytest.param("e4- 0.2 e5? W 0.1 e5- 0.6 g8f6 B", TAKES, "e4d5 g8f6", id="even during the press"),
-        pytest.param("f6- 0.1 e1- 0.3 h4? 3 g7g6 3 h4h7", QUEENS, "f6e5 e1h4 g7g6 h4h7", id="the landing is the reply's"),
+        pytest.param(
+            "f6- 0.1 e1- 0.3 h4? 3 g7g6 3 h4h7", QUEENS, "f6e5 e1h4 g7g6 h4h7", id="the landing is the reply's"
+        ),
         pytest.param("f6- 0.1 e1- 0.3 h4? 3 g7g6 3 e5e6", QUEENS, "f6h4 e1h4 g7g6 e5e6", id="or it is not"),
-        pytest.param("f3- 0.1 e2? 0.1 e2- 0.1 d1? 0.1 d1- 5 a2a3 3 a7a6 3 g4g5", BISHOP, "f3d1 a2a3 a7a6 g4g5", id="off centre"),
+        pytest.param(
+            "f3- 0.1 e2? 0.1 e2- 0.1 d1? 0.1 d1- 5 a2a3 3 a7a6 3 g4g5", BISHOP, "f3d1 a2a3 a7a6 g4g5", id="off centre"
+        ),
         pytest.param("a7- b8- b8? 3 h7g6 3 b8b1", PROMOTES, "a7b8q h7g6 b8b1", id="promotion"),
         pytest.param("a7a8 3 h7g6 3 a8c7", PROMOTES, "a7a8n h7g6 a8c7", id="later play shows an under-promotion"),
-        pytest.param("e7e5 3 e2e4 3 b8c6", chess.STARTING_FEN, "d2d4 d7d5 g1f3", id="the board stands the other way round"),
+        pytest.param(
+            "e7e5 3 e2e4 3 b8c6", chess.STARTING_FEN, "d2d4 d7d5 g1f3", id="the board stands the other way round"
+        ),
         pytest.param("0.1 h1- 0.1 h1? " * 40 + "e4- 3 g8f6", TAKES, "e4d5 g8f6", id="a square chatters"),
     ],
-)  # fmt: skip
+)
 def test_the_game_is_recorded_and_nobody_is_called(words, fen, moves):
     scene = nameless(words, fen)
     assert (scene.moves, scene.called) == (moves, [])
