@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import chess
 
 from firmware_bridge.laws.position import Position
-from firmware_bridge.touches.history import History
+from firmware_bridge.touches.history import NEVER, History
 from firmware_bridge_drivers.placement import EMPTY
 
 _MOST_POSITIONS = 1500
@@ -18,11 +18,14 @@ def hidden_moves(start: Position, history: History) -> list[chess.Move] | None:
     """
     budget, sensed = _MOST_POSITIONS, history.sensed
     project, differences = history.project, _differences if history.named else _occupancy_differences
+    occupied = sum(1 << square for square, piece in enumerate(sensed) if piece != EMPTY)
 
     def search(position: Position, plies: int) -> list[chess.Move] | None:
         nonlocal budget
         if plies == 0:
             return [] if project(position.squares) == sensed else None
+        if not history.named and _fewest_plies(position, occupied) > plies:
+            return None
         left, extra = differences(position, sensed)
         mover, own_moves, replies = position.turn, (plies + 1) // 2, plies // 2
         if not (_within_reach(position, mover, left, extra, own_moves, replies)) or not _within_reach(
@@ -78,6 +81,17 @@ def _occupancy_differences(position: Position, sensed: str) -> tuple[list[chess.
         if old != EMPTY == new:
             left[old.isupper()] |= chess.BB_SQUARES[square]
     return left, [0, 0]
+
+
+def _fewest_plies(position: Position, occupied: chess.Bitboard) -> int:
+    """By occupancy. A move empties one square and fills at most one, but for castling and a capture en passant."""
+    board = position.board
+    emptied, filled = board.occupied & ~occupied, occupied & ~board.occupied
+    if filled.bit_count() > emptied.bit_count():
+        return NEVER
+    castlings = (emptied & board.kings & chess.BB_BACKRANKS).bit_count()
+    passed = (emptied & board.pawns & (chess.BB_RANK_4 | chess.BB_RANK_5)).bit_count() > 1
+    return emptied.bit_count() - castlings - passed
 
 
 def _within_reach(

@@ -59,11 +59,13 @@ def named(history: History, turns: Sequence[Turn], now_ms: int) -> tuple[History
 
 def _steady(changes: list[Change]) -> list[Change]:
     """Less the flicker that is over, so that one bad square does not use up what a turn is allowed."""
+    if len(changes) <= _MOST_CHANGES:  # a capture and a quick recapture can pass for flicker too
+        return changes
     flicker = set()
     for lift in changes:
         if lift.flicker and lift.new == EMPTY and (back := lift.next) and back.next and back.next.flicker:
             flicker |= {lift, back}
-    return [each for each in changes if each not in flicker] if flicker else changes
+    return [each for each in changes if each not in flicker]
 
 
 def _with_the_signal(history: History, line: Sequence[Played], now_ms: int) -> History:

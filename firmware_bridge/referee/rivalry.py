@@ -17,6 +17,8 @@ from firmware_bridge.touches.history import NEVER, History
 
 _MOST_GUESSES = 64
 """In one look."""
+_MOST_CHANGED = 6
+"""Squares, on a board without names. More are no unsensed move and its answers, and every guess costs a search."""
 
 
 class _Option(Struct, frozen=True):
@@ -99,6 +101,9 @@ class Rivalry:
     ) -> Iterator[tuple[Step, _Option]]:
         """With `again`, a second unsensed move may follow, as when a capture shows for an instant and is retaken."""
         now_ms = self._time.now_ms
+        changed = 0 if self._history.named else len(self._history.differing(turn.position.squares))
+        if not (self._history.named or 0 < changed <= _MOST_CHANGED):
+            return
         history = self._history if turn is self._sheet.turn else as_named_for(turn, self._history, now_ms)
         mover = turn.position.turn
         pressed = [each for each in presses if each.color == mover and each.needs_a_move]
@@ -116,6 +121,8 @@ class Rivalry:
             if goes_on and option.rest.fault.out_of_place < history.limits.sweep_pieces:
                 self._to_beat = min(self._to_beat, option.cost)
                 yield guess, option
+            if changed == 1:
+                return  # nothing else has changed, so the dearer guesses explain no more
             shown = any(each.square == target and each.new == guess.after.squares[target] for each in history.changes)
             if again and captures and shown:
                 yield from ((guess, each) for _, each in self._guesses(after, line, so_far + cost, presses, False))

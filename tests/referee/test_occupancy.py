@@ -42,6 +42,9 @@ def inferred(scene):
     ("words", "fen", "moves"),
     [
         pytest.param("d5- e4d5 3 d5- d8d5", TAKES, "e4d5 d8d5", id="captures that are seen"),
+        pytest.param(
+            "e4- d8- 0.1 d5- 0.1 d5? 0.1 d5- 0.1 d5? 3 b1c3", TAKES, "e4d5 d8d5 b1c3", id="as fast as flicker"
+        ),
         pytest.param("e4- 3 g8f6", TAKES, "e4d5 g8f6", id="a capture that is not"),
         pytest.param("e4- 3 d8- 3 b1c3", TAKES, "e4d5 d8d5 b1c3", id="nor is the recapture"),
         pytest.param("e2e4 c7c5 d2d4 0.2 c5-", chess.STARTING_FEN, "e2e4 c7c5 d2d4 c5d4", id="and it is the last"),
