@@ -25,12 +25,12 @@ class Case(NamedTuple):
 
 
 CASES = {
-    # Black is slow to set his pawn down on d4, and White's bishop lands first.
-    "PASSING_PIECE": Case(TAKES, "nameless d2- d3? 3 d5- 3 c1- 0.1 f4? 0.1 d4?", "d2d3 d5d4 c1f4"),
+    # White takes on d5 unseen, presses, and rests the captured pawn on d6.
+    "PASSING_PIECE": Case(TAKES, "nameless e4- 0.1 W d6? 3 d6- g8- 3 f6? B", "e4d5 g8f6"),
     # White's pawn brushes e5 on its way to take d5, and Black's reply lands first.
     "MISSING_PIECE": Case(TAKES, "d5- e4- e5P 0.2 e5- 0.2 c8- 0.1 g4b 0.1 d5P", "e4d5 c8g4"),
-    # Black lifts queen and pawn together, and slides the queen over d7 and d6 to take on d5.
-    "JUST_LIFTED": Case(TAKES, "nameless d5- e4- d5? 3 d8- 0.1 d5- 0.1 d7? 0.1 d7- 0.1 d6? d6- 0.1 d5?", "e4d5 d8d5"),
+    # White takes on d5 unseen, and presses while the captured pawn shows on e5.
+    "JUST_LIFTED": Case(TAKES, "nameless e4- 3 e5? 0.1 W e5- g8- f6? B", "e4d5 g8f6"),
     # A knight from the next table stands on h4 for twelve seconds.
     "STRAY_PIECE": Case(OPEN, "9 h4n 12 h4-", "", MISMATCH),
     # White shifts his knight to b2 and back after b4. Black topples g7 as he plays ...h5, and sets it up again.
@@ -72,10 +72,8 @@ CASES = {
     "PRESS_UNEXPLAINED": Case(TAKES, "c2- W b7b5 B e4- d5- d5P c3P", "c2c3 b7b5 e4d5"),
     # ...Qd6 lands a moment before f4, and the queen moves again after Qh5.
     "OUT_OF_ORDER": Case(TAKES, "d8- 0.1 f2- 0.1 d6q 0.1 f4P 0.1 d1h5 d6b4", "f2f4 d8d6 d1h5 d6b4"),
-    # Black holds his bishop while White takes on e5, pushing his own e-pawn aside for a few seconds.
-    "PLAYED_ON_WITHOUT": Case(
-        SCOTCH, "nameless f8- 3 e5- e4- d4- d3? 0.1 e7? 0.1 e5? 3 c6- d3- e4? d4?", "f8e7 d4e5 c6d4"
-    ),
+    # A pawn shows on e5 as White takes on d5 unseen, and Black replies with e5 empty.
+    "PLAYED_ON_WITHOUT": Case(TAKES, "nameless e5? e4- e5- g8- 3 f6?", "e4d5 g8f6"),
     # White changes Ba6 to Bd3, which Black answers. Then the bishop wavers over b3 and goes to c4.
     "IDLE_STAY": Case(
         OPEN, "nameless f1- a6? 3 g8- a6- d3? e7? d3- b3? b3- c4?", "f1d3 g8e7 d3c4", ("released-piece 4.7",)
