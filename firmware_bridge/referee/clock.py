@@ -93,7 +93,7 @@ class Timekeeper:
         self._out.clock(self._by_color(reading.times), running)
 
     def _end_the_pause(self) -> None:
-        if not self._keeper.watchdog.holds_another_line:
+        if not self._keeper.watchdog.may_be_analysing():
             self._keeper.play_on()
 
     def flag_fell(self, flag: FlagFell) -> None:

@@ -31,6 +31,11 @@ class Endings:
 
     def finish(self, result: Score, reason: Ending) -> None:
         self._sensors.log_all()
+        for asked in self._out.active(
+            "mismatch"
+        ):  # "Is the game over?" has its answer, unless it means an earlier game
+            if asked.question and "result" in asked.cures and cause_of(asked) is not Cause.NO_RESULT:
+                self._out.close(asked)
         self._out.result(result, reason)
         self._phases.take(Event.RESULT)
 

@@ -144,7 +144,7 @@ class HeldPlay:
             out.write(replace(move, board=board, t=t, game=game))
             if (press := held.presses.get(move.ply)) is not None:
                 out.write(replace(press, t=t, game=game, at=press.at or press.t))
-        if held.duty is not None:
+        if held.duty is not None and (self.new_moves or not self.went_back):  # going back binds nobody
             out.write(replace(held.duty, t=t, game=game))
         # Handling on the way back to an earlier position, or round a single move, was most likely the arbiter's.
         first_ply = self.common + 1 + self.went_back

@@ -74,10 +74,10 @@ class Watchdog:
         """Whether the players have gone back to an earlier position."""
         return any(cause_of(each) is Cause.GONE_BACK for each in self._doubts())
 
-    @property
-    def holds_another_line(self) -> bool:
-        """Whether they have also played on from there. Only a press or an arbiter puts that in the record's place."""
-        return self.is_analysis and self.held is not None and self.held.went_back and bool(self.held.new_moves)
+    def may_be_analysing(self) -> bool:
+        """Whether they still stand on an earlier line, which only a press or an arbiter puts in the record's place."""
+        held = self.watch() if self.is_analysis else None
+        return held is not None and held.went_back and not follows_take_back(held.basis, held.common + 1, self._rules)
 
     def ask(self, cause: Cause, values: Values | None = None, alert: bool = False) -> None:
         """One finding stands for all doubts of this kind, and an alert is not turned back into a question."""
@@ -176,12 +176,12 @@ class Watchdog:
 
     def release(self, follower: Follower, whatever_it_undoes: bool) -> bool:
         """Put the held moves on the record. Returns False if there were none that may go there."""
-        held = self.held
+        held = self.watch() if self.is_analysis else self.held
         if held is None or held.is_outdated:
             return False
         held.stand_down(self._due.now_ms)
         revises = held.went_back or held.skipped_at is not None
-        if not (revises or held.new_moves) or (revises and not (whatever_it_undoes or self.holds_another_line)):
+        if not (revises or held.new_moves) or (revises and not (whatever_it_undoes or self.is_analysis)):
             return False
         held.publish(follower, self._out)
         if held.skipped_at is not None:

@@ -110,6 +110,32 @@ def test_a_line_tried_with_the_clock_stopped_replaces_the_score_only_on_a_press_
     assert (scene.moves, scene.called, scene.questions) == ("e2e4 e7e5 g1f3 d7d6 d2d4 g8f6", [], [])
 
 
+@with_or_without_a_restart
+@pytest.mark.parametrize("manner", ["tournament", "club"])
+def test_moves_taken_back_with_the_clock_stopped_are_not_explained_as_moves_forward(then, manner):
+    scene = then(Scene(f"pair {ITALIAN} 9 stop {THREE_BACK}", manner=manner)).play("start 3 d7d6 B")
+    assert (scene.moves, scene.called, scene.questions) == ("e2e4 e7e5 g1f3 d7d6", [], [])
+
+
+def test_an_illegal_move_is_put_right_three_moves_later_with_the_clock_stopped():
+    scene = Scene(f"pair {ITALIAN} 9 d2d5 W 2 f8c5 B 2 c2c3 W 3 stop 9 c3c2 c5f8 d5d2 9 start")
+    assert (scene.moves, scene.questions) == (ITALIAN_MOVES, [])
+    assert scene.play("b1c3 W").called == ["illegal-move 7.5.1", "touch-move 4.3.1"]
+
+
+@pytest.mark.parametrize("words", [THREE_BACK, f"stop {THREE_BACK}", "stop 3 d2d3 3 f8c5"])
+def test_the_kings_answer_the_question_whether_the_game_is_over(words):
+    scene = Scene(f"pair {ITALIAN} 9 {words}")
+    assert scene.questions
+    assert (scene.play("e1d5 e4- e8e4").result, scene.moves, scene.questions) == ("1-0", ITALIAN_MOVES, [])
+
+
+def test_a_take_back_that_an_arbiter_lets_stand_binds_nobody():
+    scene = Scene(f"pair {ITALIAN} 9 stop {THREE_BACK}")
+    scene.rule("resume")
+    assert (scene.play("d7d6 B").moves, scene.called) == ("e2e4 e7e5 g1f3 d7d6", [])
+
+
 def test_moves_after_the_kings_have_gone_back_are_asked_about_where_there_is_no_clock():
     scene = Scene(without_presses(f"pair {ITALIAN} 9 e4- e1e4 e8d5 20 d5e8 e4e1 e4P {ON}"))
     assert (scene.moves, scene.result, scene.called, len(scene.questions)) == (ITALIAN_MOVES, "1-0", [], 1)
