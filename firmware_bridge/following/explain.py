@@ -17,6 +17,7 @@ from firmware_bridge.following.prices import Reasons
 from firmware_bridge.following.steps import Steps
 from firmware_bridge.laws.position import Position, on_last_rank
 from firmware_bridge.touches.history import NEVER, Change, History
+from firmware_bridge_drivers.placement import OCCUPIED
 
 _MOST_PLIES = 12
 _MOST_POSITIONS = 120
@@ -111,9 +112,13 @@ class _Search:
         return any(each.new.isupper() != self._turn.position.turn for each in self._new_arrivals())
 
     def _new_arrivals(self) -> list[Change]:
-        """The present turn's arrivals, less pieces that only came back to their squares."""
+        """The present turn's arrivals, less pieces that only came back to their squares, and those with no name."""
         after, recorded = self._present.began.done_order, self._present.position.squares
-        return [each for each in self._steps.arrivals if each.order > after and each.new != recorded[each.square]]
+        return [
+            each
+            for each in self._steps.arrivals
+            if each.order > after and each.new not in (recorded[each.square], OCCUPIED)
+        ]
 
     def _extend(self, position: Position, began: Landing, line: tuple[Step, ...], supposed: Reasons, cost: int) -> None:
         if len(line) < _MOST_PLIES:

@@ -178,7 +178,8 @@ class OccupancySearch:
         if lift is None:
             return (prices.MISSING_PIECE,)
         recent = lift.t_ms > self._rested_ms and not self._ends_a_glimpse(lift)
-        if last is not None and lift.order >= self._first and self._overtakes(lift, last):
+        went_on = lift.t_ms < self._history.pressed_ms or (last is not None and self._overtakes(lift, last))
+        if went_on and lift.order >= self._first:
             return (prices.MISSING_PIECE,) if recent else (prices.MISSING_PIECE, prices.PLAYED_ON_WITHOUT)
         return (prices.JUST_LIFTED if recent else prices.MISSING_PIECE,)
 
@@ -210,7 +211,9 @@ class OccupancySearch:
         if origins & board.kings and origins & board.rooks:
             yield from self._castlings(position, lifts, line)
         targets = (self._landed_on | board.occupied) & ~board.occupied_co[position.turn] & ~board.kings
-        for move in board.generate_pseudo_legal_moves(origins, targets):
+        last = board.peek().to_square if board.move_stack else None
+        moves = board.generate_pseudo_legal_moves(origins, targets)
+        for move in sorted(moves, key=lambda each: each.to_square != last):  # of equals the first wins: a recapture
             if move.promotion in (None, chess.QUEEN) and position.victim(move) in (None, move.to_square, *lifts):
                 yield from self._seen(position, move, lifts[move.from_square], line)
                 if position.squares[move.to_square] != EMPTY:
@@ -252,6 +255,7 @@ class OccupancySearch:
                     continue
                 played = Played(move, position, after or position.force(move), away[-1], (landing,), landing.order)
                 price = prices.UNSENSED_AGAIN.price * (away[-1] in self._unsensed)
+                price += prices.PASSED_THROUGH.price * (bool(line) and self._ends_a_glimpse(away[-1]))
                 if after is None:
                     played = replace(played, reasons=(prices.ILLEGAL,))
                 if line and (landing.order < line[-1].began or self._comes_too_soon(away[-1], line)):

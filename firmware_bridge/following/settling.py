@@ -30,7 +30,8 @@ def settles_at(line: Line, history: History, count: int, now_ms: int) -> int:
         return 0
     if step.stay is None and not (later or history.named or step.before.squares[step.move.from_square] in "Kk"):
         # A piece that stays away where it could have captured unseen has most likely done so. A king may resign.
-        return step.landing.t_ms + history.limits.unsensed_ms
+        in_the_air = any(spot.since_ms > line.turn.began.t_ms for spot in line.fault.missing)
+        return NEVER if in_the_air else step.landing.t_ms + history.limits.unsensed_ms
     if is_doubtful(line, history, index):
         return NEVER
     due_ms = _undisputed_at(line, history, now_ms)

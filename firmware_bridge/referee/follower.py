@@ -122,7 +122,7 @@ class Follower:
         self.mismatch.calm_ms = self._due.now_ms
 
     def pressed(self, color: chess.Color, times_ms: tuple[int, int] | None, starts_the_game: bool) -> None:
-        self.sheet.notes.pressed = True
+        self.sheet.notes.pressed, self._history.pressed_ms = True, self._due.now_ms
         press = self._presses.add(color, times_ms, starts_the_game)
         self.mismatch.pressed_ms = (
             press.t_ms if self._history.squares.count(EMPTY) > self.sheet.position.squares.count(EMPTY) + 1 else None

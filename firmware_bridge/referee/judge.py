@@ -71,7 +71,7 @@ class Judge:
         ply, drafts = sheet.ply, self._findings_on(step, extension.steps)
         earlier = incidents(sheet.game, ply) if out.last_finding_ply >= ply else []
         lost = not history.named and any(each.alert for each in drafts) and is_out_of_step(step, sheet.turn, history)
-        sheet.push(step, extension.rivals)
+        sheet.push(step, extension.rivals, undecided=bool(extension.unresolvable) and not history.named)
         self.claims.moved(step.before.turn)
         for draft in drafts:
             draft.ply = ply

@@ -9,6 +9,7 @@ from firmware_bridge.following import prices
 from firmware_bridge.following.line import Line, Step, Turn
 from firmware_bridge.following.rivals import Rival, as_named_for, line_from, moving_on, unsensed_steps
 from firmware_bridge.following.settling import retraced_at, settles_at
+from firmware_bridge.model.records import REMOTE
 from firmware_bridge.referee.deadlines import Deadlines
 from firmware_bridge.referee.judge import Judge
 from firmware_bridge.referee.presses import Press
@@ -82,7 +83,7 @@ class Rivalry:
         # Without names, a press says that a piece which has just left its square is in the air no longer.
         rested_ms = now_ms + history.limits.rest_ms * (bool(presses) and not history.named)
         for rival in self._sheet.rivals:
-            if rival.cost < to_beat:
+            if rival.cost < to_beat and (history.named or not line.back or rival.cost < REMOTE):
                 turn = Turn(rival.position, present.began)
                 rest = line_from(turn, history, rested_ms)
                 if not (history.named or rest.steps) and rest.fault.out_of_place > 1:

@@ -105,7 +105,7 @@ class History:
         """False if the board senses only occupancy. The names in `squares` and in the changes are then inferred."""
         self.squares = EMPTY * 64
         self.known = False
-        self.reset_ms = 0
+        self.reset_ms = self.pressed_ms = 0
         self.order = self.last_arrival = 0
         self.changes: list[Change] = []
         self.latest: dict[chess.Square, Change] = {}

@@ -45,6 +45,7 @@ def inferred(scene):
         pytest.param(
             "e4- d8- 0.1 d5- 0.1 d5? 0.1 d5- 0.1 d5? 3 b1c3", TAKES, "e4d5 d8d5 b1c3", id="as fast as flicker"
         ),
+        pytest.param("e4- 3 d5- d8- 40 d5? 3 b1c3", TAKES, "e4d5 d8d5 b1c3", id="a long think with both in hand"),
         pytest.param("e4- 3 g8f6", TAKES, "e4d5 g8f6", id="a capture that is not"),
         pytest.param("e4- 3 d8- 3 b1c3", TAKES, "e4d5 d8d5 b1c3", id="nor is the recapture"),
         pytest.param("e2e4 c7c5 d2d4 0.2 c5-", chess.STARTING_FEN, "e2e4 c7c5 d2d4 c5d4", id="and it is the last"),
@@ -81,6 +82,11 @@ def test_a_released_piece_is_bound_though_it_goes_on_to_capture_unseen():
     assert (scene.moves, scene.called) == ("f3d4 a7a6 a2a3", ["released-piece 4.7"])
 
 
+def test_a_pressed_move_that_is_changed_to_an_unseen_capture_is_an_offence():
+    scene = nameless("e4e5 W 1 e5- 40 d8- B 3 b1c3 W", TAKES)
+    assert (scene.moves, scene.called) == ("e4d5 d8d5 b1c3", ["released-piece 4.7"])
+
+
 def test_a_pawn_that_landed_unsensed_has_not_captured_too():
     scene = nameless("a2a3 3 h5- 3 e1e2 3 e8d8 3 a3a4 20 d8c8", "4k3/8/8/7p/8/6P1/P7/4K3 w - - 0 1")
     assert (scene.moves, scene.called) == ("a2a3 h5h4 e1e2 e8d8 a3a4 d8c8", [])
@@ -105,6 +111,11 @@ def test_later_play_shows_which_pawn_was_taken(later, taken, restart):
         scene.restart().play(board(scene.game.fen))
     scene.play(unnamed(f"{later} 3 a3a4"))
     assert (scene.moves, scene.called, questions(scene)) == (f"{taken} a7a6 a2a3 {later} a3a4", [], [])
+
+
+def test_captures_that_lead_to_the_same_position_stay_marked():
+    scene = nameless("b5- 3 b7- 3 e1e2", "4k3/1p6/p1p5/1P6/8/8/8/4K3 w - - 0 1")
+    assert (len(inferred(scene)), questions(scene)) == (2, ["guessed"])
 
 
 def test_feeds_hold_back_the_moves_in_doubt():
