@@ -29,8 +29,8 @@ CASES = {
     "PASSING_PIECE": Case(TAKES, "nameless e4- 0.1 W d6? 3 d6- g8- 3 f6? B", "e4d5 g8f6"),
     # White's pawn brushes e5 on its way to take d5, and Black's reply lands first.
     "MISSING_PIECE": Case(TAKES, "d5- e4- e5P 0.2 e5- 0.2 c8- 0.1 g4b 0.1 d5P", "e4d5 c8g4"),
-    # White takes on d5 unseen, and presses while the captured pawn shows on e5.
-    "JUST_LIFTED": Case(TAKES, "nameless e4- 3 e5? 0.1 W e5- g8- f6? B", "e4d5 g8f6"),
+    # White takes on d5, and the clock is stopped at once. The pawn on d5 is his.
+    "JUST_LIFTED": Case(TAKES, "nameless d5- e4- d5? 0.1 stop", "e4d5"),
     # A knight from the next table stands on h4 for twelve seconds.
     "STRAY_PIECE": Case(OPEN, "9 h4n 12 h4-", "", MISMATCH),
     # White shifts his knight to b2 and back after b4. Black topples g7 as he plays ...h5, and sets it up again.
