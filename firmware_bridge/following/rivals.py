@@ -270,7 +270,9 @@ def extend(rivals: Sequence[Rival], turn: Turn, step: Step, history: History) ->
         stale = cost >= REMOTE and (
             len(rival.moves) > _REMOTE_PLIES // (1 + 3 * bool(worse)) or len(kept) >= MOST_RIVALS // 2
         )
-        if stale or cost + worse >= prices.STRAY_PIECE.price or len(kept) == MOST_RIVALS:
+        # Without names, an overtaken record would come back as soon as the piece that refuted it was lifted.
+        refuted = worse + (cost if history.named else max(cost, 0)) >= prices.STRAY_PIECE.price
+        if stale or refuted or len(kept) == MOST_RIVALS:
             continue
         if rival.position.squares != step.after.squares and len(rival.moves) <= MOST_PLIES:
             kept.setdefault(rival.position.squares, (Rival(rival.moves, rival.position, cost), each))
@@ -286,7 +288,10 @@ def extend(rivals: Sequence[Rival], turn: Turn, step: Step, history: History) ->
 def _misfit_by(step: Step, history: History) -> int:
     """The cost of what was amiss when the move landed. What came later may be the next move."""
     if not history.named:
-        return prices.MISSING_PIECE.price * len(history.differing(step.after.squares))
+        squares, rested_ms = history.differing(step.after.squares), step.landing.lifted_ms - history.limits.rest_ms
+        latest = filter(None, map(history.latest.get, squares))
+        strays = sum(each.new != EMPTY and each.t_ms <= rested_ms for each in latest)
+        return prices.MISSING_PIECE.price * (len(squares) - strays) + prices.STRAY_PIECE.price * strays
     fault = misfit(step.after, history)
     strays = sum(spot.since_ms <= step.landing.t_ms for spot in fault.extra)
     return prices.MISSING_PIECE.price * len(fault.missing) + prices.STRAY_PIECE.price * strays

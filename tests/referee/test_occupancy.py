@@ -118,6 +118,11 @@ def test_captures_that_lead_to_the_same_position_stay_marked():
     assert (len(inferred(scene)), questions(scene)) == (2, ["guessed"])
 
 
+def test_a_capture_that_a_late_landing_refuted_does_not_come_back():
+    scene = nameless("f3- 20 e4? 3 a2a3 3 a7a6 3 a3a4 3 e4- 3 g4g5 3 a6a5", BISHOP.replace("P7/K7", "P1P5/K7"))
+    assert scene.moves == "f3e4 a2a3 a7a6 a3a4 e4c2 g4g5 a6a5"
+
+
 def test_feeds_hold_back_the_moves_in_doubt():
     def final(scene):
         finality = Finality()
