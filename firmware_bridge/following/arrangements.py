@@ -97,8 +97,7 @@ def pieces_gone_home(fault: Misfit) -> list[int]:
 
 def signalled_result(squares: str) -> Score | None:
     """Both kings in the centre: on light squares White has won, on dark ones Black, on one of each it is a draw."""
-    white, black = squares.find("K"), squares.find("k")
-    if white not in _CENTRE or black not in _CENTRE:
+    if (white := squares.find("K")) not in _CENTRE or (black := squares.find("k")) not in _CENTRE:
         return None
     light = sum(square in (chess.E4, chess.D5) for square in (white, black))
     return "1-0" if light == 2 else "0-1" if light == 0 else "1/2-1/2"
@@ -130,7 +129,7 @@ def game_is_ending(position: Position, history: History) -> bool:
 
 def signalling_kings(position: Position, sensed: str) -> list[chess.Square]:
     """If the kings give a result, the squares of those that the game has elsewhere."""
-    if "k" not in sensed[chess.D4 : chess.F5] or signalled_result(sensed) is None:
+    if signalled_result(sensed) is None:
         return []
     return [square for square in _CENTRE if sensed[square] in "Kk" and sensed[square] != position.squares[square]]
 

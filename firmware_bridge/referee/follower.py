@@ -10,6 +10,7 @@ from firmware_bridge.following.line import Line, Step
 from firmware_bridge.following.misfit import misfit
 from firmware_bridge.following.settling import retraced_at, settles_at
 from firmware_bridge.following.steps import unanswered_offence
+from firmware_bridge.following.tidy import tidy_step
 from firmware_bridge.laws.rule_book import Rule
 from firmware_bridge.model.records import Values
 from firmware_bridge.referee.blinking import BlinkMonitor
@@ -79,7 +80,7 @@ class Follower:
         history, limits, expected = self._history, self._history.limits, self.sheet.turns[-1].position.squares
         if self.claims.watchful:
             self.claims.changed(change)
-        home, flicker = change.new == expected[change.square], change.flicker
+        home, flicker = change.new == expected[change.square], change.marks and change.flicker
         if change.new != EMPTY and not home:
             self._landing_due_ms = min(self._landing_due_ms, change.stay_ms + limits.rest_ms)
         self._due.look = min(self._landing_due_ms, change.t_ms + limits.rest_ms, self._due.look if flicker else NEVER)
@@ -123,6 +124,10 @@ class Follower:
 
     def pressed(self, color: chess.Color, times_ms: tuple[int, int] | None, starts_the_game: bool) -> None:
         self.sheet.notes.pressed, self._history.pressed_ms = True, self._due.now_ms
+        if (step := self._tidy_step()) is not None and self._presses.completes(step, color, times_ms):
+            self._arrivals = self.unrecorded_plies = 0
+            self._due.look = self._landing_due_ms = NEVER
+            return
         press = self._presses.add(color, times_ms, starts_the_game)
         self.mismatch.pressed_ms = (
             press.t_ms if self._history.squares.count(EMPTY) > self.sheet.position.squares.count(EMPTY) + 1 else None
@@ -167,6 +172,14 @@ class Follower:
             if self._is_at_rest():
                 self._arrivals = self.unrecorded_plies = 0
                 break
+            step = self._tidy_step()
+            if (
+                step
+                and step.landing.t_ms + self._history.limits.rest_ms <= self._due.now_ms
+                and not may_begin_a_signal(step)
+            ):
+                self.judge.play(step, tidy=True)
+                continue
             line = self._explain()
             if not self._act_on(line):
                 self._await_more(line)
@@ -179,6 +192,15 @@ class Follower:
             self._sensors.log_all()
             if self._out.ledger.placement != to_placement(self._history.squares):  # the touch log had other names
                 self._phases.state_that()
+
+    def _tidy_step(self) -> Step | None:
+        """The move on the board, if nothing else needs looking into."""
+        sheet = self.sheet
+        if self._presses.waiting or sheet.rivals or sheet.blinking or sheet.notes.kept or not self._history.named:
+            return None
+        if self.catch_up.guessing_from or self.catch_up.unsettled or not self.mismatch.is_calm:
+            return None
+        return tidy_step(sheet.turns[-1], self._history)
 
     def _act_on(self, line: Line) -> bool:
         """Each of these, in turn, may change the record. Returns whether one did."""
@@ -245,7 +267,7 @@ class Follower:
         sheet, now_ms = self.sheet, self._due.now_ms
         idle = line.back == 2 and not line.steps and sheet.unpressed_plies() >= 2
         wary_ms = 0
-        odd = line.back or line.fault.extra or not all(step.legal for step in line.steps)
+        odd = line.cost and (line.back or line.fault.extra or not all(step.legal for step in line.steps))
         mends = line.back and standing_incident(sheet.game, sheet.ply - line.back, sheet.ply)
         if odd and self._doubt and (line.back or line.steps) and not (idle or mends) and sheet.retraces(line.steps):
             wary_ms = retraced_at(line, sheet.turn.began, self._history)

@@ -51,24 +51,23 @@ class Judge:
         for index, step in enumerate(line.steps[:count]):
             self.play(step, judged_before=0 < index < len(withdrawn) and withdrawn[index] == step.move.uci())
 
-    def play(self, step: Step, judged_before: bool = False) -> None:
+    def play(self, step: Step, judged_before: bool = False, tidy: bool = False) -> None:
+        """`judged_before` if the move is only being recorded again, and `tidy` if nothing else was handled."""
         sheet, out, history = self._sheet, self._out, self._history
         if self._phases.phase is Phase.FINISHED:
             return
-        if not sheet.game.presses:
+        if not (tidy or sheet.game.presses):
             step = replace(step, landing=first_landing(step, sheet.turn.began, history))
-        if was_only_glimpsed(step, history):
+        if not tidy and was_only_glimpsed(step, history):
             step = replace(step, stay=None)
         self._sensors.log(through=step.landing.done_order)
         history.end_adjusting(step.before.turn, step.landing.done_order)
         guessed = step.stay is None and step.lift is not None
         in_doubt = sheet.rivals or guessed or not history.named
         extension = (
-            extend(() if in_doubt and self._is_settled() else sheet.rivals, sheet.turn, step, history)
-            if in_doubt
-            else _NO_RIVALS
+            extend(() if self._is_settled() else sheet.rivals, sheet.turn, step, history) if in_doubt else _NO_RIVALS
         )
-        ply, drafts = sheet.ply, self._findings_on(step, extension.steps)
+        ply, drafts = sheet.ply, [] if tidy else self._findings_on(step, extension.steps)
         earlier = incidents(sheet.game, ply) if out.last_finding_ply >= ply else []
         lost = not history.named and any(each.alert for each in drafts) and is_out_of_step(step, sheet.turn, history)
         sheet.push(step, extension.rivals, undecided=bool(extension.unresolvable) and not history.named)

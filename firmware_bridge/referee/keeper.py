@@ -27,7 +27,7 @@ from firmware_bridge.referee.regulations import Regulations
 from firmware_bridge.referee.sensors import Sensors
 from firmware_bridge.referee.watchdog import Watchdog
 from firmware_bridge.referee.writer import RecordWriter
-from firmware_bridge.touches.history import MOST_CHANGES, NEVER
+from firmware_bridge.touches.history import MOST_CHANGES, NEVER, Change
 from firmware_bridge_drivers.placement import EMPTY, to_placement
 from firmware_bridge_drivers.readings import Gap
 
@@ -68,8 +68,18 @@ class GameKeeper:
     def square_changed(self, square: chess.Square, piece: str) -> None:
         square = 63 - square if self._phases.state.flipped else square
         standing = self._history.squares[square]
-        if self._phases.linked and standing != piece and (self._history.named or EMPTY in (standing, piece)):
+        if not self._phases.linked or standing == piece:
+            return
+        if self._history.named and self._phases.playing and self.watchdog.left is None:
+            self._consider(self._note(self._sensors.take(square, piece)))
+        elif self._history.named or EMPTY in (standing, piece):
             self._take({square: piece})
+
+    def _note(self, change: Change) -> bool:
+        """Returns whether the change calls for a look at once."""
+        if change.marks and change.flicker:
+            self._equipment.flickers(change.square)
+        return self.follower is not None and self._phases.playing and self.follower.changed(change)
 
     def position_read(self, squares: str) -> None:
         squares = squares[::-1] if self._phases.state.flipped else squares
@@ -83,21 +93,17 @@ class GameKeeper:
         if not phases.playing or self.watchdog.left:
             self.begin_if_set_up((Phase.FINISHED,))
             held = self.watchdog.watch()
-        urgent, follower = False, self.follower
+        follower = self.follower
         seen = phases.playing or phases.phase is not Phase.PAUSED
         changes = self._sensors.take_all(squares, seen, follower.sheet.turns if follower else ())
-        for change in changes:
-            if change.marks and change.flicker:
-                self._equipment.flickers(change.square)
-            if follower is not None and phases.playing:
-                urgent |= follower.changed(change)
+        urgent = [self._note(change) for change in changes]
         if follower is not None and len(changes) > 1:
             follower.catch_up.changed_at_once(changes)
         if held is not None:
             held.take(squares, self._due.now_ms)
         if not phases.playing:
             self._finder.changed()
-        self._consider(urgent)
+        self._consider(any(urgent))
         if held is not None:
             self._review_held()
 
@@ -122,7 +128,8 @@ class GameKeeper:
                 self.join()
         elif follower is not None and urgent:
             follower.look()
-        self._due.signal = self._signal_due_ms(self.follower) if self.follower else NEVER
+        signalled = self.follower if arrangements.signalled_result(history.squares) else None
+        self._due.signal = self._signal_due_ms(signalled) if signalled else NEVER
 
     def _recognise(self) -> None:
         """Without names, the game's own position and the start position are known by the squares that they occupy."""

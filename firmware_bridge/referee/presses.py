@@ -55,6 +55,18 @@ class Presses:
         self.waiting = [*self.waiting[-_MOST_WAITING:], press]
         return press
 
+    def completes(self, step: Step, color: chess.Color, times_ms: tuple[int, int] | None) -> bool:
+        """Record a tidy move with this press, unless the press could be for an earlier move."""
+        sheet = self._sheet
+        ply, own = sheet.ply, sheet.last_move_by(color, sheet.ply)
+        if step.stay is None or step.before.turn != color or (own is not None and own.ply not in sheet.game.presses):
+            return False
+        self._pressed_ms[color] = self._time.now_ms
+        self._judge.play(step, tidy=True)
+        self._history.mark(step.stay, Mark.PRESSED)
+        self._out.clock(times_ms, not color, color, ply)
+        return True
+
     def _is_pressing_back(self, color: chess.Color) -> bool:
         """The opponent has just made an illegal move, or left a piece lying, and is given the clock back to mend it."""
         sheet, history = self._sheet, self._history

@@ -45,7 +45,9 @@ class Rivalry:
         self.due_ms, self.challenged = NEVER, False
         sheet = self._sheet
         fault = line.fault
-        unusual = line.cost > prices.MISSING_PIECE.price * len(fault.missing)
+        unusual = line.cost > prices.MISSING_PIECE.price * len(fault.missing) + prices.PASSING_PIECE.price * len(
+            fault.extra
+        )
         wanting = presses or unusual or (line.steps and fault.missing[1:])
         if not (sheet.rivals or (line.cost and wanting)):
             return False

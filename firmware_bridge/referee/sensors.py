@@ -18,6 +18,13 @@ class Sensors:
         self.history, self._out, self._due, self._logged = history, out, due, logged
         self._log = TouchLog(history)
 
+    def take(self, square: chess.Square, piece: str) -> Change:
+        """One change that was seen, of a piece with a name."""
+        change = self.history.add(self._due.now_ms, square, piece)
+        self._log.add(change)
+        self._due.touch_log = self._log.due_ms
+        return change
+
     def take_all(self, squares: dict[chess.Square, str], seen: bool, turns: Sequence[Turn] = ()) -> list[Change]:
         """The changes of one report. Where the board names no pieces, they are named from the open `turns`."""
         changes = self._add(squares, seen)
@@ -62,8 +69,6 @@ class Sensors:
     def _add(self, squares: dict[chess.Square, str], seen: bool) -> list[Change]:
         """Lifts go first, so that each piece that arrives has somewhere to come from."""
         history, now_ms = self.history, self._due.now_ms
-        if len(squares) == 1 and history.named:
-            return [history.add(now_ms, *next(iter(squares.items())), seen)]
         rank, changes = history.order if len(squares) > 1 else None, []
         for square in sorted(squares, key=lambda square: squares[square] != EMPTY):
             piece = squares[square] if history.named or squares[square] == EMPTY else first_guess(history)

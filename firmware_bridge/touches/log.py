@@ -44,7 +44,7 @@ class TouchLog:
         self.due_ms = NEVER
         while waiting:
             change = waiting[0]
-            if change.flicker:
+            if change.marks and change.flicker:
                 self._logged.setdefault(change.square, change.old)
             else:
                 if change.order > through and len(waiting) <= MOST_CHANGES:
