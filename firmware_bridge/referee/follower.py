@@ -112,7 +112,7 @@ class Follower:
         )
 
     def thin_out(self) -> None:
-        self._history.thin_out()
+        self._history.thin_out(in_place=len(self._history.differing(self.sheet.position.squares)) <= 1)
         self.sheet.notes.kept = self.sheet.stated_duty(self.sheet.ply)
 
     def start_from(self, sensed: str) -> None:

@@ -27,7 +27,7 @@ from firmware_bridge.referee.regulations import Regulations
 from firmware_bridge.referee.sensors import Sensors
 from firmware_bridge.referee.watchdog import Watchdog
 from firmware_bridge.referee.writer import RecordWriter
-from firmware_bridge.touches.history import MOST_CHANGES, NEVER, Change
+from firmware_bridge.touches.history import NEVER, Change
 from firmware_bridge_drivers.placement import EMPTY, to_placement
 from firmware_bridge_drivers.readings import Gap
 
@@ -110,7 +110,7 @@ class GameKeeper:
     def _consider(self, urgent: bool) -> None:
         """What the squares as a whole mean, whatever led to them."""
         history, follower = self._history, self.follower
-        if len(history.changes) > MOST_CHANGES:
+        if len(history.changes) > history.room:
             (follower or history).thin_out()
         if not history.named:
             self._recognise()

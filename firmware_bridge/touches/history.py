@@ -18,6 +18,8 @@ from firmware_bridge_drivers.readings import Capabilities
 NEVER = 1 << 62
 """A time that does not come, so that the next wake-up is a plain `min`."""
 MOST_CHANGES = 240
+_FEW_CHANGES = 12
+"""Enough to tell a run from a touch."""
 
 
 class Mark(Enum):
@@ -108,6 +110,8 @@ class History:
         self.reset_ms = self.pressed_ms = 0
         self.order = self.last_arrival = 0
         self.changes: list[Change] = []
+        self.room = MOST_CHANGES
+        """With more changes than this, it is time to thin them out."""
         self.latest: dict[chess.Square, Change] = {}
         self.faulty: dict[chess.Square, int] = {}
         """By flickering square, when it will count as sound again."""
@@ -135,7 +139,7 @@ class History:
 
     def reset(self, squares: str, t_ms: int) -> None:
         """Take the squares as they are, with no past."""
-        self.squares, self.known, self.reset_ms = squares, True, t_ms
+        self.squares, self.known, self.reset_ms, self.room = squares, True, t_ms, MOST_CHANGES
         self.changes, self.latest, self.faulty, self._toggles, self._arrived = [], {}, {}, {}, {}
 
     def add(self, t_ms: int, square: chess.Square, new: str, seen: bool = True, rank: int | None = None) -> Change:
@@ -262,13 +266,21 @@ class History:
         while count < len(changes) and changes[count].order <= through:
             count += 1
         del changes[:count]
+        self.room = MOST_CHANGES
 
-    def thin_out(self) -> None:
-        """Bound the memory of a board that chatters: drop flicker first, and never a square's latest change."""
+    def thin_out(self, in_place: bool = False) -> None:
+        """Bound the memory of a board that chatters: drop flicker first, and never a square's latest change.
+
+        `in_place` says that the pieces stand where the record has them. If they are then lifted and put back without
+        end, few changes are kept for the rest of the turn, since each look weighs them all.
+        """
         kept = [each for each in self.changes if each.next is None or not each.flicker]
         closed = [each for each in kept if each.next is not None]
-        dropped = set(closed[: max(0, len(kept) - MOST_CHANGES // 2)])
+        restless = in_place and (self.room < MOST_CHANGES or len(kept) > MOST_CHANGES // 2)
+        surplus = len(closed) - _FEW_CHANGES if restless else len(kept) - MOST_CHANGES // 2
+        dropped = set(closed[: max(0, surplus)])
         self.changes = [each for each in kept if each not in dropped]
+        self.room = len(self.changes) + _FEW_CHANGES if restless else MOST_CHANGES
         following: dict[int, Change] = {}
         for change in reversed(self.changes):  # links to what was dropped would keep it all alive
             if change.next is not None and change.next is not following[change.square]:

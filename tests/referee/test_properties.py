@@ -146,3 +146,25 @@ def test_noisy_hands_give_every_move_and_exactly_the_planted_offences(clock, che
     for seed in range(4):
         played = simulation.perform(simulation.random_game(seed, 80, chess960=chess960), seed, style)
         assert examine(played, Settings(chess960=chess960)).errors() == []
+
+
+def test_a_touch_still_binds_after_another_piece_is_lifted_without_end():
+    referee = Referee(fen="4k3/8/8/8/8/p7/P3P3/4K1N1 w - - 0 9")
+    lifts = [(chess.G1, "N"), *[(chess.A2, "P")] * 600]  # the pawn has no move
+    for number, (square, piece) in enumerate(lifts):
+        referee.feed(readings.SquareChanged(6000 * number + 1000, square, None))
+        referee.feed(readings.SquareChanged(6000 * number + 3000, square, piece))
+    t_ms = 6000 * len(lifts) + 9000
+    referee.feed(readings.SquareChanged(t_ms, chess.E2, None))
+    referee.feed(readings.SquareChanged(t_ms + 400, chess.E4, "P"))
+    records = referee.feed(readings.ClockPressed(t_ms + 800, "white"))
+    (alert,) = [each for each in records if isinstance(each, Finding) and each.alert]
+    assert sorted(alert.permitted) == ["g1f3", "g1h3"]
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_the_shortcut_for_a_tidy_move_changes_no_conclusion(seed, monkeypatch):
+    inputs = list(mayhem(seed))
+    expected = conclusions(inputs)
+    monkeypatch.setattr("firmware_bridge.referee.follower.tidy_step", lambda turn, history: None)
+    assert conclusions(inputs) == expected
