@@ -37,7 +37,8 @@ async def test_no_route_answers_without_a_credential(room, mocker):
         assert (status, set(answer)) == (401, {"error", "message"}), path
 
 
-async def test_a_display_can_use_only_the_display_routes(room):
+async def test_a_display_can_use_only_the_display_routes(room, mocker):
+    mocker.patch.object(RateLimit, "spend")  # there are more routes than one arbiter may call at once
     for method, path in documented_routes():
         client = room.arbiter if path.startswith("display/") else room.client("display", board="1")
         assert (await client.send(method, path, board="1"))[1]["error"] == "role", path
