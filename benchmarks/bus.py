@@ -30,7 +30,7 @@ from firmware_bridge.traces import LIVE_HEADER, format_input
 from firmware_bridge.traces.replay import RUN_OUT_MS
 from firmware_bridge_drivers.dgt import BUS_MAKE, codec
 from firmware_bridge_drivers.dgt.bus_emulator import BusEmulator, LogBehaviour
-from firmware_bridge_drivers.readings import Gap, Reading, SquareChanged
+from firmware_bridge_drivers.readings import ClockPressed, Gap, Reading, SquareChanged
 from firmware_bridge_drivers.transports.pty_host import PtyHost
 
 SERIALS = [str(number) for number in range(10001, 10013)]
@@ -116,7 +116,10 @@ def _end_ms(games: dict[str, Performance]) -> int:
 def _simulate(
     games: dict[str, Performance], log: LogBehaviour, latency_ms: int, tally: Tally
 ) -> Iterator[tuple[str, list[Reading], list[str]]]:
-    wire = SimulatedWire(BUS_MAKE.driver(None), BusEmulator(games, log), latency_ms)
+    chain = BusEmulator((), log)
+    for serial, game in games.items():
+        chain.add(serial, clock=any(isinstance(reading, ClockPressed) for reading in game.readings))
+    wire = SimulatedWire(BUS_MAKE.driver(None), chain, latency_ms)
     for serial, game in games.items():
         for action in game.readings:
             wire.schedule(action, serial)
