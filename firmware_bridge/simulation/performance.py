@@ -9,13 +9,13 @@ import chess.pgn
 from firmware_bridge.simulation import ending
 from firmware_bridge.simulation.alert_table import Hindsight
 from firmware_bridge.simulation.episodes import HABITS, Habit, Moment
+from firmware_bridge.simulation.nameless import Nameless
 from firmware_bridge.simulation.offences import Offence, OffenceName
 from firmware_bridge.simulation.sitting import Sitting
 from firmware_bridge.simulation.style import KINGS_SIGNAL_MS, TIDY, Dice, Style
 from firmware_bridge.simulation.truth import ARTICLE_4, FOR_EVER_MS, Episode, ExpectedAlert
 from firmware_bridge.traces import format_input
-from firmware_bridge_drivers.placement import OCCUPIED, without_names
-from firmware_bridge_drivers.readings import Position, Reading, SquareChanged
+from firmware_bridge_drivers.readings import Reading
 
 _EDGE_CHANCE = 10
 """A game has one beginning and one end, so an episode is this much more likely at each than at a ply."""
@@ -51,26 +51,14 @@ class Performance:
 
     def without_names(self) -> "Performance":
         """As a board that senses only occupancy reports it: one piece that replaces another makes no reading."""
-        occupied = set(chess.Board(self.fen, chess960=self.chess960).piece_map()) if self.start_known else set()
-        cues: list[tuple[Reading, str]] = []
-        for reading, note in zip(self.readings, self.notes, strict=True):
-            if isinstance(reading, Position):
-                occupied = set(chess.BaseBoard(reading.placement).piece_map())
-                cues.append((Position(reading.t_ms, without_names(reading.placement)), note))
-            elif not isinstance(reading, SquareChanged):
-                cues.append((reading, note))
-            elif bool(reading.piece) != (reading.square in occupied):
-                occupied ^= {reading.square}
-                cues.append((SquareChanged(reading.t_ms, reading.square, reading.piece and OCCUPIED), note))
-        # Changing the new piece looks just like exchanging the pawn for it.
-        offences = [
-            replace(each, visible=False) if each.name == "promotion changed" else each for each in self.offences
-        ]
+        start = chess.Board(self.fen, chess960=self.chess960)
+        occupied = set(start.piece_map()) if self.start_known else set()
+        left = Nameless(list(zip(self.readings, self.notes, strict=True)), occupied, start, self.moves)
         return replace(
             self,
-            readings=[reading for reading, _ in cues],
-            notes=[note for _, note in cues],
-            offences=offences,
+            readings=[reading for reading, _ in left.cues],
+            notes=[note for _, note in left.cues],
+            offences=[replace(each, visible=each.visible and left.shows(each)) for each in self.offences],
             identity=False,
         )
 
