@@ -6,9 +6,10 @@ import chess
 from msgspec import Struct
 
 from firmware_bridge.following.arrangements import STANDARD
-from firmware_bridge.following.occupancy import Played, kings_in_the_centre
-from firmware_bridge.laws.position import Position, replaced
-from firmware_bridge.touches.history import NEVER, Change, History
+from firmware_bridge.following.clues import Clues
+from firmware_bridge.following.played import Played, Plays
+from firmware_bridge.laws.position import letter, replaced
+from firmware_bridge.touches.history import NEVER, Change
 from firmware_bridge_drivers.placement import EMPTY, OCCUPIED, differing_squares
 
 
@@ -21,7 +22,8 @@ class _Held(Struct, eq=False):
 
 
 class PiecesInHand:
-    def __init__(self, start: Position, changes: list[Change], history: History) -> None:
+    def __init__(self, clues: Clues) -> None:
+        start, changes, history = clues.start, clues.changes, clues.history
         self._position, self._changes, self._limits = start, changes, history.limits
         standing = replaced(history.squares, {each.square: each.old for each in reversed(changes)})
         self._squares = [
@@ -32,11 +34,11 @@ class PiecesInHand:
             square for square in differing_squares(start.squares, "".join(self._squares)) if standing[square] == EMPTY
         ]
         self._held = [_Held(start.squares[square], square, 0) for square in lifted]
-        self._kings = kings_in_the_centre(start, changes)
+        self._kings = clues.kings
         self._early: list[str] = []
         """Pieces that have been sensed landing, and not yet leaving."""
 
-    def follow(self, line: tuple[Played, ...]) -> tuple[dict[int, tuple[str, str]], str]:
+    def follow(self, line: Plays) -> tuple[dict[int, tuple[str, str]], str]:
         """What each change took away and brought, by its order, and the squares at the end."""
         landed = self._kings | {
             each.order: played.after.squares[each.square] for played in line for each in played.landings
@@ -137,7 +139,7 @@ class PiecesInHand:
         return moving and bool(on_the_way), recent and next_door, moving, self._takes(held, square)
 
     def _from_no_hand(self, change: Change) -> str:
-        """A piece that is about to leave its square, a captured piece, or one out of the box for a new game."""
+        """A piece that is about to leave its square, a captured piece, a new queen, or one for a new game."""
         victims = [each for each in reversed(self._held) if each.captured]
         if victims and change.t_ms - victims[0].t_ms <= self._limits.centring_window_ms:
             return victims[0].piece
@@ -147,6 +149,13 @@ class PiecesInHand:
         )
         if leaving is not None and self._squares[leaving.square] != EMPTY:
             return self._squares[leaving.square]
+        position = self._position
+        if any(
+            position.board.generate_legal_moves(
+                position.board.pawns, chess.BB_SQUARES[change.square] & chess.BB_BACKRANKS
+            )
+        ):
+            return letter(chess.QUEEN, position.turn)
         home = STANDARD[change.square]
         if home != EMPTY and self._squares.count(home) < STANDARD.count(home):
             return home

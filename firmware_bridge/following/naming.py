@@ -12,16 +12,18 @@ from collections.abc import Sequence
 
 from firmware_bridge.following import prices
 from firmware_bridge.following.arrangements import may_be_for_a_signal, signalled_result
+from firmware_bridge.following.clues import Clues, kings_in_the_centre
 from firmware_bridge.following.in_hand import PiecesInHand
 from firmware_bridge.following.line import Landing, Line, Step, Turn
 from firmware_bridge.following.misfit import misfit
-from firmware_bridge.following.occupancy import OccupancySearch, Played
-from firmware_bridge.laws.position import replaced
-from firmware_bridge.touches.history import Change, History
+from firmware_bridge.following.occupancy import OccupancySearch
+from firmware_bridge.following.played import Played, Plays
+from firmware_bridge.laws.position import Position, replaced
+from firmware_bridge.touches.history import NEVER, History
 from firmware_bridge_drivers.placement import EMPTY, OCCUPIED
 
 _MOST_CHANGES = 48
-"""In one turn. Beyond that the board is being cleared or is chattering, and earlier names are left as they are."""
+"""That are looked through for a piece in a hand."""
 
 
 def named(history: History, turns: Sequence[Turn], now_ms: int) -> tuple[History, Line | None]:
@@ -30,21 +32,23 @@ def named(history: History, turns: Sequence[Turn], now_ms: int) -> tuple[History
     The line is given too if it changes a recorded move, or has a capture that no change shows. `explain` would
     not find those.
     """
-    best: tuple[int, int, list[Change], tuple[Played, ...]] | None = None
+    best: tuple[int, int, Clues, Plays] | None = None
+    kings = kings_in_the_centre(turns[-1], history) if turns else {}
     for back, turn in enumerate(reversed(turns)):
-        changes = _steady([each for each in history.changes if each.order > turn.began.done_order])
         supposed = prices.total(prices.TAKING_BACK[back])
-        if len(changes) > _MOST_CHANGES or (best is not None and supposed >= best[0]):
+        if (best is not None and supposed >= best[0]) or (clues := Clues(turn, history, kings)).are_too_many:
             break
-        recorded = [each.began.done_order for each in turns[len(turns) - back :]]
-        cost, line = OccupancySearch(turn, changes, recorded, history, now_ms).cheapest()
-        if best is None or supposed + cost < best[0]:
-            best = supposed + cost, back, changes, line
+        later = turns[len(turns) - back :]
+        withdrawn = [each.began.done_order for each in later]
+        cost, line = OccupancySearch(clues, now_ms, withdrawn).cheapest()
+        same = later and line and (line[0].after.squares, line[0].order) == (later[0].position.squares, withdrawn[0])
+        if best is None or (supposed + cost < best[0] and not same):
+            best = supposed + cost, back, clues, line
     if best is None:
         return _with_the_signal(history, (), now_ms), None
-    _, back, changes, line = best
+    _, back, clues, line = best
     turn = turns[-1 - back]
-    history = history.renamed(*PiecesInHand(turn.position, changes, history).follow(line), now_ms)
+    history = history.renamed(*PiecesInHand(clues).follow(line), now_ms)
     history = _with_the_signal(history, line, now_ms)
     revises = back and line and all(each.legal for each in line)
     if all(each.landings for each in line) and not revises:
@@ -57,15 +61,16 @@ def named(history: History, turns: Sequence[Turn], now_ms: int) -> tuple[History
     return history, Line(back, turn, steps, fault, prices.total(reasons), reasons)
 
 
-def _steady(changes: list[Change]) -> list[Change]:
-    """Less the flicker that is over, so that one bad square does not use up what a turn is allowed."""
-    if len(changes) <= _MOST_CHANGES:  # a capture and a quick recapture can pass for flicker too
-        return changes
-    flicker = set()
-    for lift in changes:
-        if lift.flicker and lift.new == EMPTY and (back := lift.next) and back.next and back.next.flicker:
-            flicker |= {lift, back}
-    return [each for each in changes if each not in flicker]
+def cost_from(turns: Sequence[Turn], back: int, start: Position, history: History, now_ms: int) -> tuple[int, bool]:
+    """What the best line costs that withdraws so many plies and goes on from `start`, and whether it fits exactly."""
+    turn = Turn(start, turns[-1 - back].began)
+    clues = Clues(turn, history, kings_in_the_centre(turn if not back else turns[-1], history))
+    if clues.are_too_many:
+        return NEVER, False
+    withdrawn = [each.began.done_order for each in turns[len(turns) - back :]]
+    cost, line = OccupancySearch(clues, now_ms, withdrawn).cheapest()
+    fits = bool(line) and not history.differing(line[-1].after.squares) and all(each.legal for each in line)
+    return prices.total(prices.TAKING_BACK[back]) + cost, fits
 
 
 def _with_the_signal(history: History, line: Sequence[Played], now_ms: int) -> History:

@@ -66,8 +66,10 @@ OUT_OF_ORDER = Reason("a reply overtook the move that it answers, or a piece lef
 """Less than an illegal move: if ...Qd6 lands a moment before f4, both are legal moves in a scramble."""
 PLAYED_ON_WITHOUT = Reason("on a board without names, play went on with a piece missing", 2)
 """Players do not play on while one holds a piece: if f8 has long been empty, that bishop moved before the rest."""
-IDLE_STAY = Reason("on a board without names, something stood on a square for a while and was no move", 2)
-"""A piece that stood on d3 for a while had rather played Bd3 than paused there between Ba6 and Bc4."""
+PRESSED_MEANWHILE = Reason("on a board without names, the clock was pressed and the line has no move for it", 2)
+"""If e4 and h4 empty, each with a press, and then f2 goes to h4, that is ...Nxg5 hxg5 Bh4 and not ...Bxh4."""
+LONG_IN_THE_AIR = Reason("on a board without names, a piece landed long after its lift, and just as another left", 2)
+"""If e3 has long been empty when d5 empties and f4 fills, that is Qxe4 and ...Nf4 rather than Qf4 and ...Nxf4."""
 LIFTED_SECOND = Reason("another piece of the player's was lifted first, and stands elsewhere too", 1)
 """If Qd3 topples the d4 pawn on to d5, both shifts are legal moves. The queen's was the one that he meant."""
 WENT_ON = Reason("the piece showed on another square before the reply landed", 6)

@@ -12,11 +12,11 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from firmware_bridge.following import prices
+from firmware_bridge.following.clues import against_capturing, trail
 from firmware_bridge.following.explain import explain
 from firmware_bridge.following.line import Landing, Line, Step, Turn
 from firmware_bridge.following.misfit import misfit
 from firmware_bridge.following.naming import named
-from firmware_bridge.following.occupancy import against_capturing, trail
 from firmware_bridge.following.steps import Steps
 from firmware_bridge.laws.position import Position
 from firmware_bridge.model.records import REMOTE
@@ -26,6 +26,8 @@ from firmware_bridge_drivers.placement import EMPTY, differing_squares
 MOST_RIVALS = 32
 MOST_PLIES = 60
 """A doubt that is older than this is given up, and the record's guess stands."""
+_TIED_PLIES = 200
+"""The same for a rival that is as likely as the record."""
 _REMOTE_PLIES = 24
 """The same for a remote rival."""
 
@@ -234,6 +236,10 @@ def _unseen_alike(turn: Turn, step: Step, lift: Change, history: History) -> Ite
         if position.squares[other.to_square] != EMPTY:
             reasons += (prices.UNSENSED, *against_capturing(lift, other.to_square, history))
             reasons += (prices.LIFTED_EARLY,) * (other == move and lift.order < turn.began.order)
+        elif _was_filled(other.to_square, lift, history) and position.after(other).board.is_attacked_by(
+            not position.turn, other.to_square
+        ):
+            reasons += (prices.UNSENSED, prices.LIFTED_EARLY)  # it is then the reply that captured unseen
         elif other != move:
             continue
         yield replace(step, move=other, before=position, after=position.after(other)), prices.total(reasons)
@@ -241,6 +247,11 @@ def _unseen_alike(turn: Turn, step: Step, lift: Change, history: History) -> Ite
         for guess, cost in unsensed_steps(turn, history):
             if guess.move.from_square == move.from_square and position.squares[guess.move.to_square] == EMPTY:
                 yield replace(guess, landing=step.landing), cost
+
+
+def _was_filled(square: chess.Square, since: Change, history: History) -> bool:
+    latest = history.latest.get(square)
+    return latest is not None and latest.new != EMPTY and latest.order > since.order
 
 
 def as_named_for(turn: Turn, history: History, now_ms: int) -> History:
@@ -274,7 +285,9 @@ def extend(rivals: Sequence[Rival], turn: Turn, step: Step, history: History) ->
         refuted = worse + (cost if history.named else max(cost, 0)) >= prices.STRAY_PIECE.price
         if stale or refuted or len(kept) == MOST_RIVALS:
             continue
-        if rival.position.squares != step.after.squares and len(rival.moves) <= MOST_PLIES:
+        if rival.position.squares != step.after.squares and len(rival.moves) <= (
+            MOST_PLIES if cost > 0 else _TIED_PLIES
+        ):
             kept.setdefault(rival.position.squares, (Rival(rival.moves, rival.position, cost), each))
         elif cost <= prices.OFF_THE_PATH.price:
             unresolvable = max(unresolvable, len(rival.moves))

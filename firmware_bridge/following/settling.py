@@ -28,8 +28,8 @@ def settles_at(line: Line, history: History, count: int, now_ms: int) -> int:
     later = len(line.steps) - 1 - index
     if later >= _ANSWERED_BEYOND_DOUBT:
         return 0
-    if step.stay is None and not (later or history.named or step.before.squares[step.move.from_square] in "Kk"):
-        # A piece that stays away where it could have captured unseen has most likely done so. A king may resign.
+    if step.stay is None and not (history.named or any(each.stay for each in line.steps[index:]) or _may_resign(step)):
+        # A piece that stays away where it could have captured unseen has most likely done so.
         in_the_air = any(spot.since_ms > line.turn.began.t_ms for spot in line.fault.missing)
         return NEVER if in_the_air else step.landing.t_ms + history.limits.unsensed_ms
     if is_doubtful(line, history, index):
@@ -55,6 +55,13 @@ def settles_at(line: Line, history: History, count: int, now_ms: int) -> int:
         if is_half_made(first.before, Misfit([], [landed])):
             wait_ms = history.limits.mismatch_ms
     return max(due_ms, step.landing.t_ms + wait_ms)
+
+
+def _may_resign(step: Step) -> bool:
+    """A king that leaves may have been laid down, unless it can take the piece that has just moved."""
+    board = step.before.board
+    recaptures = bool(board.move_stack) and board.peek().to_square == step.move.to_square
+    return step.before.squares[step.move.from_square] in "Kk" and not recaptures
 
 
 def retraced_at(line: Line, last: Landing, history: History) -> int:

@@ -34,6 +34,8 @@ _CROWDED_ARRIVALS = 4
 """This many unexplained arrivals may be a move and its answers, which need no waiting."""
 _MOST_REVISIONS = 32
 """In one look. Real play needs two or three; the bound keeps rival explanations from ever holding up the hall."""
+_MOST_UNDECIDED = 24
+"""Changes on a board without names, after which a decision waits no longer for the hands to be still."""
 _MOST_IDLE_PLIES = 6
 """More unpressed plies than this in a row are a clock that has failed, and no analysis."""
 
@@ -128,6 +130,8 @@ class Follower:
             self._arrivals = self.unrecorded_plies = 0
             self._due.look = self._landing_due_ms = NEVER
             return
+        if not self._history.named:
+            self._presses.mark_landings(color)
         press = self._presses.add(color, times_ms, starts_the_game)
         self.mismatch.pressed_ms = (
             press.t_ms if self._history.squares.count(EMPTY) > self.sheet.position.squares.count(EMPTY) + 1 else None
@@ -151,7 +155,8 @@ class Follower:
         passing_ms = self._due.now_ms - self._history.limits.dropout_ms  # a captured piece, being carried off
         strays = [spot for spot in line.fault.extra if spot.piece not in "Kk" and spot.since_ms < passing_ms]
         for step in () if line.back or strays else line.steps:
-            if may_begin_a_signal(step) or not step.legal or (step.stay is None and step is line.steps[-1]):
+            unconfirmed = step.stay is None and step is line.steps[-1] and not (keep_last and self._has_captured(step))
+            if may_begin_a_signal(step) or not step.legal or unconfirmed:
                 break
             if keep_last or step is not line.steps[-1]:
                 self.judge.play(step)
@@ -159,8 +164,14 @@ class Follower:
                 self.catch_up.unsettled = step
         self._rest()
 
+    def _has_captured(self, step: Step) -> bool:
+        """Without names: the piece went well before the game was ended, and not to make room for a king."""
+        if self._history.named or self._due.now_ms - step.landing.t_ms < self._history.limits.disorder_ms:
+            return False
+        return not (chess.BB_CENTER | step.before.board.kings) >> step.move.from_square & 1
+
     def _rest(self) -> None:
-        self._presses.waiting = []
+        self._presses.keep([])
         self.sheet.keep_duties()
         self._due.look = self._landing_due_ms = NEVER
 
@@ -171,6 +182,9 @@ class Follower:
                 return
             if self._is_at_rest():
                 self._arrivals = self.unrecorded_plies = 0
+                break
+            if (still_ms := self._hands_are_still_at()) > self._due.now_ms:
+                self._wake_at(still_ms)
                 break
             step = self._tidy_step()
             if (
@@ -192,6 +206,14 @@ class Follower:
             self._sensors.log_all()
             if self._out.ledger.placement != to_placement(self._history.squares):  # the touch log had other names
                 self._phases.state_that()
+
+    def _hands_are_still_at(self) -> int:
+        """Without names nothing is decided among moving hands: what shows may be a victim that is being carried off."""
+        history = self._history
+        if history.named or history.order - self.sheet.turn.began.done_order > _MOST_UNDECIDED:
+            return 0
+        last = next((each for each in reversed(history.changes) if each.seen and not each.flicker), None)
+        return last.t_ms + history.limits.dropout_ms + 1 if last else 0
 
     def _tidy_step(self) -> Step | None:
         """The move on the board, if nothing else needs looking into."""

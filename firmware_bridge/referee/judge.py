@@ -6,9 +6,9 @@ from itertools import pairwise
 import chess
 from msgspec.structs import replace
 
-from firmware_bridge.following.line import Line, Step, Turn
-from firmware_bridge.following.occupancy import is_out_of_step
-from firmware_bridge.following.rivals import Extension, as_named_for, extend, was_only_glimpsed
+from firmware_bridge.following.clues import is_out_of_step
+from firmware_bridge.following.line import Landing, Line, Step, Turn
+from firmware_bridge.following.rivals import Extension, Rival, as_named_for, extend, was_only_glimpsed
 from firmware_bridge.following.steps import first_landing
 from firmware_bridge.handling.classify import Handled, classify
 from firmware_bridge.handling.duties import Bond, distinct, firm_bond
@@ -22,7 +22,13 @@ from firmware_bridge.referee.claims import Claims
 from firmware_bridge.referee.deadlines import Deadlines
 from firmware_bridge.referee.drafts import CHECK_THE_MOVES, Cause, Draft, cause_of
 from firmware_bridge.referee.endings import Endings
-from firmware_bridge.referee.incidents import incidents, may_be_putting_right, press_in_vain, standing_incident
+from firmware_bridge.referee.incidents import (
+    Incident,
+    incidents,
+    may_be_putting_right,
+    press_in_vain,
+    standing_incident,
+)
 from firmware_bridge.referee.phases import Phase, Phases
 from firmware_bridge.referee.regulations import Regulations
 from firmware_bridge.referee.scoresheet import Scoresheet
@@ -42,16 +48,33 @@ class Judge:
         self._sensors, self._history = sensors, sensors.history
         self.claims = Claims(sheet, out, sensors.history, rules, due)
         self.endings = Endings(sheet, out, sensors, phases, rules)
+        self._supposed: Landing | None = None
+        """Of the last move, if a board without names showed nothing of it but the lift."""
 
     def record(self, line: Line, count: int) -> None:
         """Withdraw what the line withdraws, then record its first `count` steps."""
         withdrawn = [move.uci for move in self._sheet.game.moves[-line.back :]] if line.back else []
+        if line.back == 1 and count and self._sheet.turn.began is self._supposed:
+            self._play_instead_of_a_capture(line.steps[0])
+            line, count = replace(line, back=0, steps=line.steps[1:]), count - 1
         if line.back:
             self.withdraw(line.back)
         for index, step in enumerate(line.steps[:count]):
             self.play(step, judged_before=0 < index < len(withdrawn) and withdrawn[index] == step.move.uci())
 
-    def play(self, step: Step, judged_before: bool = False, tidy: bool = False) -> None:
+    def _play_instead_of_a_capture(self, step: Step) -> None:
+        """The piece had only been long in the hand. Its supposed victim binds nobody, and no alert is raised twice."""
+        sheet = self._sheet
+        raised = self._out.active(*CLAIMABLE, "two-hands", "draw-claim", "forced-draw", ply=sheet.ply - 1)
+        sheet.retract(1)
+        self.play(step, continues=raised)
+        for finding in raised:
+            if sheet.game.findings[finding.id] is finding:
+                self._out.close(finding)
+
+    def play(
+        self, step: Step, judged_before: bool = False, tidy: bool = False, continues: Sequence[Finding] = ()
+    ) -> None:
         """`judged_before` if the move is only being recorded again, and `tidy` if nothing else was handled."""
         sheet, out, history = self._sheet, self._out, self._history
         if self._phases.phase is Phase.FINISHED:
@@ -64,13 +87,15 @@ class Judge:
         history.end_adjusting(step.before.turn, step.landing.done_order)
         guessed = step.stay is None and step.lift is not None
         in_doubt = sheet.rivals or guessed or not history.named
-        extension = (
-            extend(() if self._is_settled() else sheet.rivals, sheet.turn, step, history) if in_doubt else _NO_RIVALS
-        )
+        extension = extend(self._open_rivals(), sheet.turn, step, history) if in_doubt else _NO_RIVALS
         ply, drafts = sheet.ply, [] if tidy else self._findings_on(step, extension.steps)
         earlier = incidents(sheet.game, ply) if out.last_finding_ply >= ply else []
         lost = not history.named and any(each.alert for each in drafts) and is_out_of_step(step, sheet.turn, history)
-        sheet.push(step, extension.rivals, undecided=bool(extension.unresolvable) and not history.named)
+        parted = None if history.named else sheet.parted_at(step.after)
+        if parted is not None:
+            sheet.mark_as_inferred(parted)
+        sheet.push(step, extension.rivals, undecided=not history.named and bool(extension.unresolvable or parted))
+        self._supposed = step.landing if guessed and not history.named else None
         self.claims.moved(step.before.turn)
         for draft in drafts:
             draft.ply = ply
@@ -78,22 +103,32 @@ class Judge:
                 draft.alert, draft.confidence, draft.limits = False, "possible", (*draft.limits, "gap")
             elif lost:
                 draft.alert, draft.confidence = False, "possible"
-            continued = (each for each in earlier if each.is_continued_by(bool(step.move)))
-            if (same := next((each for each in continued if each.finding.kind == draft.kind), None)) is not None:
-                earlier.remove(same)
-                out.file(draft, same.finding)
-            else:
-                self.claims.open(out.file(draft))
-        for each in earlier:
-            if each.finding.kind == "released-piece" and not any(draft.alert for draft in drafts):
-                out.close(each.finding)  # the piece that went home is back where it was released
-        if lost and not any(each.question or each.alert for each in out.active("mismatch")):
-            self.ask_for_the_scoresheet(ply, 1, unordered=False)
+        if drafts or earlier:
+            self._file(drafts, earlier, bool(step.move), continues)
+        if (lost or parted) and not self._has_asked_from(parted or ply):
+            self.ask_for_the_scoresheet(parted or ply, sheet.ply - (parted or ply), unordered=False)
+        if extension.unresolvable:
+            self.ask_for_the_scoresheet(sheet.ply - extension.unresolvable, 1, unordered=False)
         if in_doubt:
-            self._note_doubt(extension)
+            self._ask_about_rivals()
         self.endings.after_move()
         if sheet.game.outcome is None:
             self.claims.count_draws()
+
+    def _file(
+        self, drafts: Sequence[Draft], earlier: list[Incident], moved: bool, continues: Sequence[Finding]
+    ) -> None:
+        """A finding that carries on one of the turn's earlier incidents takes its place, and calls nobody again."""
+        for draft in drafts:
+            continued = (each for each in earlier if each.is_continued_by(moved) or each.finding in continues)
+            if (same := next((each for each in continued if each.finding.kind == draft.kind), None)) is not None:
+                earlier.remove(same)
+                self._out.file(draft, same.finding)
+            else:
+                self.claims.open(self._out.file(draft))
+        for each in earlier:
+            if each.finding.kind == "released-piece" and not any(draft.alert for draft in drafts):
+                self._out.close(each.finding)  # the piece that went home is back where it was released
 
     def _findings_on(self, step: Step, rival_steps: Sequence[Step]) -> list[Draft]:
         sheet, handled = self._sheet, self._weigh(step)
@@ -130,22 +165,31 @@ class Judge:
     def _asked(self) -> list[Finding]:
         return [each for each in self._out.active("mismatch") if cause_of(each) is Cause.IN_DOUBT]
 
-    def _is_settled(self) -> bool:
-        """Whether an arbiter has answered that the record is right as it is."""
-        return any(self._sheet.game.verdict(each.id) for each in self._asked())
+    def _has_asked_from(self, ply: int) -> bool:
+        """One question stands for a whole run of moves that are marked."""
+        moves = self._sheet.game.moves
+        while ply > 1 and moves[ply - 2].inferred:
+            ply -= 1
+        return any(cause_of(each) is Cause.GUESSED and each.ply >= ply for each in self._out.active("mismatch"))
 
-    def _note_doubt(self, extension: Extension) -> None:
-        """Ask about moves that no later one can decide. Where centring cannot help, ask while rivals live."""
-        sheet, asked = self._sheet, self._asked()
-        if extension.unresolvable:
-            self.ask_for_the_scoresheet(sheet.ply - extension.unresolvable, 1, unordered=False)
-        close = [each for each in extension.rivals if each.cost < REMOTE]
-        if not close:
-            for finding in asked:
+    def _open_rivals(self) -> list[Rival]:
+        """Less those that part from the record at a move which an arbiter has found right as it is."""
+        sheet = self._sheet
+        settled = {each.ply for each in self._asked() if sheet.game.verdict(each.id)}
+        return [each for each in sheet.rivals if sheet.ply - len(each.moves) not in settled]
+
+    def switch_to(self, rival: Rival) -> None:
+        self._sheet.switch_to(rival)
+        self._ask_about_rivals()
+
+    def _ask_about_rivals(self) -> None:
+        """Where centring cannot help, each move at which a close rival parts has a question while that rival lives."""
+        sheet = self._sheet
+        close = {sheet.ply - len(each.moves): each for each in reversed(sheet.rivals) if each.cost < REMOTE}
+        for finding in self._asked():
+            if close.pop(finding.ply, None) is None:
                 self._out.close(finding)
-        elif not (asked or self._history.named):
-            rival = close[0]
-            ply = sheet.ply - len(rival.moves)
+        for ply, rival in () if self._history.named else sorted(close.items()):
             values: Values = {"played": sheet.game.moves[ply - 1].san}
             values["instead"] = sheet.position_before(ply).after(rival.moves[0]).san
             self._out.file(Draft("mismatch", Cause.IN_DOUBT, values, ply=ply, question=True, cures=CHECK_THE_MOVES))

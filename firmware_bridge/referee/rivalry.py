@@ -7,6 +7,8 @@ from msgspec import Struct
 
 from firmware_bridge.following import prices
 from firmware_bridge.following.line import Line, Step, Turn
+from firmware_bridge.following.misfit import is_half_made
+from firmware_bridge.following.naming import cost_from
 from firmware_bridge.following.rivals import Rival, as_named_for, line_from, moving_on, unsensed_steps
 from firmware_bridge.following.settling import retraced_at, settles_at
 from firmware_bridge.model.records import REMOTE
@@ -48,6 +50,11 @@ class Rivalry:
         unusual = line.cost > prices.MISSING_PIECE.price * len(fault.missing) + prices.PASSING_PIECE.price * len(
             fault.extra
         )
+        if not self._history.named and line.cost:
+            if fault.extra and is_half_made(line.end, fault):
+                return False
+            if (changed := self._revise_a_rival()) or self.challenged:
+                return changed
         wanting = presses or unusual or (line.steps and fault.missing[1:])
         if not (sheet.rivals or (line.cost and wanting)):
             return False
@@ -56,16 +63,53 @@ class Rivalry:
         best = min(self._options(line, presses, to_beat), key=lambda each: each.cost, default=None)
         if best is None or best.cost >= to_beat:
             return False
+        if not self._history.named and best.rival and not best.guess and not self._reads_better(best.rival):
+            return False
         due_ms = self._settles_at(best, presses)
         if due_ms > self._time.now_ms:
             self.due_ms, self.challenged = due_ms, True
             return False
         if best.rival is not None:
-            sheet.switch_to(best.rival)
+            self._judge.switch_to(best.rival)
         elif best.seen:
             self._judge.record(line, best.seen)
         elif best.guess is not None:
             self._judge.play(best.guess)
+        return True
+
+    def _reads_better(self, rival: Rival) -> bool:
+        """Without names, the order and timing of the changes must favour the rival too, and not only where they end."""
+        turns, history, now_ms = self._sheet.turns, self._history, self._time.now_ms
+        own = cost_from(turns, 0, turns[-1].position, history, now_ms)[0]
+        return rival.cost + cost_from(turns, 0, rival.position, history, now_ms)[0] <= own
+
+    def _revise_a_rival(self) -> bool:
+        """Without names, a move may be changed to one that only a rival allows: Qd1 to Qxb2, if ...Nxb2 was played."""
+        sheet, history, now_ms = self._sheet, self._history, self._time.now_ms
+        backs = range(1, len(sheet.turns))
+        starts = [(back, rival) for back in backs for rival in sheet.rivals_before(sheet.ply - back, REMOTE)]
+        if not starts or len(history.differing(sheet.position.squares)) > _MOST_CHANGED:
+            return False
+        own = [cost_from(sheet.turns, back, sheet.turns[-1 - back].position, history, now_ms) for back in (0, *backs)]
+        own += [
+            (cost + each.cost, fits)
+            for each in sheet.rivals
+            if each.cost < REMOTE
+            for cost, fits in [cost_from(sheet.turns, 0, each.position, history, now_ms)]
+        ]
+        to_beat, best = min(cost for cost, _ in own), None
+        for back, rival in starts:
+            if prices.total(prices.TAKING_BACK[back]) + rival.cost < to_beat:
+                cost, fits = cost_from(sheet.turns, back, rival.position, history, now_ms)
+                if fits and cost + rival.cost < to_beat:
+                    to_beat, best = cost + rival.cost, (back, rival.moves)
+        if best is None:
+            return False
+        if (due_ms := history.changes[-1].t_ms + history.limits.rest_ms) > now_ms:
+            self.due_ms, self.challenged = due_ms, True
+            return False
+        self._judge.withdraw(best[0])
+        self._judge.switch_to(next(each for each in sheet.rivals if each.moves == best[1]))
         return True
 
     def _option(self, rest: Line, presses: Sequence[Press], cost: int = 0, before: Sequence[Step] = ()) -> _Option:

@@ -181,23 +181,24 @@ class Scoresheet:
         self.furthest_ply = max(self.furthest_ply, self.ply)  # an arbiter may have entered moves
         self.keep_duties()
         self._count_positions()
-        self._recall_rivals()
+        self.rivals = self.rivals_before(self.ply)
 
-    def _recall_rivals(self) -> None:
-        """No rival overrules a move that an arbiter has entered."""
-        moves, self.rivals = self.game.moves, []
+    def rivals_before(self, ply: int, below_cost: int = NEVER) -> list[Rival]:
+        """As they stood with that ply still to be played. No rival overrules a move that an arbiter has entered."""
+        moves, found = self.game.moves[: ply - 1], []
         for line in moves[-1].rivals if moves else ():
             plies = len(line.moves)
-            if plies > len(moves) or any(move.entered for move in moves[-plies:]):
+            if line.cost >= below_cost or plies > len(moves) or any(move.entered for move in moves[-plies:]):
                 continue
             shifts = tuple(map(chess.Move.from_uci, line.moves))
-            if positions := self._played(shifts):
-                self.rivals = [*self.rivals, Rival(shifts, positions[-1], line.cost)]
+            if positions := self._played(shifts, ply):
+                found.append(Rival(shifts, positions[-1], line.cost))
+        return found
 
-    def _played(self, moves: Sequence[chess.Move]) -> list[Position]:
-        """The positions after these moves in place of the record's last. Empty if they do not fit there."""
-        position, positions = self.position_before(self.ply - len(moves)), []
-        for move, recorded in zip(moves, self.game.moves[-len(moves) :], strict=True):
+    def _played(self, moves: Sequence[chess.Move], ply: int) -> list[Position]:
+        """The positions after these moves in place of the record's last before `ply`. Empty if they do not fit."""
+        position, positions = self.position_before(ply - len(moves)), []
+        for move, recorded in zip(moves, self.game.moves[ply - 1 - len(moves) : ply - 1], strict=True):
             if recorded.legal and not position.board.is_legal(move):
                 return []
             position = position.after(move) if recorded.legal else position.force(move)
@@ -206,25 +207,46 @@ class Scoresheet:
 
     def switch_to(self, winner: Rival) -> None:
         """A rival has overtaken the record. Its moves keep the times, presses and findings of those they replace."""
-        out, plies, positions = self._out, len(winner.moves), self._played(winner.moves)
+        positions = self._played(winner.moves, self.ply)
         if not positions:
             self.rivals = [each for each in self.rivals if each is not winner]
             return
-        replaced, presses, t = self.game.moves[-plies:], self.game.presses, out.head()[1]
         recorded = [chess.Move.from_uci(move.uci) for move in self.game.moves]
         self.rivals = overtaken_by(winner, self.rivals, recorded, self.position)
-        out.retract(replaced[0].ply)
-        for old, move, after in zip(replaced, winner.moves, positions, strict=True):
+        moves = []
+        for old, move, after in zip(self.game.moves[-len(positions) :], winner.moves, positions, strict=True):
             rivals = rival_lines(self.rivals) if after is positions[-1] else ()
             inferred = old.inferred or old.uci != move.uci()
-            out.write(
-                replace(old, t=t, uci=move.uci(), san=after.san, fen=after.fen(), inferred=inferred, rivals=rivals)
-            )
-            if (press := presses.get(old.ply)) is not None:
-                out.write(replace(press, t=t, at=press.at or press.t))
+            moves.append(replace(old, uci=move.uci(), san=after.san, fen=after.fen(), inferred=inferred, rivals=rivals))
+        self._write_again(moves)
         for back, position in enumerate(reversed(positions[-len(self.turns) :]), 1):
             self.turns[-back] = Turn(position, self.turns[-back].began)
         self._count_positions()
+
+    def mark_as_inferred(self, from_ply: int) -> None:
+        moves = self.game.moves[from_ply - 1 :]
+        if (first := next((at for at, move in enumerate(moves) if not move.inferred), None)) is not None:
+            self._write_again([replace(move, inferred=True) for move in moves[first:]])
+
+    def _write_again(self, moves: Sequence[Move]) -> None:
+        """In place of the record's last moves, each with its press."""
+        out, presses, t = self._out, self.game.presses, self._out.head()[1]
+        out.retract(moves[0].ply)
+        for move in moves:
+            out.write(replace(move, t=t))
+            if (press := presses.get(move.ply)) is not None:
+                out.write(replace(press, t=t, at=press.at or press.t))
+
+    def parted_at(self, position: Position) -> int | None:
+        """The first ply that may be wrong, if a square has long disagreed with the record and no guess explains it."""
+        history, moves = self._history, self.game.moves
+        squares = [each for each in history.differing(position.squares) if self.unsensed_since(each) is None]
+        since_ms = min((history.latest[each].t_ms for each in squares if each in history.latest), default=NEVER)
+        later = sum(move.at * 1000 > since_ms for move in moves[-_MOST_RETRACED:])
+        if later < history.limits.unrecorded_plies - 1:
+            return None
+        entered = max((move.ply for move in moves if move.entered), default=0)
+        return max(entered, len(moves) - later - 2) + 1
 
     def backdate(self, began: Landing, evidence_after: int) -> None:
         """The game was found only after its first move had been made."""
@@ -272,7 +294,7 @@ class Scoresheet:
             return
         del self.turns[-plies:], self._notes[-plies:]
         self._count_positions()
-        self._recall_rivals()
+        self.rivals = self.rivals_before(self.ply)
         while len(self.turns) < min(OPEN_TURNS, self.ply):
             ply = self.ply - len(self.turns)
             self.turns.insert(0, Turn(self.position_before(ply), self.turns[0].began))

@@ -108,6 +108,8 @@ class History:
         self.squares = EMPTY * 64
         self.known = False
         self.reset_ms = self.pressed_ms = 0
+        self.open_presses: list[tuple[int, chess.Color]] = []
+        """The presses that still want a move, each with its time and its player."""
         self.order = self.last_arrival = 0
         self.changes: list[Change] = []
         self.room = MOST_CHANGES

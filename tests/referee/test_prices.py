@@ -25,16 +25,24 @@ class Case(NamedTuple):
 
 
 CASES = {
-    # White takes on d5 unseen, presses, and rests the captured pawn on d6.
-    "PASSING_PIECE": Case(TAKES, "nameless e4- 0.1 W d6? 3 d6- g8- 3 f6? B", "e4d5 g8f6"),
+    # ...Bxf3 and Qxf3 are both unseen. After ...Nd4 the queen goes home, and shows on e2 on her way.
+    "PASSING_PIECE": Case(
+        "r2q1rk1/ppp1bppp/2np1n2/4p3/P1B1P1b1/2NP1N1P/1PP2PP1/R1BQ1RK1 b - - 0 8",
+        "nameless g4- 4 d1- 2.5 c6- 0.01 d4? 0.01 f3- 0.3 e2? 0.3 c2- 0.5 c2? 0.3 e2- 0.2 d1? 0.8 c7- 0.2 c6?",
+        "g4f3 d1f3 c6d4 f3d1 c7c6",
+    ),
     # White's pawn brushes e5 on its way to take d5, and Black's reply lands first.
     "MISSING_PIECE": Case(TAKES, "d5- e4- e5P 0.2 e5- 0.2 c8- 0.1 g4b 0.1 d5P", "e4d5 c8g4"),
     # White takes on d5, and the clock is stopped at once. The pawn on d5 is his.
     "JUST_LIFTED": Case(TAKES, "nameless d5- e4- d5? 0.1 stop", "e4d5"),
     # A knight from the next table stands on h4 for twelve seconds.
     "STRAY_PIECE": Case(OPEN, "9 h4n 12 h4-", "", MISMATCH),
-    # White shifts his knight to b2 and back after b4. Black topples g7 as he plays ...h5, and sets it up again.
-    "TAKEN_BACK": Case(OPEN, "nameless b2- b4? 3 b1- b2? 3 b2- b1? g7- 0.1 h7- h7? h5? 3 h7- g7?", "b2b4 h7h5"),
+    # King and knight go out and come back. That is four moves, and not two that were taken back.
+    "TAKEN_BACK": Case(
+        "8/5p2/2N5/4k3/8/8/5P1K/8 b - - 0 37",
+        "nameless e5- 0.7 d6? 9 c6- 0.01 d6- 0.6 d4? 0.2 d4- 0.3 e5? 0.01 c6?",
+        "e5d6 c6d4 d6e5 d4c6",
+    ),
     # Both knights go home, and White's is the slower to land.
     "TWO_TAKEN_BACK": Case(OPEN, "g1f3 3 b8c6 3 f3- 3 c6b8 3 g1N 3 d2d4", "g1f3 b8c6 f3g1 c6b8 d2d4"),
     # The knight pushes the g-pawn a square on, and nobody notices.
@@ -64,19 +72,38 @@ CASES = {
         "nameless a4- 0.1 a3? 0.1 a3- 0.1 a2? 0.1 a2- 3 h7- h6? 3 h2- h3?",
         "a4a2 h7h6 h2h3",
     ),
-    # ...Qxd2 shows only as an empty d8. The knight was up before anything stood on h4, so it took nothing there.
-    "LIFTED_EARLY": Case("3q2k1/p7/8/8/8/5N2/P2P4/6K1 b - - 0 30", "nameless d8- 0.5 f3- 1 h4?", "d8d2 f3h4"),
+    # Bxf2 and ...Qxf2 are unseen. White's queen was up before anything stood on e8, so she took nothing there.
+    "LIFTED_EARLY": Case(
+        "2b2qk1/6p1/7p/6bP/4Q3/1R6/1KP2p2/4B3 w - - 0 52",
+        "nameless e1- 0.01 f8- 0.5 W 0.1 e4- 0.01 B 0.2 e8? 0.6 W e8- 0.5 e8?",
+        "e1f2 f8f2 e4e8",
+        questions=("in-doubt",),
+    ),
+    # White changes Ne5 to an unseen Nxd4, and both press. The knight has not made a second move, to take on f7.
+    "PRESSED_MEANWHILE": Case(
+        "rnbqkbnr/pp2pppp/3p4/8/3pP3/5N2/PPP2PPP/RNBQKB1R w KQkq - 0 4",
+        "nameless f3- e5? 3.3 e5- 0.01 g8- 0.01 f6? W 0.1 B",
+        "f3d4 g8f6",
+        ("released-piece 4.7",),
+    ),
+    # Qxe4 is unseen. Five seconds later it is the knight that lands on f4, a moment before d5 reads empty.
+    "LONG_IN_THE_AIR": Case(
+        "6k1/8/8/3n4/4p3/4Q3/P7/6K1 w - - 0 30",
+        "nameless e3- 5 f4? 0.1 d5- 3 a2- a3?",
+        "e3e4 d5f4 a2a3",
+        questions=("in-doubt",),
+    ),
     # The bishop is off centre on c4, and White centres it before his next move.
     "MOVED_ON": Case(OPEN, "f1- W 3 g8f6 B 3 c4B 9 b1c3 W", "f1c4 g8f6 b1c3"),
     # c3 is not sensed until White has taken on d5, but he pressed the clock for it.
     "PRESS_UNEXPLAINED": Case(TAKES, "c2- W b7b5 B e4- d5- d5P c3P", "c2c3 b7b5 e4d5"),
     # ...Qd6 lands a moment before f4, and the queen moves again after Qh5.
     "OUT_OF_ORDER": Case(TAKES, "d8- 0.1 f2- 0.1 d6q 0.1 f4P 0.1 d1h5 d6b4", "f2f4 d8d6 d1h5 d6b4"),
-    # A pawn shows on e5 as White takes on d5 unseen, and Black replies with e5 empty.
-    "PLAYED_ON_WITHOUT": Case(TAKES, "nameless e5? e4- e5- g8- 3 f6?", "e4d5 g8f6"),
-    # White changes Ba6 to Bd3, which Black answers. Then the bishop wavers over b3 and goes to c4.
-    "IDLE_STAY": Case(
-        OPEN, "nameless f1- a6? 3 g8- a6- d3? e7? d3- b3? b3- c4?", "f1d3 g8e7 d3c4", ("released-piece 4.7",)
+    # The queen shows on e2 on her way to recapture unseen on f3, and Black plays on with e2 empty.
+    "PLAYED_ON_WITHOUT": Case(
+        "r2q1rk1/ppp1bppp/2np1n2/4p3/P1B1P1b1/2NP1N1P/1PP2PP1/R1BQ1RK1 b - - 0 8",
+        "nameless g4- 0.1 d1- e2? 1.2 e2- e2? 0.2 e2- 9 c6- 0.7 d4?",
+        "g4f3 d1f3 c6d4",
     ),
     # The knight pushes the g-pawn a square on, and White presses.
     "LIFTED_SECOND": Case(OPEN, "g1- g2- 0.1 f3N 0.1 g3P 0.1 W", "g1f3", MISMATCH),
