@@ -97,7 +97,7 @@ class Driver(ABC):
         """Show something. What the device cannot do is ignored, and nothing ever waits for an answer."""
 
     def set_limits(self, device: str, limits: Limits) -> None:  # noqa: B027 - optional
-        """Take the thresholds by which a device on a bus is judged. They come after each reading of its squares."""
+        """Take the thresholds by which a device on a bus is judged. They come at first, and whenever they change."""
 
 
 class Emulator(ABC):

@@ -11,14 +11,13 @@ from msgspec.structs import replace
 from firmware_bridge.hall import PendingError
 from firmware_bridge.journal import Raw, Writer
 from firmware_bridge.model.inputs import Configure, Input
-from firmware_bridge.model.records import Record
+from firmware_bridge.model.records import InForce, Record
 from firmware_bridge.model.settings import Settings
 from firmware_bridge.referee import Referee
 from firmware_bridge.station.outbox import Outbox
 from firmware_bridge.station.overload import Overload
 from firmware_bridge.station.scheduler import SLICE_S
 from firmware_bridge.version import __version__
-from firmware_bridge_drivers.driver import Limits
 from firmware_bridge_drivers.readings import ClockPressed, Gap, SquareChanged
 
 QUEUE_LIMIT = 100_000
@@ -72,11 +71,9 @@ class RefereePool:
         """Queue an input, inside a beat. A new name is a new board."""
         self._arrivals.append((name, item, receipt))
 
-    def limits_of(self, name: str) -> Limits:
-        """The thresholds that the board's driver must know, which may be its section's own."""
+    def in_force(self, name: str) -> InForce | None:
         ledger = self._outbox.boards.get(name)
-        in_force = ledger.in_force.thresholds if ledger and ledger.in_force else {}
-        return Limits(**{key: in_force[key] for key in Limits.__dataclass_fields__ if key in in_force})
+        return ledger.in_force if ledger else None
 
     def restart(self, name: str, gap: Gap, now_ms: int) -> None:
         """Tell a resumed referee that it has missed things, and what the settings now are."""

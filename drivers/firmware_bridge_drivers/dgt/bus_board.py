@@ -76,6 +76,8 @@ class BusBoard:
         self.serial_asks = 0
         self.lift_span, self.rest_span = spans(Limits())
         self.requests = {request: bus_codec.encode_request(request, address) for request in bus_codec.Request}
+        self.idle_replies = {bus_codec.encode_reply(id, address) for id in (bus_codec.CHANGES, bus_codec.EVEN_CHANGES)}
+        """Its answers when nothing has changed."""
         self.cycle_ms = CYCLE_MS
         self.in_step = False
         self.entries: list[Entry] = []
@@ -112,7 +114,7 @@ class BusBoard:
         self._lever_counts = True
         self._pressed: int | None = None
         self._running_since_packet: int | None = None  # the side whose time runs, if read after the last packet
-        self._described: Described | None = None
+        self._described: tuple[int, bool, str] | None = None
 
     @property
     def known(self) -> bool:
@@ -255,10 +257,12 @@ class BusBoard:
         """Turn what has been fetched into readings, all at one time and in the board's order."""
         entries, self.entries = self.entries, []
         news = [replace(reading, t_ms=now_ms) for reading in self._clock_news]
-        self._clock_news = []
+        self._clock_news, self.late = [], False
         readings = self.describe(now_ms)
+        if not (entries or news):
+            self._lever_counts = True
+            return readings
         self._learn_from(entries)
-        self.late = False
         if any(self._is_stretched(entry, now_ms) for entry in entries):
             readings += self.lose("stall", "the bus was too slow to time a change", now_ms)
             first = next(
@@ -273,17 +277,18 @@ class BusBoard:
         return readings + self._with_clock(changes, news)
 
     def describe(self, now_ms: int) -> list[Reading]:
+        if (facts := (self.cycle_ms, self.clock.attached, self.serial)) == self._described:
+            return []
+        self._described = facts
         capabilities = replace(CAPABILITIES, scan_ms=self.cycle_ms, clock=self.clock.attached)
         model = "DGT e-Board on a bus" + ("" if self.serial else f", address {self.address}")
-        described = Described(0, NAME, model, self.serial, capabilities)
-        if described == self._described:
-            return []
-        self._described = described
-        return [replace(described, t_ms=now_ms)]
+        return [Described(now_ms, NAME, model, self.serial, capabilities)]
 
     def _with_clock(self, changes: list[Reading], news: list[Reading]) -> list[Reading]:
         """A start goes before the changes that came with it, and a stop or a flag after them."""
         presses = [reading for reading in changes if isinstance(reading, ClockPressed)]
+        if not (presses or news):
+            return changes
         starts: list[Reading] = [
             replace(start, side=presses[0].side) if presses else start
             for start in news

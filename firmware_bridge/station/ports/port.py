@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from functools import partial
 
 from firmware_bridge.journal import Raw
+from firmware_bridge.model.records import InForce
 from firmware_bridge.station.notices import Notices, describe
 from firmware_bridge.station.overload import Overload
 from firmware_bridge.station.ports.channels import Channel, DirectChannel, ThreadChannel
@@ -17,7 +18,7 @@ from firmware_bridge.station.roster import PortSpec, Roster
 from firmware_bridge.station.scheduler import Scheduler, Stall
 from firmware_bridge.wording.findings import gap_cause
 from firmware_bridge.wording.troubles import Trouble, port_trouble
-from firmware_bridge_drivers.driver import SOLE, DeviceCommand, Driver, Output
+from firmware_bridge_drivers.driver import SOLE, DeviceCommand, Driver, Limits, Output
 from firmware_bridge_drivers.readings import Gap, GapCause, Position, SquareChanged
 from firmware_bridge_drivers.transports import Link, LinkError
 
@@ -64,6 +65,7 @@ class Port:
         """One whose queued bytes are still being read."""
         self._restart_driver = False
         self._refusal = ""
+        self._limits_from: dict[str, InForce] = {}
 
     def attach(self, link: Link, now_ms: int) -> None:
         around, spec = self._around, self.spec
@@ -139,7 +141,7 @@ class Port:
         else:
             if self._driver is None:
                 self._driver = self.spec.make.driver(self._around.memory.load(self.spec.make.name, self.spec.port))
-                self._restart_driver = False
+                self._restart_driver, self._limits_from = False, {}
                 self._apply(self._driver.start(now_ms), now_ms)
             self._drive(self._driver, now_ms)
         if self._failure is not None:
@@ -215,7 +217,7 @@ class Port:
                     self._around.notices.clear(self)
                 device.take(reading)
                 if key != SOLE and device.name and self._driver and isinstance(reading, SquareChanged | Position):
-                    self._driver.set_limits(key, self._around.referees.limits_of(device.name))
+                    self._pass_on_limits(self._driver, key, device.name)
         for key, data in output.raw:
             if (device := self._device(key)) is not None:
                 device.take(Raw(now_ms, data))
@@ -223,6 +225,14 @@ class Port:
             self._doubt(self._device(key), now_ms)
         if output.remember:
             self._around.memory.save(self.spec.make.name, self.spec.port, output.remember)
+
+    def _pass_on_limits(self, driver: Driver, key: str, name: str) -> None:
+        """The thresholds that a bus must keep to may be those of the board's own section."""
+        in_force = self._around.referees.in_force(name)
+        if in_force is not None and in_force is not self._limits_from.get(key):
+            self._limits_from[key] = in_force
+            known = in_force.thresholds.keys() & Limits.__dataclass_fields__
+            driver.set_limits(key, Limits(**{each: in_force.thresholds[each] for each in known}))
 
     def _doubt(self, device: Device | None, now_ms: int) -> None:
         if device is not None and device.name is not None:
