@@ -1,6 +1,7 @@
 """Bytes into text, in one way for every file that we read."""
 
 import io
+import json
 import logging
 from typing import NamedTuple
 
@@ -24,11 +25,5 @@ def decode(content: bytes, encoding: str | None = None) -> Decoded:
 
 
 def as_stream(file: io.BufferedReader) -> io.TextIOWrapper:
-    """For a file that is answered as it comes, such as a pipe. It is UTF-8, unless a byte-order mark says otherwise.
-
-    The mark stays at the start of the first line.
-    """
-    from bs4.dammit import EncodingDetector
-
-    _, marked = EncodingDetector.strip_byte_order_mark(file.peek(4)[:4])
-    return io.TextIOWrapper(file, marked or "utf-8", errors="replace")
+    """For a file that is answered as it comes, such as a pipe. Its first bytes say which form of Unicode it is."""
+    return io.TextIOWrapper(file, json.detect_encoding(file.peek(4)[:4]), errors="replace")

@@ -1,6 +1,7 @@
 """The 64 squares as text, and to and from a FEN's first field."""
 
 from functools import lru_cache
+from operator import itemgetter
 
 EMPTY = "."
 OCCUPIED = "?"
@@ -11,7 +12,7 @@ START = "rnbqkbnr/pppppppp/8/8/8/8/PPPPPPPP/RNBQKBNR"
 _EXPAND = str.maketrans({str(run): EMPTY * run for run in range(1, 9)})
 _UNNAMED = str.maketrans(dict.fromkeys(PIECES, OCCUPIED))
 _RUNS = [(EMPTY * run, str(run)) for run in range(8, 0, -1)]
-_RANKS = [slice(first, first + 8) for first in range(56, -1, -8)]
+_ranks_of = itemgetter(*(slice(first, first + 8) for first in range(56, -1, -8)))
 _KNOWN = frozenset(PIECES + EMPTY + OCCUPIED)
 
 
@@ -20,20 +21,25 @@ def to_squares(placement: str) -> str:
 
     Raises ValueError, naming the fault, if `placement` is no FEN first field.
     """
-    ranks = placement.translate(_EXPAND).split("/")
+    ranks = placement.split("/")
     if len(ranks) != 8:
         raise ValueError(f"a placement has 8 ranks between slashes, not {len(ranks)}")
-    for number, rank in zip(range(8, 0, -1), ranks, strict=True):
-        if not _KNOWN.issuperset(rank):
-            raise ValueError(f"{min(set(rank) - _KNOWN)!r} on rank {number} is no piece")
-        if len(rank) != 8:
-            raise ValueError(f"rank {number} has {len(rank)} squares, not 8")
-    return "".join(reversed(ranks))
+    return "".join([*map(_rank_squares, ranks, range(8, 0, -1))][::-1])
+
+
+@lru_cache(maxsize=8192)
+def _rank_squares(text: str, number: int) -> str:
+    rank = text.translate(_EXPAND)
+    if not _KNOWN.issuperset(rank):
+        raise ValueError(f"{min(set(rank) - _KNOWN)!r} on rank {number} is no piece")
+    if len(rank) != 8:
+        raise ValueError(f"rank {number} has {len(rank)} squares, not 8")
+    return rank
 
 
 def to_placement(squares: str) -> str:
     """The reverse of `to_squares`."""
-    return "/".join([_rank_text(squares[rank]) for rank in _RANKS])
+    return "/".join(map(_rank_text, _ranks_of(squares)))
 
 
 @lru_cache(maxsize=8192)

@@ -25,7 +25,8 @@ from firmware_bridge.wording.labels import ruling_label
 from firmware_bridge.wording.language import N_, Language, local_san, translations
 from firmware_bridge_drivers.placement import START, to_squares
 
-_encode = msgspec.json.Encoder().encode
+_encoder = msgspec.json.Encoder()
+_encode = _encoder.encode
 # What a terminal would obey, what would start a new line, and what would turn the text round.
 _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 _REASONS = {
@@ -37,6 +38,10 @@ _REASONS = {
 }
 
 Translate = Callable[[str], str]
+
+
+def json_lines(records: list[Record]) -> bytes:
+    return _encoder.encode_lines(records)
 
 
 def json_line(record: Record, recorded: bool = True) -> bytes:

@@ -11,6 +11,7 @@ from firmware_bridge_drivers.placement import EMPTY, to_placement, to_squares
 _LINES = [
     chess.BB_RANK_ATTACKS[at][0] | chess.BB_FILE_ATTACKS[at][0] | chess.BB_DIAG_ATTACKS[at][0] for at in range(64)
 ]
+_PAWN_RANKS = chess.BB_RANK_2 | chess.BB_RANK_7
 _CASTLING_FIELDS: dict[chess.Bitboard, str] = {}
 
 
@@ -31,7 +32,7 @@ class Castling(NamedTuple):
 
 
 class Position:
-    """`squares` has 64 characters, a1 first. Nobody may change `board`.
+    """`squares` has 64 characters, a1 first. Nobody may change `board`, whose castling rights are all real.
 
     The referee tries many more moves than it records, so one that follows a legal move works out its `board` and the
     move's `san` only when asked.
@@ -57,9 +58,7 @@ class Position:
     def board(self) -> chess.Board:
         if self._board is None:
             assert self._reached_by is not None
-            before, move = self._reached_by
-            self._board = before.copy(stack=False)
-            self._board.push(move)
+            self._board = _board_after(*self._reached_by)
         return self._board
 
     @property
@@ -75,13 +74,15 @@ class Position:
     @property
     def in_check(self) -> bool:
         if self._checked is None:
-            self._checked = self.board.is_check()
+            king = self.squares.find("K" if self.turn else "k")
+            self._checked = king >= 0 and bool(self.board.attackers_mask(not self.turn, king))
         return self._checked
 
     @classmethod
     def from_fen(cls, fen: str, chess960: bool = False) -> "Position":
         """Raises ValueError if `fen` is malformed."""
         board = chess.Board(fen, chess960=chess960)
+        board.castling_rights = board.clean_castling_rights()
         return cls(to_squares(fen.split()[0].replace("~", "")), board.turn, board)
 
     @classmethod
@@ -135,7 +136,7 @@ class Position:
             move, piece = chess.Move(origin, target, promotion), self.squares[origin]
             king, board = self.squares.find("K" if self.turn else "k"), self.board
             safe = not (piece in "Kk" or self.in_check or _LINES[king] >> origin & 1 or target == board.ep_square)
-            legal = self.squares[target] not in "Kk" and (board.is_pseudo_legal(move) if safe else board.is_legal(move))
+            legal = self.squares[target] not in "Kk" and (_can_reach(board, move) if safe else board.is_legal(move))
             self._following[key] = self.after(move) if legal and not (piece in "Kk" and self.castling(move)) else None
         return self._following[key]
 
@@ -237,6 +238,7 @@ class Position:
             if old != new:
                 home = chess.BB_RANK_1 if old == "K" else chess.BB_RANK_8 if old == "k" else chess.BB_SQUARES[square]
                 board.castling_rights &= ~home
+        board.castling_rights = board.clean_castling_rights()
         board.fullmove_number += turn and not board.turn
         board.turn, board.ep_square, board.halfmove_clock = turn, None, 0
         return Position(squares, turn, board, san, disguised)
@@ -274,11 +276,42 @@ def replaced(squares: str, changes: dict[chess.Square, str]) -> str:
     return squares
 
 
+def _can_reach(board: chess.Board, move: chess.Move) -> bool:
+    """The same as `is_pseudo_legal` for any piece but a king, and quicker."""
+    own = board.occupied_co[board.turn]
+    if move.promotion or not (own & ~board.pawns) >> move.from_square & 1:
+        return board.is_pseudo_legal(move)
+    return bool((board.attacks_mask(move.from_square) & ~own) >> move.to_square & 1)
+
+
+def _board_after(before: chess.Board, move: chess.Move) -> chess.Board:
+    """python-chess's `push` takes four times as long, so it is left the moves of kings and the rarer ones of pawns."""
+    board, origin, target = before.copy(stack=False), 1 << move.from_square, 1 << move.to_square
+    pawn, mover, both = board.pawns & origin, board.turn, origin | target
+    if board.kings & both or move.promotion or (pawn and move.to_square == board.ep_square):
+        board.push(move)
+        return board
+    board.halfmove_clock = 0 if pawn or board.occupied & target else board.halfmove_clock + 1
+    double_step = pawn and abs(move.to_square - move.from_square) == 16 and origin & _PAWN_RANKS
+    board.ep_square = (move.from_square + move.to_square) // 2 if double_step else None
+    board.castling_rights &= ~both
+    board.pawns, board.knights, board.bishops, board.rooks, board.queens = [
+        pieces ^ origin | target if pieces & origin else pieces & ~target
+        for pieces in (board.pawns, board.knights, board.bishops, board.rooks, board.queens)
+    ]
+    board.occupied_co[mover] ^= both
+    board.occupied_co[not mover] &= ~target
+    board.occupied = board.occupied ^ origin | target
+    board.turn, board.fullmove_number = not mover, board.fullmove_number + (not mover)
+    board.move_stack.append(move)
+    return board
+
+
 def _castling_field(board: chess.Board) -> str:
     """Outside Chess960 the rights alone decide it, and there are only sixteen sets of them."""
-    rights = board.castling_rights and board.clean_castling_rights()
     if board.chess960:
         return board.castling_xfen()
+    rights = board.castling_rights
     if rights not in _CASTLING_FIELDS:
         _CASTLING_FIELDS[rights] = board.castling_xfen()
     return _CASTLING_FIELDS[rights]

@@ -38,7 +38,7 @@ class BoardLedger:
 
     def apply(self, record: Record) -> None:
         if type(record) is Touch:
-            self._follow(record)
+            self.follow(record)
             return
         if type(record) is Game:
             self.game = GameLedger(record.id, self.KEEP_FINDINGS)
@@ -78,14 +78,16 @@ class BoardLedger:
             return played
         return named or self.game.id
 
-    def _follow(self, touch: Touch) -> None:
+    def follow(self, touch: Touch) -> None:
         lifted = touch.action == "lift"
         if self._squares is not None:
             self._squares[_SQUARES[touch.square]] = EMPTY if lifted else touch.piece
         if lifted:
             self.in_hand[touch.square] = touch
-        elif self.in_hand:
-            self.in_hand = {square: lift for square, lift in self.in_hand.items() if lift.piece != touch.piece}
+            return
+        for square, lift in [*self.in_hand.items()]:
+            if lift.piece == touch.piece:
+                del self.in_hand[square]
 
     @property
     def placement(self) -> str | None:

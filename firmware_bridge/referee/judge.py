@@ -209,7 +209,7 @@ class Judge:
         Returns when to review again, since time alone can excuse a touch or rule out a run.
         """
         sheet, limits, handled = self._sheet, self._rules.limits, self._weigh(None)
-        if not handled.evidence:
+        if not (any(each.binds for each in handled.evidence) or (handled.evidence and sheet.game.duty)):
             return NEVER
         bond = self._state(firm_bond(sheet.position, handled.evidence, self._history.scan_ms))
         if bond.duty.rule in RELEASE_RULES and bond.cause not in sheet.notes.kept:

@@ -102,7 +102,18 @@ def test_a_position_agrees_with_python_chess(seed):
             later.push(move)
             after = position.after(move)
             assert (after.fen(), after.san) == (later.fen(), board.san(move))
+            assert (after.board, after.board.occupied, after.board.peek()) == (later, later.occupied, move)
             assert after.is_over() == (not any(later.legal_moves))
+
+
+@pytest.mark.parametrize("fen", [chess.STARTING_FEN, "r3k2r/8/8/8/8/8/8/1R2K1R1 w KQkq - 0 1"])
+def test_a_position_agrees_with_python_chess_through_whole_games(fen):
+    for seed in range(10):
+        dice, board, position = random.Random(seed), chess.Board(fen), Position.from_fen(fen)
+        while board.ply() < 120 and (moves := list(board.legal_moves)):
+            board.push(move := dice.choice(moves))
+            position = position.after(move)
+            assert (position.fen(), set(position.legal_moves())) == (board.fen(), set(board.legal_moves))
 
 
 def test_after_an_illegal_move_no_king_can_be_taken_and_a_pawn_may_stand_on_the_last_rank():

@@ -39,9 +39,10 @@ def error_of(path):
         TRACE.replace("\n", "\r").encode(),
         TRACE.replace("\n", "\r\n").encode("utf-16"),
         b"\xfe\xff" + TRACE.encode("utf-16-be"),
+        TRACE.encode("utf-16-le"),
         TRACE.replace("\n", '# el peón, 5" away\n  ').encode("cp1252"),
     ],
-    ids=range(12),
+    ids=range(13),
 )
 def test_how_a_file_was_typed_or_saved_makes_no_difference(path, content):
     path.write_bytes(content)
@@ -104,7 +105,7 @@ def test_a_fault_is_named_with_its_file_and_line(path, content, line, cause):
     assert len(message) < len(str(path)) + 300
 
 
-@pytest.mark.parametrize("content", [b"\x89PNG\r\n\x1a\n", b"SQLite format 3\0", TRACE.encode("utf-16-le")])
+@pytest.mark.parametrize("content", [b"\x89PNG\r\n\x1a\n", b"SQLite format 3\0"])
 def test_other_bytes_are_called_no_text(path, content):
     path.write_bytes(content)
     assert error_of(path) == f"{path}, line 1: this is not UTF-8 text, as a trace must be"

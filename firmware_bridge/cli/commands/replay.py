@@ -3,12 +3,14 @@
 import gc
 import os
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from itertools import islice
 from pathlib import Path
+from typing import TypeVar
 
 import click
 
-from firmware_bridge.cli.lines import harmless, json_line, text_line
+from firmware_bridge.cli.lines import harmless, json_lines, text_line
 from firmware_bridge.model.records import Finding, Game, Move, Record, Retract
 from firmware_bridge.model.settings_file import load_settings
 from firmware_bridge.traces import replay_file
@@ -17,6 +19,7 @@ from firmware_bridge.traces.writing import format_seconds
 from firmware_bridge.wording.language import LANGUAGES, Language, translations
 
 _BATCH_LINES = 256
+_Line = TypeVar("_Line")
 
 
 @click.command()
@@ -43,9 +46,12 @@ def command(files: tuple[str, ...], as_json: bool, settings_file: Path | None, l
         if regular and not os.path.getsize(path):
             click.echo(f"firmware-bridge: {harmless(display_name(path))}: the file is empty", err=True)
         records = replay_file(path, settings)
-        lines = map(json_line, records) if as_json else map(_encoded, _plain(records, path, lang, touches))
         # A pipe may keep us waiting for its next line, and what is known by then must not wait too.
-        _write(lines, _BATCH_LINES if regular else 1)
+        batch_lines = _BATCH_LINES if regular else 1
+        if as_json:
+            _write(records, json_lines, batch_lines)
+        else:
+            _write(_plain(records, path, lang, touches), _encoded, batch_lines)
 
 
 def _plain(records: Iterable[Record], path: str, language: Language, touches: bool) -> Iterator[str]:
@@ -79,26 +85,20 @@ def _plain(records: Iterable[Record], path: str, language: Language, touches: bo
     )
 
 
-def _encoded(line: str) -> bytes:
+def _encoded(lines: list[str]) -> bytes:
     # A locale that claims ASCII is one that nobody has set.
     encoding = "utf-8" if sys.stdout.encoding == "ascii" else sys.stdout.encoding
-    return f"{line}\n".encode(encoding, errors="backslashreplace")
+    return "".join(f"{line}\n" for line in lines).encode(encoding, errors="backslashreplace")
 
 
-def _write(lines: Iterable[bytes], batch_lines: int) -> None:
+def _write(lines: Iterator[_Line], encode: Callable[[list[_Line]], bytes], batch_lines: int) -> None:
     """Whole lines only, and all that came before an error."""
-    batch: list[bytes] = []
-    try:
-        for line in lines:
-            batch.append(line)
-            if len(batch) >= batch_lines:
-                _flush(batch)
-    finally:
-        _flush(batch)
-
-
-def _flush(batch: list[bytes]) -> None:
-    data = b"".join(batch)
-    batch.clear()
-    sys.stdout.buffer.write(data)
-    sys.stdout.buffer.flush()
+    while True:
+        batch: list[_Line] = []
+        try:
+            batch.extend(islice(lines, batch_lines))
+        finally:
+            sys.stdout.buffer.write(encode(batch))
+            sys.stdout.buffer.flush()
+        if len(batch) < batch_lines:
+            return
