@@ -123,7 +123,7 @@ Reading = (
 def untimed_touch_ms(touch_ms: int, dropout_ms: int) -> int:
     """How long a lift must seem to last to be a touch, on a board whose changes are dated when they are polled.
 
-    With a poll every 0.4 s, a lift of 1.5 s seems to last 1.2 s or 1.6 s. The allowance stops short of what a dropout
-    can seem to last.
+    With a poll every 0.4 s, a lift of 1.5 s seems to last 1.2 s or 1.6 s, and a little less if a poll is late. The
+    allowance stops short of what a dropout can seem to last.
     """
-    return max(touch_ms - 300, min(touch_ms, dropout_ms + 700))
+    return max(touch_ms - 400, min(touch_ms, dropout_ms + 600))

@@ -53,7 +53,7 @@ class Span(NamedTuple):
 
 
 def spans(limits: Limits) -> tuple[Span, Span]:
-    """For a lift and for a rest. Each must stay just short of where it binds: 1150 and 2400 ms by default.
+    """For a lift and for a rest. Each must stay just short of where it binds: 1050 and 2400 ms by default.
 
     What is known to have lasted nearly that long may be carried over, or each slightly late poll would be a gap.
     """

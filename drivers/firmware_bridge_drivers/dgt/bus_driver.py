@@ -199,6 +199,7 @@ class BusDriver(Driver):
                         continue
                     retried = True
                 yield from self._visit(board)
+            yield from self._read_due_clocks()
             yield from self._audit(ends_ms)
             if self._now_ms < ends_ms or self._hurry or self._now_ms - self._pinged_ms > SEARCH_PUT_OFF_MS:
                 yield from self._search()
@@ -228,9 +229,6 @@ class BusDriver(Driver):
             self._miss(board)
             return
         board.misses, board.polled_ms = 0, self._now_ms
-        if self._now_ms >= board.clock_at_ms:
-            yield from self._read_clock(board)
-            self._report(board)
 
     def _identify(self, board: BusBoard) -> Dialogue[bool]:
         """Settle what a new board goes by. False if it is to be asked again.
@@ -290,6 +288,13 @@ class BusDriver(Driver):
             self._count_boards()
             self._remember(SERIAL_KEY.format(address=board.address), board.serial)
         return True
+
+    def _read_due_clocks(self) -> Dialogue[None]:
+        """After the polls, so that the last board's do not come later in one cycle than in the next."""
+        for board in list(self._boards.values()):
+            if board.in_step and not board.misses and self._now_ms >= board.clock_at_ms:
+                yield from self._read_clock(board)
+                self._report(board)
 
     def _read_clock(self, board: BusBoard) -> Dialogue[None]:
         data = yield Ask(board, Request.CLOCK)
