@@ -1,5 +1,7 @@
 """One board as it stands now: its game, its link and clock, and the pieces in hand."""
 
+import copy
+
 import chess
 
 from firmware_bridge.ledger.game import GameLedger
@@ -35,6 +37,12 @@ class BoardLedger:
         self.in_hand: dict[str, Touch] = {}
         """By square, the pieces lifted and not yet set down since the last move."""
         self._squares: list[str] | None = None
+
+    def copy(self) -> "BoardLedger":
+        """One that goes its own way from here."""
+        twin = copy.copy(self)
+        twin.game, twin.in_hand, twin._squares = self.game.copy(), self.in_hand.copy(), copy.copy(self._squares)
+        return twin
 
     def apply(self, record: Record) -> None:
         if type(record) is Touch:

@@ -61,14 +61,20 @@ def find_ruling(folder: Path, name: str, ruling_id: str) -> list[Record]:
 
 
 def _rebuild(name: str, records: list[Record]) -> Rebuilt:
+    try:
+        referee = Referee.resume(name, records)
+    except Exception as error:  # one bad game must not keep the hall from starting
+        return _rebuild_in_part(name, records, error)
+    return Rebuilt(name, referee.ledger.copy(), referee, None)
+
+
+def _rebuild_in_part(name: str, records: list[Record], fault: Exception) -> Rebuilt:
+    """The game's number and findings at least keep ids unique, and alerts from repeating."""
     ledger = BoardLedger(name)
     for record in records:
         ledger.apply(record)
-    fault = None
-    # Failing the whole game, its number and findings at least keep ids unique and alerts from repeating.
-    for attempt in (records, [each for each in records if isinstance(each, Game | InForce | Finding)]):
-        try:
-            return Rebuilt(name, ledger, Referee.resume(name, attempt), fault)
-        except Exception as error:  # one bad game must not keep the hall from starting
-            fault = error
-    return Rebuilt(name, ledger, None, fault)
+    try:
+        referee = Referee.resume(name, [each for each in records if isinstance(each, Game | InForce | Finding)])
+    except Exception as error:
+        return Rebuilt(name, ledger, None, error)
+    return Rebuilt(name, ledger, referee, fault)
