@@ -36,6 +36,7 @@ class Clues:
         """Of those, the lifts that are rather the last sight of a piece that stands off centre."""
         for change in changes:
             (self.lifts if change.new == EMPTY else self.landings).setdefault(change.square, []).append(change)
+        self.knocked = _knocked_over(changes, history)
 
     @property
     def are_too_many(self) -> bool:
@@ -57,16 +58,27 @@ def _steady(changes: list[Change]) -> list[Change]:
     return [each for each in changes if each not in flicker]
 
 
+def _knocked_over(changes: list[Change], history: History) -> set[Change]:
+    """The lifts of pieces that went together, more of them than a capture and an early reply would lift."""
+    lifts = [each for each in changes if each.new == EMPTY and not each.flicker]
+    return {
+        lift
+        for lift in lifts
+        if len({each.square for each in lifts if abs(each.t_ms - lift.t_ms) <= history.scan_ms})
+        > history.limits.knock_pieces
+    }
+
+
 def trail(lift: Change, history: History) -> list[Change]:
     """Where a piece showed for a moment, one square after another, as it slid away from this lift."""
     found: list[Change] = []
-    last, brief_ms = lift, history.limits.dropout_ms
+    last, limits = lift, history.limits
     for change in history.changes:
         if change.order <= last.order or change.flicker:
             continue
         if not change.arrival or change.next is None:
             break
-        if max(change.t_ms - last.t_ms, change.next.t_ms - change.t_ms) > brief_ms:
+        if change.t_ms - last.t_ms > limits.slide_ms or change.next.t_ms - change.t_ms > limits.dropout_ms:
             break
         found.append(change)
         last = change.next

@@ -119,7 +119,8 @@ class PiecesInHand:
             return position.squares[coming.move.from_square]
         if others:
             return max(others, key=lambda each: self._plausibility(each, change, coming)).piece
-        return self._from_no_hand(change)
+        # If the square's own piece is in no hand, what was taken for it elsewhere was a victim or a ghost.
+        return expected if expected != EMPTY and change.next is None else self._from_no_hand(change)
 
     def _takes(self, held: _Held, square: chess.Square) -> bool:
         position = self._position

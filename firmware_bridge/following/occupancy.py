@@ -14,7 +14,7 @@ from firmware_bridge_drivers.placement import EMPTY, differing_squares
 
 _MOST_PLIES = 8
 _MOST_POSITIONS = 200
-_MOST_DIFFERENCES = 10
+_MOST_DIFFERENCES = 2 * _MOST_PLIES
 """Squares. No line within reach explains more."""
 
 _Leftovers = Iterator[tuple[prices.Reason, int]]
@@ -31,6 +31,12 @@ class OccupancySearch:
         self._sensed = replaced(history.sensed, {each.square: EMPTY for each in changes if each.order in clues.kings})
         self._rested_ms = now_ms - history.limits.rest_ms
         lasting = [each for each in changes if each.next and each.next.t_ms - each.t_ms > history.limits.dropout_ms]
+        self._stays = [
+            each
+            for each in lasting
+            if each.new != EMPTY and each.order not in withdrawn
+            if each.stood_ms() > history.limits.slide_ms
+        ]
         self._absences = [each for each in lasting if each.new == EMPTY]
         self._withdrawn = next((each for each in lasting if each.order in withdrawn[:1] and each.new != EMPTY), None)
 
@@ -65,8 +71,11 @@ class OccupancySearch:
         return next((each.after for each in reversed(line) if each.order < change.order), self._clues.start)
 
     def _idle_changes(self, line: Plays) -> _Leftovers:
-        """Pieces that were away while a whole move was made."""
+        """Pieces that stood on a free square and went again, or were away while a whole move was made."""
         used = {change for each in line for change in (each.lift, each.victim_lift, *each.landings)}
+        for stay in self._stays:
+            if stay not in used and self._position_at(stay, line).squares[stay.square] == EMPTY:
+                yield prices.IDLE_STAY, stay.t_ms
         for lift in self._absences:
             if lift not in used and (back := lift.next) is not None and back not in used:
                 throughout = any(lift.order < each.lift.order and each.order < back.order for each in line)

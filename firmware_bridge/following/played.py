@@ -131,6 +131,8 @@ class NextMoves:
         reasons += (prices.LONG_IN_THE_AIR,) * self._came_late(played)
         if victim and 0 < victim.stay_ms >= victim.t_ms - limits.slide_ms and lift.t_ms - victim.t_ms > limits.rest_ms:
             reasons += (prices.OUT_OF_ORDER, *self._against_lifting(victim))  # it had gone by before anyone took it
+        elif victim and victim.order < lift.order:
+            reasons += self._against_lifting(victim)
         too_soon = line and any(self._comes_too_soon(each, line) for each in (lift, victim) if each)
         return reasons + (prices.OUT_OF_ORDER,) * bool(too_soon or (line and played.order < line[-1].began))
 
@@ -159,8 +161,9 @@ class NextMoves:
         )
 
     def _against_lifting(self, lift: Change) -> prices.Reasons:
-        """A piece that had shown on its square for only a moment was rather passing than making a move from there."""
-        return (prices.PASSED_THROUGH,) * self._clues.ends_a_glimpse(lift)
+        """What speaks against a move that begins with this lift: the piece was only passing, or it fell with others."""
+        clues = self._clues
+        return (prices.PASSED_THROUGH,) * clues.ends_a_glimpse(lift) + (prices.FELL,) * (lift in clues.knocked)
 
     def _comes_too_soon(self, lift: Change, line: Plays) -> bool:
         """Whether it was lifted before the move that it answers, or before the player's own last move had landed."""

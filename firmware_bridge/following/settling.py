@@ -58,10 +58,12 @@ def settles_at(line: Line, history: History, count: int, now_ms: int) -> int:
 
 
 def _may_resign(step: Step) -> bool:
-    """A king that leaves may have been laid down, unless it can take the piece that has just moved."""
+    """A king that leaves may have been laid down, unless it can take the piece that has just moved, or the last."""
     board = step.before.board
     recaptures = bool(board.move_stack) and board.peek().to_square == step.move.to_square
-    return step.before.squares[step.move.from_square] in "Kk" and not recaptures
+    return step.before.squares[step.move.from_square] in "Kk" and not (
+        recaptures or step.after.board.is_insufficient_material()
+    )
 
 
 def retraced_at(line: Line, last: Landing, history: History) -> int:

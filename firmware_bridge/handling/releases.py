@@ -34,6 +34,8 @@ def release(
     stood_ms, pressed = leaving.t_ms - stay.t_ms, Mark.PRESSED in stay.marks
     if stood_ms <= limits.dropout_ms and _may_be_the_victim(stay, turn, previous, limits.centring_window_ms):
         return None
+    if stood_ms <= limits.dropout_ms and not history.named and step is not None and _is_beside_the_victim(stay, step):
+        return None
     if not pressed and stood_ms <= limits.slide_ms and step is not None and _is_on_the_way(stay, step):
         return None
     if (move := _move_begun_by(stay, leaving, position, step, history)) is None:
@@ -61,6 +63,11 @@ def _may_be_the_victim(stay: Change, turn: Turn, previous: Turn | None, within_m
     if previous is None or stay.t_ms - turn.began.t_ms > within_ms:
         return False
     return previous.position.squares.count(stay.new) > turn.position.squares.count(stay.new)
+
+
+def _is_beside_the_victim(stay: Change, step: Step) -> bool:
+    """Without names, what shows next to an unseen capture may be its victim, even while the clock is pressed."""
+    return step.stay is None and chess.square_distance(stay.square, step.move.to_square) == 1
 
 
 def _move_begun_by(

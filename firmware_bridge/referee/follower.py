@@ -155,7 +155,7 @@ class Follower:
         passing_ms = self._due.now_ms - self._history.limits.dropout_ms  # a captured piece, being carried off
         strays = [spot for spot in line.fault.extra if spot.piece not in "Kk" and spot.since_ms < passing_ms]
         for step in () if line.back or strays else line.steps:
-            unconfirmed = step.stay is None and step is line.steps[-1] and not (keep_last and self._has_captured(step))
+            unconfirmed = step.stay is None and not self._has_captured(step, line, keep_last)
             if may_begin_a_signal(step) or not step.legal or unconfirmed:
                 break
             if keep_last or step is not line.steps[-1]:
@@ -164,11 +164,16 @@ class Follower:
                 self.catch_up.unsettled = step
         self._rest()
 
-    def _has_captured(self, step: Step) -> bool:
-        """Without names: the piece went well before the game was ended, and not to make room for a king."""
-        if self._history.named or self._due.now_ms - step.landing.t_ms < self._history.limits.disorder_ms:
-            return False
-        return not (chess.BB_CENTER | step.before.board.kings) >> step.move.from_square & 1
+    def _has_captured(self, step: Step, line: Line, at_the_end: bool) -> bool:
+        """Whether to believe an unseen move. A king, or a piece in its way, may have left only for the signal."""
+        history, answered = self._history, step is not line.steps[-1]
+        if history.named or not at_the_end:
+            return answered
+        origin, moved_ms = step.move.from_square, step.landing.t_ms
+        for_the_signal = step.before.squares[origin] in "Kk" or history.squares[origin] in "Kk"
+        later = [each.t_ms for each in history.changes if each.t_ms > moved_ms and each.old in "Kk"]
+        next_ms = min(later, default=self._due.now_ms) if for_the_signal else self._due.now_ms
+        return (answered and not for_the_signal) or next_ms - moved_ms >= history.limits.disorder_ms
 
     def _rest(self) -> None:
         self._presses.keep([])
@@ -248,6 +253,8 @@ class Follower:
         self._arrivals = len(line.steps)
         self.unrecorded_plies = sum(step.legal and not goes_home(step) for step in line.steps)
         self._wake_at(self.mismatch.check(line))
+        if self.mismatch.has_called:
+            self.judge.doubt_the_guesses()
         if line.cost or self._presses.waiting or self._rivalry.challenged:
             self._wake_at(self.catch_up.due_ms)
             self._wake_at(self._rivalry.due_ms)

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from firmware_bridge.following.clues import is_out_of_step
 from firmware_bridge.following.line import Landing, Line, Step, Turn
-from firmware_bridge.following.rivals import Extension, Rival, as_named_for, extend, was_only_glimpsed
+from firmware_bridge.following.rivals import MOST_PLIES, Extension, Rival, as_named_for, extend, was_only_glimpsed
 from firmware_bridge.following.steps import first_landing
 from firmware_bridge.handling.classify import Handled, classify
 from firmware_bridge.handling.duties import Bond, distinct, firm_bond
@@ -90,8 +90,9 @@ class Judge:
         extension = extend(self._open_rivals(), sheet.turn, step, history) if in_doubt else _NO_RIVALS
         ply, drafts = sheet.ply, [] if tidy else self._findings_on(step, extension.steps)
         earlier = incidents(sheet.game, ply) if out.last_finding_ply >= ply else []
-        lost = not history.named and any(each.alert for each in drafts) and is_out_of_step(step, sheet.turn, history)
-        parted = None if history.named else sheet.parted_at(step.after)
+        parted = None if history.named else self._doubted_from(step)
+        accuses = not history.named and any(each.alert for each in drafts)
+        lost = accuses and (parted is not None or is_out_of_step(step, sheet.turn, history))
         if parted is not None:
             sheet.mark_as_inferred(parted)
         sheet.push(step, extension.rivals, undecided=not history.named and bool(extension.unresolvable or parted))
@@ -114,6 +115,29 @@ class Judge:
         self.endings.after_move()
         if sheet.game.outcome is None:
             self.claims.count_draws()
+
+    def _doubted_from(self, step: Step) -> int | None:
+        """Without names, the ply from which the record may be wrong, if the board or this move does not fit it.
+
+        A queen that moves like a knight is more likely a knight that was taken for a queen, after a guessed capture.
+        """
+        sheet, move, board = self._sheet, step.move, step.after.board
+        if move and not step.legal:
+            path = chess.SquareSet(chess.between(move.from_square, move.to_square))
+            checkers = board.attackers(board.turn, board.king(not board.turn) or 0)
+            if (ply := sheet.guessed_about([move.from_square, move.to_square, *path, *checkers])) is not None:
+                return ply
+        unchecked = (each.ply for each in sheet.game.moves[-MOST_PLIES:] if each.inferred and not each.legal)
+        return sheet.parted_at(step.after) or next(unchecked, None)
+
+    def doubt_the_guesses(self) -> bool:
+        """Without names, a piece on a wrong square may be the record's fault. Returns whether it may."""
+        sheet, history = self._sheet, self._history
+        ply = None if history.named else sheet.guessed_about(history.differing(sheet.position.squares))
+        if ply is not None and not self._has_asked_from(ply):
+            sheet.mark_as_inferred(ply)
+            self.ask_for_the_scoresheet(ply, sheet.ply - ply, unordered=False)
+        return ply is not None
 
     def _file(
         self, drafts: Sequence[Draft], earlier: list[Incident], moved: bool, continues: Sequence[Finding]
@@ -233,6 +257,8 @@ class Judge:
             handled = self._weigh(None)
             evidence = [*handled.evidence, *handled.in_hand]
             draft = self._with_count_and_duty(breaches.of_a_press(sheet.position.turn, landed), evidence)
+            if self.doubt_the_guesses():
+                draft.alert, draft.confidence = False, "possible"
             self.claims.open(self._out.file(draft))
 
     def _weigh(self, step: Step | None) -> Handled:

@@ -67,6 +67,10 @@ class MismatchMonitor:
         return self._notice is None and self._swept_ms is None and not self._astray
 
     @property
+    def has_called(self) -> bool:
+        return self._notice is not None and self._notice.alert
+
+    @property
     def swept(self) -> bool:
         return self._swept_ms is not None
 

@@ -6,6 +6,7 @@ import chess
 from msgspec import Struct
 
 from firmware_bridge.following import prices
+from firmware_bridge.following.arrangements import no_signal_at
 from firmware_bridge.following.line import Line, Step, Turn
 from firmware_bridge.following.misfit import is_half_made
 from firmware_bridge.following.naming import cost_from
@@ -66,6 +67,8 @@ class Rivalry:
         if not self._history.named and best.rival and not best.guess and not self._reads_better(best.rival):
             return False
         due_ms = self._settles_at(best, presses)
+        if not (self._history.named or presses):  # what has come to the centre may be a king, for the result
+            due_ms = max(due_ms, no_signal_at(self._history, sheet.turn.began.done_order))
         if due_ms > self._time.now_ms:
             self.due_ms, self.challenged = due_ms, True
             return False

@@ -1,7 +1,8 @@
 """The moves recorded so far, with the last few turns kept open to revision."""
 
-from collections import Counter
-from collections.abc import Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from itertools import takewhile
 
 import chess
 from msgspec import Struct
@@ -9,7 +10,7 @@ from msgspec.structs import replace
 
 from firmware_bridge.following.arrangements import STANDARD, goes_home, is_nearly_set_up
 from firmware_bridge.following.line import Landing, Step, Turn
-from firmware_bridge.following.rivals import Rival, overtaken_by
+from firmware_bridge.following.rivals import MOST_PLIES, Rival, overtaken_by
 from firmware_bridge.handling.kinds import Circumstances, Handling
 from firmware_bridge.laws.position import Position, carried, repetition_key
 from firmware_bridge.model.records import REMOTE, Move
@@ -246,7 +247,22 @@ class Scoresheet:
         if later < history.limits.unrecorded_plies - 1:
             return None
         entered = max((move.ply for move in moves if move.entered), default=0)
-        return max(entered, len(moves) - later - 2) + 1
+        return min(max(entered, len(moves) - later - 2) + 1, self.guessed_about(squares) or NEVER)
+
+    def guessed_about(self, squares: Iterable[chess.Square]) -> int | None:
+        """The earliest recent ply at which another reading would have put other pieces on these squares."""
+        names, first = {chess.SQUARE_NAMES[square] for square in squares}, None
+        others: dict[int, set[str]] = defaultdict(set)
+        for move in takewhile(lambda each: not each.entered, reversed(self.game.moves[-MOST_PLIES:])):
+            for line in move.rivals:  # where it parts from the record, and where it has got to
+                others[move.ply + 1 - len(line.moves)].add(line.moves[0][2:4])
+                others[move.ply].add(line.moves[-1][2:4])
+            targets = {move.uci[2:4], *others[move.ply]}
+            if len(targets) > 1 and targets & names:
+                first = move.ply
+            if move.uci[2:4] in names:
+                names.add(move.uci[:2])
+        return first
 
     def backdate(self, began: Landing, evidence_after: int) -> None:
         """The game was found only after its first move had been made."""

@@ -153,6 +153,46 @@ def test_the_kings_give_the_result(ending):
     assert (scene.moves, scene.result, scene.called) == ("e2e4 e7e5 g1f3 b8c6 a2a3", "1-0", [])
 
 
+@pytest.mark.parametrize(
+    ("fen", "words", "moves", "result"),
+    [
+        pytest.param(
+            "8/8/8/1Pk4p/8/3K4/7P/8 b - - 6 63", "c5- 25 b5- d4? d3- e4?", "c5b5", "1/2-1/2", id="a king took unseen"
+        ),
+        pytest.param(
+            "8/p7/6k1/8/3R2p1/8/P5K1/8 w - - 3 49", "d4- 8 g2- d5? g6- e4?", "d4g4", "1-0", id="so did a central rook"
+        ),
+        pytest.param(
+            "8/7k/8/3pr3/4P3/8/P7/7K w - - 3 40", "e4- e5- h1- h7- e4? e5?", "", "1/2-1/2", id="a pawn only made room"
+        ),
+    ],
+)
+def test_an_unseen_capture_is_told_from_the_start_of_the_signal(fen, words, moves, result):
+    scene = nameless(words, fen)
+    assert (scene.moves, scene.result, scene.called) == (moves, result, [])
+
+
+def test_a_king_that_takes_the_last_piece_has_not_resigned():
+    assert nameless("d4-", "8/8/K7/8/2Pk4/8/8/8 b - - 0 60").result == "1/2-1/2"
+
+
+def test_a_victim_that_shows_during_the_press_is_no_released_piece():
+    scene = nameless("e4- 0.8 d2? 0.01 B 0.2 d2- 9 b2- W", "6k1/p7/8/8/4n3/2N3P1/1P6/6K1 b - - 0 13")
+    assert (scene.moves, scene.called) == ("e4c3 b2c3", [])
+
+
+def test_a_nudged_king_is_not_mistaken_for_a_victim():
+    words = "g3- f2- g1- 0.1 g3? 0.2 h3? 0.01 g1? 0.1 h3- 15 a7a6"
+    scene = nameless(words, "6k1/p7/8/8/8/6p1/5P2/6K1 w - - 0 22")
+    assert (scene.moves, scene.called) == ("f2g3 a7a6", [])
+
+
+def test_an_illegal_move_by_a_piece_that_a_guess_may_have_misnamed_accuses_nobody():
+    scene = nameless("e4- W 3 a7a6 B 3 a2a3 W 3 a6a5 B 3 d5c3 W 3 a5a4 B", TWO_VICTIMS)
+    assert (scene.called, "guessed" in questions(scene)) == ([], True)
+    assert inferred(scene) == [move.uci for move in scene.game.moves]
+
+
 def test_nobody_is_accused_once_the_board_has_parted_from_the_record():
     scene = nameless("e2e4 W h4? 20 e7e5 B 3 g1g3 W 3 b8c6 B 3 b1- 3 b1? 2 a2a3 W")
     assert scene.called == ["mismatch 7.6"]

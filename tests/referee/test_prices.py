@@ -86,6 +86,20 @@ CASES = {
         "f3d4 g8f6",
         ("released-piece 4.7",),
     ),
+    # Six pieces are knocked over and set up again. The pawn that comes back to f5 is Black's own.
+    "FELL": Case(
+        "8/5k2/1R4rp/4pp2/4P3/5P2/7K/8 w - - 0 67",
+        "nameless e5- 0.01 e4- 0.1 f5- 0.1 f3- 0.01 g6- 0.1 f7- 2 g6? 2 e4? 4 f5? 4 f7? 3 e5? 3 f3? "
+        "b6- b5? 5 f5- e4- e4?",
+        "b6b5 f5e4",
+    ),
+    # The rook stands on e5 for nine seconds, while the king takes unseen on b4. Its going back is a third move.
+    "IDLE_STAY": Case(
+        "8/5pk1/P3r3/1K3p2/1p6/1P2P3/7p/3R4 b - - 7 58",
+        "nameless e6- 0.3 b5- 0.3 e5? 9 e5- 0.6 e6?",
+        "e6e5 b5b4 e5e6",
+        questions=("in-doubt",),
+    ),
     # Qxe4 is unseen. Five seconds later it is the knight that lands on f4, a moment before d5 reads empty.
     "LONG_IN_THE_AIR": Case(
         "6k1/8/8/3n4/4p3/4Q3/P7/6K1 w - - 0 30",
