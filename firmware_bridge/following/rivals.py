@@ -80,11 +80,19 @@ def was_only_glimpsed(step: Step, history: History) -> bool:
     if stay is None or step.lift is None or not (step.legal and history.named) or step.before.castling(step.move):
         return False
     leaving = stay.leaving()
-    if leaving is None or leaving.new != EMPTY or leaving.next is not None:
+    if leaving is None or leaving.new != EMPTY or leaving.next is not None or _was_answered(stay, history):
         return False
     takeable = step.after.board.is_attacked_by(step.after.turn, stay.square)
     unseen = history.squares.count(stay.new) < step.after.squares.count(stay.new)
     return unseen and stay.stood_ms() <= (limits.dropout_ms if takeable else limits.slide_ms)
+
+
+def _was_answered(stay: Change, history: History) -> bool:
+    """Whether a piece of the opponent's came to rest while this one stood, which makes even a short stay a landing."""
+    if stay.next is None or not history.named:
+        return False
+    meanwhile = (each for each in history.changes if stay.order < each.order < stay.next.order)
+    return any(each.arrival and each.next is None and each.new.isupper() != stay.new.isupper() for each in meanwhile)
 
 
 def _landed(turn: Turn, history: History) -> list[Change]:
@@ -94,9 +102,8 @@ def _landed(turn: Turn, history: History) -> list[Change]:
     for change in history.changes:
         if change.order <= turn.began.order or change.new == position.squares[change.square]:
             continue
-        if change.arrival and (
-            change.stood_ms() >= history.limits.rest_ms or (change.next and change.next.new != EMPTY)
-        ):
+        taken = change.next is not None and change.next.new != EMPTY
+        if change.arrival and (taken or change.stood_ms() >= history.limits.rest_ms or _was_answered(change, history)):
             if change.new.isupper() != position.turn:
                 break
             found.append(change)
