@@ -157,7 +157,8 @@ class _Search:
                 continue
             reply, onward = line[index + 1 : index + 2], line[index + 2 : index + 3]
             if reply and any(
-                each.new == stay.new and stay.order < each.order < reply[0].landing.order and each.square != stay.square
+                each.new == stay.new != step.after.squares[each.square]
+                and stay.order < each.order < reply[0].landing.order
                 for each in self._steps.arrivals
             ):
                 if leaving.order < reply[0].landing.order:

@@ -91,8 +91,9 @@ def _was_answered(stay: Change, history: History) -> bool:
     """Whether a piece of the opponent's came to rest while this one stood, which makes even a short stay a landing."""
     if stay.next is None or not history.named:
         return False
-    meanwhile = (each for each in history.changes if stay.order < each.order < stay.next.order)
-    return any(each.arrival and each.next is None and each.new.isupper() != stay.new.isupper() for each in meanwhile)
+    meanwhile = (each for each in history.changes if each.arrival and stay.order < each.order < stay.next.order)
+    replies = (each for each in meanwhile if each.new.isupper() != stay.new.isupper())
+    return any(each.next is None or each.stood_ms() > history.limits.dropout_ms for each in replies)
 
 
 def _landed(turn: Turn, history: History) -> list[Change]:

@@ -155,13 +155,9 @@ def runs(circumstances: Circumstances, history: History) -> set[Change]:
     for lift in history.changes:
         square = lift.square
         at_rest = lift.old == standing[square] != EMPTY and (lift.order > began or lift.old == earlier[square])
-        if (
-            at_rest
-            and (back := lift.back())
-            and lift.seen
-            and not lift.flicker
-            and square not in circumstances.blinking
-        ):
+        # A rook that is captured, with no empty square between, has not come back when the other rook recaptures.
+        sensed = lift.new == EMPTY and lift.seen and not lift.flicker and square not in circumstances.blinking
+        if at_rest and sensed and (back := lift.back()):
             if lift.t_ms - down_ms > limits.adjust_next_ms:
                 chains.append([])
             chains[-1].append(lift)

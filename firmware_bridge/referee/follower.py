@@ -154,6 +154,8 @@ class Follower:
         line = self._explain()
         passing_ms = self._due.now_ms - self._history.limits.dropout_ms  # a captured piece, being carried off
         strays = [spot for spot in line.fault.extra if spot.piece not in "Kk" and spot.since_ms < passing_ms]
+        if keep_last and self._is_a_changed_move(line):
+            self.judge.record(line, 1)
         for step in () if line.back or strays else line.steps:
             unconfirmed = step.stay is None and not self._has_captured(step, line, keep_last)
             if may_begin_a_signal(step) or not step.legal or unconfirmed:
@@ -163,6 +165,13 @@ class Follower:
             else:
                 self.catch_up.unsettled = step
         self._rest()
+
+    def _is_a_changed_move(self, line: Line) -> bool:
+        """The opponent may stop the clock to claim before the new move has had time to settle."""
+        if not (line.back == len(line.steps) == 1) or line.fault.out_of_place:
+            return False
+        step = line.steps[0]
+        return step.legal and step.stay is not None and not (may_begin_a_signal(step) or goes_home(step))
 
     def _has_captured(self, step: Step, line: Line, at_the_end: bool) -> bool:
         """Whether to believe an unseen move. A king, or a piece in its way, may have left only for the signal."""
