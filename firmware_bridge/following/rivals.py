@@ -82,7 +82,7 @@ def was_only_glimpsed(step: Step, history: History) -> bool:
     leaving = stay.leaving()
     if leaving is None or leaving.new != EMPTY or leaving.next is not None or _was_answered(stay, history):
         return False
-    takeable = step.after.board.is_attacked_by(step.after.turn, stay.square)
+    takeable = step.after.board.is_attacked_by(step.after.turn, stay.square) or step.after.board.has_legal_en_passant()
     unseen = history.squares.count(stay.new) < step.after.squares.count(stay.new)
     return unseen and stay.stood_ms() <= (limits.dropout_ms if takeable else limits.slide_ms)
 

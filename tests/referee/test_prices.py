@@ -111,8 +111,13 @@ CASES = {
     "MOVED_ON": Case(OPEN, "f1- W 3 g8f6 B 3 c4B 9 b1c3 W", "f1c4 g8f6 b1c3"),
     # c3 is not sensed until White has taken on d5, but he pressed the clock for it.
     "PRESS_UNEXPLAINED": Case(TAKES, "c2- W b7b5 B e4- d5- d5P c3P", "c2c3 b7b5 e4d5"),
-    # ...Qd6 lands a moment before f4, and the queen moves again after Qh5.
-    "OUT_OF_ORDER": Case(TAKES, "d8- 0.1 f2- 0.1 d6q 0.1 f4P 0.1 d1h5 d6b4", "f2f4 d8d6 d1h5 d6b4"),
+    # Black takes ...Re1 back and plays ...Re8, which White answers at once. The bishop did not move between the two.
+    "OUT_OF_ORDER": Case(
+        "8/pp5B/5k1P/3K3R/5r2/1P5P/4r3/8 b - - 4 39",
+        "nameless e2- 0.5 e1? 3 e1- e2? 1.5 e2- 0.01 e8? 0.1 h7- 0.1 b1?",
+        "e2e8 h7b1",
+        ("released-piece 4.7",),
+    ),
     # The queen shows on e2 on her way to recapture unseen on f3, and Black plays on with e2 empty.
     "PLAYED_ON_WITHOUT": Case(
         "r2q1rk1/ppp1bppp/2np1n2/4p3/P1B1P1b1/2NP1N1P/1PP2PP1/R1BQ1RK1 b - - 0 8",
