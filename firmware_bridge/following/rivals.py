@@ -82,15 +82,19 @@ def was_only_glimpsed(step: Step, history: History) -> bool:
     leaving = stay.leaving()
     if leaving is None or leaving.new != EMPTY or leaving.next is not None or _was_answered(stay, history):
         return False
-    takeable = step.after.board.is_attacked_by(step.after.turn, stay.square) or step.after.board.has_legal_en_passant()
+    takeable = step.after.board.is_attacked_by(step.after.turn, stay.square)
     unseen = history.squares.count(stay.new) < step.after.squares.count(stay.new)
     return unseen and stay.stood_ms() <= (limits.dropout_ms if takeable else limits.slide_ms)
 
 
 def _was_answered(stay: Change, history: History) -> bool:
-    """Whether a piece of the opponent's came to rest while this one stood, which makes even a short stay a landing."""
+    """Whether the opponent replied while this piece stood, or took it en passant. A short stay is then a landing."""
     if stay.next is None or not history.named:
         return False
+    if (stay.new, stay.square >> 3) in (("P", 3), ("p", 4)):
+        taker = (stay.square + (-8 if stay.new == "P" else 8), stay.new.swapcase())
+        if any((each.square, each.new) == taker and each.order > stay.order for each in history.changes):
+            return True
     meanwhile = (each for each in history.changes if each.arrival and stay.order < each.order < stay.next.order)
     replies = (each for each in meanwhile if each.new.isupper() != stay.new.isupper())
     return any(each.next is None or each.stood_ms() > history.limits.dropout_ms for each in replies)

@@ -5,6 +5,7 @@ import chess
 from firmware_bridge.following.arrangements import (
     STANDARD,
     all_go_home,
+    goes_home,
     may_begin_a_signal,
     no_signal_at,
     signalled_result,
@@ -64,6 +65,12 @@ def _may_resign(step: Step) -> bool:
     return step.before.squares[step.move.from_square] in "Kk" and not (
         recaptures or step.after.board.is_insufficient_material()
     )
+
+
+def is_played_on(line: Line) -> bool:
+    """A changed move that has been answered is play, though in an ending every piece goes where it has stood before."""
+    answered = line.back == 1 and len(line.steps) > 1 and not line.fault.extra
+    return answered and all(step.legal for step in line.steps) and not goes_home(line.steps[0])
 
 
 def retraced_at(line: Line, last: Landing, history: History) -> int:

@@ -8,7 +8,7 @@ from firmware_bridge.following.arrangements import STANDARD, goes_home, may_begi
 from firmware_bridge.following.explain import explain
 from firmware_bridge.following.line import Line, Step
 from firmware_bridge.following.misfit import misfit
-from firmware_bridge.following.settling import retraced_at, settles_at
+from firmware_bridge.following.settling import is_played_on, retraced_at, settles_at
 from firmware_bridge.following.steps import unanswered_offence
 from firmware_bridge.following.tidy import tidy_step
 from firmware_bridge.laws.rule_book import Rule
@@ -307,6 +307,7 @@ class Follower:
         wary_ms = 0
         odd = line.cost and (line.back or line.fault.extra or not all(step.legal for step in line.steps))
         mends = line.back and standing_incident(sheet.game, sheet.ply - line.back, sheet.ply)
+        odd = odd and not is_played_on(line)
         if odd and self._doubt and (line.back or line.steps) and not (idle or mends) and sheet.retraces(line.steps):
             wary_ms = retraced_at(line, sheet.turn.began, self._history)
         for count in range(len(line.steps), 0, -1) if line.steps else [0] * bool(line.back):

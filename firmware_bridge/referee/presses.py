@@ -188,6 +188,8 @@ class Presses:
     def _is_for_an_earlier_move(self, press: Press, line: Line, moving: bool) -> bool:
         presses = self._sheet.game.presses
         earlier = self._sheet.last_move_by(press.color, self._sheet.ply - line.back)
+        if earlier is not None and earlier.ply in presses and earlier.at * 1000 > press.t_ms:
+            earlier = self._sheet.last_move_by(press.color, earlier.ply)  # the scramble has overtaken this press
         if earlier is None or earlier.ply in presses:
             return False
         recent = press.t_ms - round(earlier.at * 1000) <= self._history.limits.late_press_ms

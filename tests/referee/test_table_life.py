@@ -433,3 +433,10 @@ def test_a_short_stay_that_was_answered_is_not_replaced_by_a_guess():
 def test_a_changed_move_is_alerted_though_the_opponent_stops_the_clock_at_once():
     scene = Scene("e2e4 W 3 g7g5 B g5g6 0.8 stop")
     assert (scene.moves, scene.called) == ("e2e4 g7g6", ["released-piece 4.7"])
+
+
+def test_a_changed_move_among_repeated_ones_is_judged_without_waiting_for_stillness():
+    scene = Scene("b5c6 2 b1a1 2 c6b6 2 a1b1 2 b6a7", "6R1/8/8/1K3p2/7p/7P/7k/1r6 w - - 0 50")
+    scene.play("a7c6 2 b1a1", then_s=2)
+    assert scene.moves == "b5c6 b1a1 c6b6 a1b1 b6c6 b1a1"
+    assert [(each.kind, each.ply) for each in scene.alerts] == [("released-piece", 5)]
