@@ -113,6 +113,7 @@ def _summarise(totals: dict[str, Counter[str]]) -> None:
         asked = f", {counts['records asked about']} of them marked and asked about" if referee == "nameless" else ""
         click.echo(
             f"{referee}: {counts['wrong records']} of {counts['games']} games have a wrong record{asked}; "
+            f"{counts['alerts in wrong records']} of {_needless(counts)} needless alerts are in those games; "
             f"{counts['sensor alerts']} sensor-fault alerts; {counts['unseen offences']} offences left open"
         )
 

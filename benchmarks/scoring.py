@@ -161,6 +161,8 @@ def score(performance: Performance, seen: Conclusions) -> Score:
             tally.counts["false alerts"] += 1
             details = f"{alert.kind}, ply {alert.ply} at {alert.t_ms / 1000}: {alert.message}"
             tally.add(_ply_at(performance, alert.t_ms), f"false alert: {details}")
+    if tally.counts["wrong records"]:
+        tally.counts["alerts in wrong records"] = tally.counts["false alerts"] + tally.counts["allowed alerts"]
     return tally
 
 
