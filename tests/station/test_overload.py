@@ -51,7 +51,7 @@ async def test_late_referees_are_told_of(data):
         assert "alerts have come late" in (await until(hall.troubles))[0]
 
 
-@pytest.mark.parametrize("latency_ms", [1, 16, 40])
+@pytest.mark.parametrize("latency_ms", [1, 16, 30, 60])
 def test_a_long_lift_on_a_slow_bus_never_seems_short_unawares(latency_ms):
     serials, late = [str(10001 + number) for number in range(12)], []
     wire = SimulatedWire(BUS_MAKE.driver(None), BusEmulator(serials), latency_ms)
@@ -62,9 +62,9 @@ def test_a_long_lift_on_a_slow_bus_never_seems_short_unawares(latency_ms):
         wire.schedule(change(16_700 + 130 * number, "g1", "N"), serial)
     wire.run_until(25_000)
     changes = {serial: only(wire.readings[serial], SquareChanged) for serial in serials}
-    short = [serial for serial, each in changes.items() if len(each) == 2 and each[1].t_ms - each[0].t_ms <= 1150]
+    short = [serial for serial, each in changes.items() if len(each) == 2 and each[1].t_ms - each[0].t_ms < 1100]
     assert set(short) <= set(late)
-    assert short or latency_ms < 40
+    assert short or latency_ms < 30
 
 
 def test_a_whole_hall_is_named_in_a_line():
