@@ -3,6 +3,7 @@
 import asyncio
 import importlib
 import signal
+import sys
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterator, Mapping, Sequence
 from contextlib import AbstractAsyncContextManager, AsyncExitStack, asynccontextmanager, contextmanager, suppress
 from dataclasses import dataclass, field
@@ -80,6 +81,8 @@ def stop_signals() -> Iterator[asyncio.Event]:
         numbers.append(signal.SIGBREAK)
     for number in numbers:
         signal.signal(number, handle)
+    if sys.platform == "win32":  # the loop's wake-up socket may refuse the signal's byte, which harms nothing
+        signal.set_wakeup_fd(signal.set_wakeup_fd(-1), warn_on_full_buffer=False)
     try:
         with stopping_on_close(handle):  # installed last, so that Windows asks it first
             yield stop
