@@ -122,7 +122,10 @@ class RulingApi:
     def _foresee(self, board: BoardLedger, game: GameLedger, ruling: Ruling, language: Language) -> tuple[Ruled, str]:
         """The record that the entry would make, and in the page's language why it would be refused."""
         entry = as_entered(game.id, board.name, self._live.now, ruling, late=game.id != board.game.id)
-        entry = with_subject(game, replace(entry, finding=ruling.finding and on_board(board.name, ruling.finding)))
+        finding = ruling.finding and on_board(board.name, ruling.finding)
+        if entry.late and entry.action == "result" and finding in board.game.findings:
+            finding = None  # the question "No result yet" is asked in the game that came after
+        entry = with_subject(game, replace(entry, finding=finding))
         try:
             return hear(game, entry, ruling.seen, ruling.fen is not None).ruled, ""
         except RefusedError as error:

@@ -122,3 +122,13 @@ def test_a_stop_after_a_quiet_finding_calls_with_its_evidence_open(venue, phone)
     assert_fits(phone)
     alert.get_by_role("link").click()
     expect(phone.locator(".timeline")).to_contain_text("Paused")
+
+
+def test_a_result_may_name_the_question_that_asked_for_it(venue):
+    venue.start_round("Open", [("Player A", "Player B")])
+    venue.hands["1"].play("e4 e5 Nf3 Nc6 Bb5 a6")
+    venue.hands["1"].set_up()
+    entry = {"board": "1", "id": "a", "game": "1.g2", "finding": "1.g2.f1", "action": "result", "result": "1-0"}
+    assert venue.api("POST", "rulings?preview=true", entry)["status"] == "preview"
+    assert venue.api("POST", "rulings", entry)["status"] == "recorded"
+    assert venue.api("GET", "game?board=1&game=1.g1")["result"]["result"] == "1-0"

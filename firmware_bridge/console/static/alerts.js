@@ -104,7 +104,9 @@ function alertCard(alert) {
   const names = boards.map((each) => each.pairing?.table ?? each.board).sort(natural);
   const many = boards.every((each) => each.pairing) ? _("Tables {names}") : _("Boards {names}");
   const place = boards.length > 1 ? many.replace("{names}", () => names.join(", ")) : placeName(alert);
-  const cures = cureButtons(alert);
+  // An alert comes ahead of its board's position, and whoever answers it has seen the game as far as the alert.
+  const revision = Math.max(store.positions.get(alert.board)?.revision ?? 0, Math.round(alert.since * 1000));
+  const cures = cureButtons(alert, store.positions.has(alert.board) ? revision : undefined);
   const cited = alert.article && cures.length === 0 && !alert.message.includes(alert.article);
   return h(
     "li.alert",
