@@ -98,7 +98,7 @@ class CatchUp:
         if len(guessed) > 2 or (guessed and not self._history.named):
             ucis = [move.uci for move in sheet.game.moves[guessed[0].ply - 1 : guessed[-1].ply]]
             unordered = could_be_reordered(sheet.position_before(guessed[0].ply), ucis)
-            self._judge.ask_for_the_scoresheet(guessed[0].ply, len(guessed), unordered)
+            self._judge.doubts.ask_for_the_scoresheet(guessed[0].ply, len(guessed), unordered)
 
     def taken_back_to(self, line: Line) -> int | None:
         """The ply to which the pieces have gone back, beyond the turns that `explain` may revise."""

@@ -263,7 +263,7 @@ class Follower:
         self.unrecorded_plies = sum(step.legal and not goes_home(step) for step in line.steps)
         self._wake_at(self.mismatch.check(line))
         if self.mismatch.has_called:
-            self.judge.doubt_the_guesses()
+            self.judge.doubts.doubt_the_guesses()
         if line.cost or self._presses.waiting or self._rivalry.challenged:
             self._wake_at(self.catch_up.due_ms)
             self._wake_at(self._rivalry.due_ms)

@@ -8,19 +8,20 @@ from msgspec.structs import replace
 
 from firmware_bridge.following.clues import is_out_of_step
 from firmware_bridge.following.line import Landing, Line, Step, Turn
-from firmware_bridge.following.rivals import MOST_PLIES, Extension, Rival, as_named_for, extend, was_only_glimpsed
+from firmware_bridge.following.rivals import Extension, as_named_for, extend, was_only_glimpsed
 from firmware_bridge.following.steps import first_landing
 from firmware_bridge.handling.classify import Handled, classify
 from firmware_bridge.handling.duties import Bond, distinct, firm_bond
 from firmware_bridge.handling.kinds import Handling, Meaning
 from firmware_bridge.laws.rule_book import RELEASE_RULES
 from firmware_bridge.ledger import CLAIMABLE
-from firmware_bridge.model.records import REMOTE, Finding, Limit, Move, Values
+from firmware_bridge.model.records import Finding, Limit, Move
 from firmware_bridge.model.settings import Confidence
 from firmware_bridge.referee import breaches
 from firmware_bridge.referee.claims import Claims
 from firmware_bridge.referee.deadlines import Deadlines
-from firmware_bridge.referee.drafts import CHECK_THE_MOVES, Cause, Draft, cause_of
+from firmware_bridge.referee.doubts import Doubts
+from firmware_bridge.referee.drafts import Draft
 from firmware_bridge.referee.endings import Endings
 from firmware_bridge.referee.incidents import (
     Incident,
@@ -47,6 +48,7 @@ class Judge:
         self._sheet, self._out, self._phases, self._rules, self._time = sheet, out, phases, rules, due
         self._sensors, self._history = sensors, sensors.history
         self.claims = Claims(sheet, out, sensors.history, rules, due)
+        self.doubts = Doubts(sheet, out, sensors.history)
         self.endings = Endings(sheet, out, sensors, phases, rules)
         self._supposed: Landing | None = None
         """Of the last move, if a board without names showed nothing of it but the lift."""
@@ -87,10 +89,10 @@ class Judge:
         history.end_adjusting(step.before.turn, step.landing.done_order)
         guessed = step.stay is None and step.lift is not None
         in_doubt = sheet.rivals or guessed or not history.named
-        extension = extend(self._open_rivals(), sheet.turn, step, history) if in_doubt else _NO_RIVALS
+        extension = extend(self.doubts.open_rivals(), sheet.turn, step, history) if in_doubt else _NO_RIVALS
         ply, drafts = sheet.ply, [] if tidy else self._findings_on(step, extension.steps)
         earlier = incidents(sheet.game, ply) if out.last_finding_ply >= ply else []
-        parted = None if history.named else self._doubted_from(step)
+        parted = None if history.named else self.doubts.begin_at(step)
         accuses = not history.named and any(each.alert for each in drafts)
         lost = accuses and (parted is not None or is_out_of_step(step, sheet.turn, history))
         if parted is not None:
@@ -106,38 +108,15 @@ class Judge:
                 draft.alert, draft.confidence = False, "possible"
         if drafts or earlier:
             self._file(drafts, earlier, bool(step.move), continues)
-        if (lost or parted) and not self._has_asked_from(parted or ply):
-            self.ask_for_the_scoresheet(parted or ply, sheet.ply - (parted or ply), unordered=False)
+        if (lost or parted) and not self.doubts.has_asked_from(parted or ply):
+            self.doubts.ask_for_the_scoresheet(parted or ply, sheet.ply - (parted or ply), unordered=False)
         if extension.unresolvable:
-            self.ask_for_the_scoresheet(sheet.ply - extension.unresolvable, 1, unordered=False)
+            self.doubts.ask_for_the_scoresheet(sheet.ply - extension.unresolvable, 1, unordered=False)
         if in_doubt:
-            self._ask_about_rivals()
+            self.doubts.ask_about_rivals()
         self.endings.after_move()
         if sheet.game.outcome is None:
             self.claims.count_draws()
-
-    def _doubted_from(self, step: Step) -> int | None:
-        """Without names, the ply from which the record may be wrong, if the board or this move does not fit it.
-
-        A queen that moves like a knight is more likely a knight that was taken for a queen, after a guessed capture.
-        """
-        sheet, move, board = self._sheet, step.move, step.after.board
-        if move and not step.legal:
-            path = chess.SquareSet(chess.between(move.from_square, move.to_square))
-            checkers = board.attackers(board.turn, board.king(not board.turn) or 0)
-            if (ply := sheet.guessed_about([move.from_square, move.to_square, *path, *checkers])) is not None:
-                return ply
-        unchecked = (each.ply for each in sheet.game.moves[-MOST_PLIES:] if each.inferred and not each.legal)
-        return sheet.parted_at(step.after) or next(unchecked, None)
-
-    def doubt_the_guesses(self) -> bool:
-        """Without names, a piece on a wrong square may be the record's fault. Returns whether it may."""
-        sheet, history = self._sheet, self._history
-        ply = None if history.named else sheet.guessed_about(history.differing(sheet.position.squares))
-        if ply is not None and not self._has_asked_from(ply):
-            sheet.mark_as_inferred(ply)
-            self.ask_for_the_scoresheet(ply, sheet.ply - ply, unordered=False)
-        return ply is not None
 
     def _file(
         self, drafts: Sequence[Draft], earlier: list[Incident], moved: bool, continues: Sequence[Finding]
@@ -186,47 +165,6 @@ class Judge:
             is not None
         )
 
-    def _asked(self) -> list[Finding]:
-        return [each for each in self._out.active("mismatch") if cause_of(each) is Cause.IN_DOUBT]
-
-    def _has_asked_from(self, ply: int) -> bool:
-        """One question stands for a whole run of moves that are marked."""
-        moves = self._sheet.game.moves
-        while ply > 1 and moves[ply - 2].inferred:
-            ply -= 1
-        return any(cause_of(each) is Cause.GUESSED and each.ply >= ply for each in self._out.active("mismatch"))
-
-    def _open_rivals(self) -> list[Rival]:
-        """Less those that part from the record at a move which an arbiter has found right as it is."""
-        sheet = self._sheet
-        settled = {each.ply for each in self._asked() if sheet.game.verdict(each.id)}
-        return [each for each in sheet.rivals if sheet.ply - len(each.moves) not in settled]
-
-    def switch_to(self, rival: Rival) -> None:
-        self._sheet.switch_to(rival)
-        self._ask_about_rivals()
-
-    def _ask_about_rivals(self) -> None:
-        """Where centring cannot help, each move at which a close rival parts has a question while that rival lives."""
-        sheet = self._sheet
-        close = {sheet.ply - len(each.moves): each for each in reversed(sheet.rivals) if each.cost < REMOTE}
-        for finding in self._asked():
-            if close.pop(finding.ply, None) is None:
-                self._out.close(finding)
-        for ply, rival in () if self._history.named else sorted(close.items()):
-            values: Values = {"played": sheet.game.moves[ply - 1].san}
-            values["instead"] = sheet.position_before(ply).after(rival.moves[0]).san
-            self._out.file(Draft("mismatch", Cause.IN_DOUBT, values, ply=ply, question=True, cures=CHECK_THE_MOVES))
-
-    def ask_for_the_scoresheet(self, ply: int, plies: int, unordered: bool) -> None:
-        """In a pairing's game, moves whose order is unknown call an arbiter. Other guesses can wait for him."""
-        alert = unordered and self._sheet.game.pairing is not None
-        values: Values = {"count": plies, "number": self._sheet.position_before(ply).board.fullmove_number}
-        draft = Draft(
-            "mismatch", Cause.GUESSED, values, ply=ply, alert=alert, question=not alert, cures=CHECK_THE_MOVES
-        )
-        self._out.file(draft)
-
     def review(self) -> int:
         """In mid-turn: state the duty so far, and notice a released piece that has gone home.
 
@@ -257,7 +195,7 @@ class Judge:
             handled = self._weigh(None)
             evidence = [*handled.evidence, *handled.in_hand]
             draft = self._with_count_and_duty(breaches.of_a_press(sheet.position.turn, landed), evidence)
-            if self.doubt_the_guesses():
+            if self.doubts.doubt_the_guesses():
                 draft.alert, draft.confidence = False, "possible"
             self.claims.open(self._out.file(draft))
 

@@ -9,9 +9,8 @@ from firmware_bridge.following.arrangements import (
     is_right_set_up,
     is_set_up,
     looks_turned_round,
-    opens_from_the_far_side,
 )
-from firmware_bridge.following.line import Landing, Line
+from firmware_bridge.following.line import Line
 from firmware_bridge.laws.position import Position
 from firmware_bridge.laws.rule_book import Rule
 from firmware_bridge.model.inputs import Pair
@@ -22,6 +21,8 @@ from firmware_bridge.referee.drafts import Cause, Draft
 from firmware_bridge.referee.equipment import EquipmentMonitor
 from firmware_bridge.referee.follower import Follower
 from firmware_bridge.referee.game_finder import GameFinder
+from firmware_bridge.referee.kings_signal import KingsSignal
+from firmware_bridge.referee.orientation import recognise, turned_round
 from firmware_bridge.referee.phases import Event, Phase, Phases
 from firmware_bridge.referee.regulations import Regulations
 from firmware_bridge.referee.sensors import Sensors
@@ -37,6 +38,7 @@ class GameKeeper:
         self._out, self._sensors, self._phases, self._rules, self._due = out, sensors, phases, rules, due
         self._history = sensors.history
         self._equipment = EquipmentMonitor(out, sensors, due)
+        self._signal = KingsSignal(sensors.history, phases, due)
         self._finder = GameFinder(sensors.history, rules, due)
         self.watchdog = Watchdog(out, sensors.history, phases, rules, due)
         self.follower = self._new_follower() if out.game.start else None
@@ -58,7 +60,8 @@ class GameKeeper:
         elif follower is None:
             due.signal = NEVER
         elif due.signal <= due.now_ms:
-            self._read_signal(follower)
+            if self._signal.read(follower):
+                self.watchdog.drop()
         elif due.held <= due.now_ms and self.watchdog.held is not None:
             self.watchdog.held.wake(due.now_ms)
             self._review_held()
@@ -113,7 +116,7 @@ class GameKeeper:
         if len(history.changes) > history.room:
             (follower or history).thin_out()
         if not history.named:
-            self._recognise()
+            recognise(self._sensors, self._phases, follower.sheet if follower else None)
         if follower is not None and not self._phases.playing and self._stands_again(follower):
             paused = self._phases.state.paused_by == "arbiter"  # the moves were corrected during his pause
             self.play_on(afresh=True)
@@ -129,23 +132,7 @@ class GameKeeper:
         elif follower is not None and urgent:
             follower.look()
         signalled = self.follower if arrangements.signalled_result(history.squares) else None
-        self._due.signal = self._signal_due_ms(signalled) if signalled else NEVER
-
-    def _recognise(self) -> None:
-        """Without names, the game's own position and the start position are known by the squares that they occupy."""
-        history, follower = self._history, self.follower
-        sheet = follower.sheet if follower else None
-        if sheet and not self._phases.playing and not history.differing(sheet.position.squares):
-            self._sensors.name_as(sheet.position.squares)
-        elif is_set_up(history.squares):
-            start = sheet.position_before(1).squares if sheet else arrangements.STANDARD
-            self._sensors.name_as(start if is_set_up(start) else arrangements.STANDARD)
-        elif sheet and self._phases.playing and sheet.ply == 1 and opens_from_the_far_side(sheet.position, history):
-            history.forget(sheet.turn.began.order)  # setting the pieces up
-            sheet.reopen()
-            sheet.backdate(Landing.after(history.order, history.reset_ms), history.order)
-            self._sensors.turn_round(sheet.position.squares)
-            self._phases.state_that(**self._turned())
+        self._due.signal = self._signal.due_ms(signalled) if signalled else NEVER
 
     def _stands_again(self, follower: Follower) -> bool:
         """Whether the position stands that the board was waiting for."""
@@ -187,28 +174,6 @@ class GameKeeper:
         if self.watchdog.unanswered:
             self.watchdog.check_analysis()
 
-    def _signal_due_ms(self, follower: Follower) -> int:
-        """The kings may correct their own signal, but no other result."""
-        due_ms = arrangements.signal_read_at(follower.sheet.position, self._history, self._phases.playing)
-        game = follower.sheet.game
-        if due_ms == NEVER or game.outcome is None:
-            return due_ms
-        signalled = arrangements.signalled_result(self._history.squares)
-        return due_ms if game.result and game.result.reason == "kings" and game.result.result != signalled else NEVER
-
-    def _read_signal(self, follower: Follower) -> None:
-        due = self._due
-        due.signal = self._signal_due_ms(follower) if self._phases.linked else NEVER
-        if due.signal <= due.now_ms:
-            due.signal = NEVER
-            if self._phases.playing:
-                follower.stand_down(keep_last=True)
-            result = arrangements.signalled_result(self._history.squares)
-            if result and self._signal_due_ms(follower) != NEVER:  # the last move may have been mate
-                follower.mismatch.close()
-                follower.endings.finish(result, "kings")
-                self.watchdog.drop()
-
     def gap(self, gap: Gap) -> None:
         if self._phases.linked:
             if self.follower is not None and self._phases.playing:
@@ -231,18 +196,14 @@ class GameKeeper:
         else:
             self._history.reset(squares, self._due.now_ms)
         if not self._history.named:
-            self._recognise()
-        self._phases.state_that(linked=True, **(self._turned() if turned else {}))
+            recognise(self._sensors, self._phases, follower.sheet if follower else None)
+        self._phases.state_that(linked=True, **(turned_round(self._phases.state) if turned else {}))
         self._equipment.link_up()
         self._finder.take_stock()
         if self.watchdog.held is not None:
             self.watchdog.held.resynchronise(squares, self._due.now_ms)
         self._consider(urgent=True)
         self._review_held()
-
-    def _turned(self) -> dict[str, object]:
-        flipped = not self._phases.state.flipped
-        return {"flipped": flipped, "white_side": "right" if flipped else "left"}
 
     def _set_up(self) -> bool:
         """All 32 pieces are on the home ranks. Returns False if that is just a position of the game in progress."""
@@ -264,7 +225,7 @@ class GameKeeper:
             squares = squares[::-1]
             self._sensors.log_all()
             self._history.reset(squares, self._due.now_ms)
-            phases.state_that(**self._turned())
+            phases.state_that(**turned_round(self._phases.state))
         if not self.begin_if_set_up(tuple(Phase)):
             self._finder.take_stock()
             self.watchdog.drop()

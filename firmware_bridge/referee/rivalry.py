@@ -73,7 +73,7 @@ class Rivalry:
             self.due_ms, self.challenged = due_ms, True
             return False
         if best.rival is not None:
-            self._judge.switch_to(best.rival)
+            self._judge.doubts.switch_to(best.rival)
         elif best.seen:
             self._judge.record(line, best.seen)
         elif best.guess is not None:
@@ -112,7 +112,7 @@ class Rivalry:
             self.due_ms, self.challenged = due_ms, True
             return False
         self._judge.withdraw(best[0])
-        self._judge.switch_to(next(each for each in sheet.rivals if each.moves == best[1]))
+        self._judge.doubts.switch_to(next(each for each in sheet.rivals if each.moves == best[1]))
         return True
 
     def _option(self, rest: Line, presses: Sequence[Press], cost: int = 0, before: Sequence[Step] = ()) -> _Option:

@@ -1,0 +1,80 @@
+"""Marks the moves that may be wrong, and asks an arbiter about them."""
+
+import chess
+
+from firmware_bridge.following.line import Step
+from firmware_bridge.following.rivals import MOST_PLIES, Rival
+from firmware_bridge.model.records import REMOTE, Finding, Values
+from firmware_bridge.referee.drafts import CHECK_THE_MOVES, Cause, Draft, cause_of
+from firmware_bridge.referee.scoresheet import Scoresheet
+from firmware_bridge.referee.writer import RecordWriter
+from firmware_bridge.touches.history import History
+
+
+class Doubts:
+    def __init__(self, sheet: Scoresheet, out: RecordWriter, history: History) -> None:
+        self._sheet, self._out, self._history = sheet, out, history
+
+    def begin_at(self, step: Step) -> int | None:
+        """Without names, the ply from which the record may be wrong, if the board or this move does not fit it.
+
+        A queen that moves like a knight is more likely a knight that was taken for a queen, after a guessed capture.
+        """
+        sheet, move, board = self._sheet, step.move, step.after.board
+        if move and not step.legal:
+            path = chess.SquareSet(chess.between(move.from_square, move.to_square))
+            checkers = board.attackers(board.turn, board.king(not board.turn) or 0)
+            if (ply := sheet.guessed_about([move.from_square, move.to_square, *path, *checkers])) is not None:
+                return ply
+        unchecked = (each.ply for each in sheet.game.moves[-MOST_PLIES:] if each.inferred and not each.legal)
+        return sheet.parted_at(step.after) or next(unchecked, None)
+
+    def doubt_the_guesses(self) -> bool:
+        """Without names, a piece on a wrong square may be the record's fault. Returns whether it may."""
+        sheet, history = self._sheet, self._history
+        ply = None if history.named else sheet.guessed_about(history.differing(sheet.position.squares))
+        if ply is not None and not self.has_asked_from(ply):
+            sheet.mark_as_inferred(ply)
+            self.ask_for_the_scoresheet(ply, sheet.ply - ply, unordered=False)
+        return ply is not None
+
+    def switch_to(self, rival: Rival) -> None:
+        self._sheet.switch_to(rival)
+        self.ask_about_rivals()
+
+    def open_rivals(self) -> list[Rival]:
+        """Less those that part from the record at a move which an arbiter has found right as it is."""
+        sheet = self._sheet
+        settled = {each.ply for each in self._asked() if sheet.game.verdict(each.id)}
+        return [each for each in sheet.rivals if sheet.ply - len(each.moves) not in settled]
+
+    def ask_about_rivals(self) -> None:
+        """Where centring cannot help, each move at which a close rival parts has a question while that rival lives."""
+        sheet = self._sheet
+        close = {sheet.ply - len(each.moves): each for each in reversed(sheet.rivals) if each.cost < REMOTE}
+        for finding in self._asked():
+            if close.pop(finding.ply, None) is None:
+                self._out.close(finding)
+        for ply, rival in () if self._history.named else sorted(close.items()):
+            values: Values = {"played": sheet.game.moves[ply - 1].san}
+            values["instead"] = sheet.position_before(ply).after(rival.moves[0]).san
+            self._out.file(Draft("mismatch", Cause.IN_DOUBT, values, ply=ply, question=True, cures=CHECK_THE_MOVES))
+
+    def ask_for_the_scoresheet(self, ply: int, plies: int, unordered: bool) -> None:
+        """In a pairing's game, moves whose order is unknown call an arbiter. Other guesses can wait for him."""
+        alert = unordered and self._sheet.game.pairing is not None
+        values: Values = {"count": plies, "number": self._sheet.position_before(ply).board.fullmove_number}
+        draft = Draft(
+            "mismatch", Cause.GUESSED, values, ply=ply, alert=alert, question=not alert, cures=CHECK_THE_MOVES
+        )
+        self._out.file(draft)
+
+    def has_asked_from(self, ply: int) -> bool:
+        """One question stands for a whole run of moves that are marked."""
+        moves = self._sheet.game.moves
+        while ply > 1 and moves[ply - 2].inferred:
+            ply -= 1
+        return any(cause_of(each) is Cause.GUESSED and each.ply >= ply for each in self._out.active("mismatch"))
+
+    def _asked(self) -> list[Finding]:
+        return [each for each in self._out.active("mismatch") if cause_of(each) is Cause.IN_DOUBT]
