@@ -64,7 +64,7 @@ def named(history: History, turns: Sequence[Turn], now_ms: int) -> tuple[History
 def cost_from(turns: Sequence[Turn], back: int, start: Position, history: History, now_ms: int) -> tuple[int, bool]:
     """What the best line costs that withdraws so many plies and goes on from `start`, and whether it fits exactly."""
     turn = Turn(start, turns[-1 - back].began)
-    clues = Clues(turn, history, kings_in_the_centre(turn if not back else turns[-1], history))
+    clues = Clues(turn, history, kings_in_the_centre(turns[-1] if back else turn, history))
     if clues.are_too_many:
         return NEVER, False
     withdrawn = [each.began.done_order for each in turns[len(turns) - back :]]

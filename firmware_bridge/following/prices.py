@@ -68,7 +68,7 @@ PLAYED_ON_WITHOUT = Reason("on a board without names, play went on with a piece 
 """Players do not play on while one holds a piece: if f8 has long been empty, that bishop moved before the rest."""
 PRESSED_MEANWHILE = Reason("on a board without names, the clock was pressed and the line has no move for it", 2)
 """If e4 and h4 empty, each with a press, and then f2 goes to h4, that is ...Nxg5 hxg5 Bh4 and not ...Bxh4."""
-FELL = Reason("on a board without names, the piece that moved or was taken had left together with three others", 4)
+FELL = Reason("on a board without names, the piece that moved, or its victim, had left together with three others", 4)
 """Pieces that a sleeve has knocked over have captured nothing, whatever they attacked."""
 LONG_IN_THE_AIR = Reason("on a board without names, a piece landed long after its lift, and just as another left", 2)
 """If e3 has long been empty when d5 empties and f4 fills, that is Qxe4 and ...Nf4 rather than Qf4 and ...Nxf4."""

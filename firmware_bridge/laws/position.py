@@ -285,7 +285,7 @@ def _can_reach(board: chess.Board, move: chess.Move) -> bool:
 
 
 def _board_after(before: chess.Board, move: chess.Move) -> chess.Board:
-    """python-chess's `push` takes four times as long, so it is left the moves of kings and the rarer ones of pawns."""
+    """python-chess's `push` is slower, so it is left the moves of kings and the rarer ones of pawns."""
     board, origin, target = before.copy(stack=False), 1 << move.from_square, 1 << move.to_square
     pawn, mover, both = board.pawns & origin, board.turn, origin | target
     if board.kings & both or move.promotion or (pawn and move.to_square == board.ep_square):

@@ -38,15 +38,16 @@ class BoardLedger:
         """By square, the pieces lifted and not yet set down since the last move."""
         self._squares: list[str] | None = None
 
-    def copy(self) -> "BoardLedger":
-        """One that goes its own way from here."""
+    def copy(self, game: GameLedger | None = None) -> "BoardLedger":
+        """One that goes its own way from here, with a copy of its game or of another."""
         twin = copy.copy(self)
-        twin.game, twin.in_hand, twin._squares = self.game.copy(), self.in_hand.copy(), copy.copy(self._squares)
+        twin.game = (game or self.game).copy()
+        twin.in_hand, twin._squares = self.in_hand.copy(), copy.copy(self._squares)
         return twin
 
     def apply(self, record: Record) -> None:
         if type(record) is Touch:
-            self.follow(record)
+            self._follow(record)
             return
         if type(record) is Game:
             self.game = GameLedger(record.id, self.KEEP_FINDINGS)
@@ -86,16 +87,14 @@ class BoardLedger:
             return played
         return named or self.game.id
 
-    def follow(self, touch: Touch) -> None:
+    def _follow(self, touch: Touch) -> None:
         lifted = touch.action == "lift"
         if self._squares is not None:
             self._squares[_SQUARES[touch.square]] = EMPTY if lifted else touch.piece
         if lifted:
             self.in_hand[touch.square] = touch
-            return
-        for square, lift in [*self.in_hand.items()]:
-            if lift.piece == touch.piece:
-                del self.in_hand[square]
+        elif self.in_hand:
+            self.in_hand = {square: lift for square, lift in self.in_hand.items() if lift.piece != touch.piece}
 
     @property
     def placement(self) -> str | None:

@@ -4,7 +4,6 @@ The clock is stopped, or the game may be over. If the moves prove to be play, th
 If they were analysis, nothing has to be undone.
 """
 
-import copy
 
 import chess
 from msgspec.structs import replace
@@ -35,8 +34,8 @@ class HeldPlay:
         """The game that it goes on from."""
         self._recorded = list(game.moves)
         self._known = set(game.findings)
-        ledger = copy.copy(board)
-        ledger.game, ledger.in_hand = game.copy(), {}
+        ledger = board.copy(game)
+        ledger.in_hand = {}
         self.game, self.due = ledger.game, Deadlines(now_ms)
         self._out = RecordWriter(ledger, self.due, rules)
         self._history = History(rules.limits)

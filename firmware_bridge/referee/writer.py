@@ -95,9 +95,8 @@ class RecordWriter:
     def touches(self, motions: list[Motion]) -> None:
         board, t, game = self.head()
         for each in motions:
-            touch = Touch(board, t, game, each.action, chess.SQUARE_NAMES[each.square], each.piece, each.t_ms / 1000)
-            self.ledger.follow(touch)
-            self.records.append(touch)
+            square = chess.SQUARE_NAMES[each.square]
+            self.write(Touch(board, t, game, each.action, square, each.piece, each.t_ms / 1000))
 
     def move(self, step: Step, inferred: bool, rivals: Sequence[Rival]) -> Move:
         move = Move(

@@ -62,7 +62,7 @@ def test_a_long_lift_on_a_slow_bus_never_seems_short_unawares(latency_ms):
         wire.schedule(change(16_700 + 130 * number, "g1", "N"), serial)
     wire.run_until(25_000)
     changes = {serial: only(wire.readings[serial], SquareChanged) for serial in serials}
-    short = [serial for serial, each in changes.items() if len(each) == 2 and each[1].t_ms - each[0].t_ms < 1100]
+    short = [serial for serial, each in changes.items() if len(each) == 2 and each[1].t_ms - each[0].t_ms <= 1150]
     assert set(short) <= set(late)
     assert short or latency_ms < 30
 

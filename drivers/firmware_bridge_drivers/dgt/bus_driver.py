@@ -82,7 +82,7 @@ class BusDriver(Driver):
     def receive(self, data: bytes, now_ms: int) -> Output:
         self._out, self._now_ms = Output(), now_ms
         asked, reply, answered = self._asked, None, False
-        if asked is not None and data in asked.board.idle_replies and self._awaits_only_changes(asked):
+        if asked and asked.request is Request.CHANGES and data in asked.board.idle_replies and not self._framer.pending:
             self._continue(b"")  # most of what a bus carries
             return self._finish()
         for run, is_frame in self._framer.feed(data):
@@ -118,9 +118,6 @@ class BusDriver(Driver):
                 board.lift_span, board.rest_span = spans(limits)
 
     # The wire
-
-    def _awaits_only_changes(self, asked: Ask) -> bool:
-        return asked.request is Request.CHANGES and not self._framer.pending
 
     def _continue(self, reply: bytes | None) -> None:
         if self._dialogue is None:
