@@ -4,7 +4,6 @@ The clock is stopped, or the game may be over. If the moves prove to be play, th
 If they were analysis, nothing has to be undone.
 """
 
-
 import chess
 from msgspec.structs import replace
 

@@ -28,6 +28,10 @@ TWINS = "4k3/p7/8/8/8/8/7R/4K1R1 w - - 0 1"
 KINGS = "8/p7/5k2/8/8/4K3/P7/8 w - - 0 50"
 ITALIAN = "e2e4 W 2 e7e5 B 2 g1f3 W 2 b8c6 B 2 f1c4 W 2 g8f6 B"
 ITALIAN_MOVES = "e2e4 e7e5 g1f3 b8c6 f1c4 g8f6"
+OPEN = "e2e4 W 2 e7e5 B"
+TOUCH, CAPTURE, RELEASE = "touch-move 4.3.1", "touch-move 4.3.2", "released-piece 4.7"
+MISMATCH, ILLEGAL, NO_MOVE = "mismatch 7.6", "illegal-move 7.5.1", "illegal-move 7.5.3"
+SCHOLAR = "e2e4 W e7e5 B f1c4 W b8c6 B d1h5 W g8f6 B"
 PAIRING = Pairing("open-1-1", "Open", "1", "1", Player("Sample, White"), Player("Sample, Black"))
 
 

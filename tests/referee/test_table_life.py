@@ -5,16 +5,26 @@ import re
 import chess
 import pytest
 
-from firmware_bridge.model.records import Finding, Game
-from tests.referee.scenes import CASTLES, ITALIAN, ITALIAN_MOVES, KINGS, PASSES, PROMOTES, Scene, without_presses
+from tests.referee.scenes import (
+    CAPTURE,
+    CASTLES,
+    ILLEGAL,
+    ITALIAN,
+    ITALIAN_MOVES,
+    MISMATCH,
+    NO_MOVE,
+    OPEN,
+    PASSES,
+    PROMOTES,
+    RELEASE,
+    SCHOLAR,
+    TOUCH,
+    Scene,
+    without_presses,
+)
 
 START = chess.STARTING_FEN
-OPEN = "e2e4 W 2 e7e5 B"
 SCANDINAVIAN = "e2e4 W 2 d7d5 B"
-TOUCH, CAPTURE, RELEASE = "touch-move 4.3.1", "touch-move 4.3.2", "released-piece 4.7"
-MISMATCH, ILLEGAL, NO_MOVE = "mismatch 7.6", "illegal-move 7.5.1", "illegal-move 7.5.3"
-SWAPPED = "board:rnbkqbnr/pppppppp/8/8/8/8/PPPPPPPP/RNBQKBNR"
-SCHOLAR = "e2e4 W e7e5 B f1c4 W b8c6 B d1h5 W g8f6 B"
 
 
 def row(words, *called, fen=START, moves=None):
@@ -256,187 +266,3 @@ def test_a_square_that_blinks_in_both_turns_is_no_evidence_from_its_fourth_time(
     scene.restart().reconnect().play(presses("f8c5 B 4 h2- 3 h2P 4 c2c3 W"))
     assert [each.kind for each in scene.findings].count("sensor-fault") == 1
     assert TOUCH not in scene.called
-
-
-QUIET = f"{ITALIAN} 9 b1- 1 b1N 2 d2d3 W"
-RUN = f"{ITALIAN} 9 a2- 2 a2P b2- 2 b2P b1- 2 b1N 2 d2d3 W"
-
-
-@pytest.mark.parametrize(
-    ("words", "called"),
-    [
-        (f"{QUIET} 29.5 stop", [TOUCH]),
-        (f"{QUIET} 31 stop", []),
-        (f"{RUN} 5 stop", [TOUCH]),
-        (f"{QUIET} 5 stop 3 start", [TOUCH]),
-        (f"{QUIET} 5 stop 3 d3d2", [TOUCH]),
-        (f"{QUIET} 5 stop 7.9 e1e4 e8d5", []),
-        (f"{QUIET} 5 stop 7.5 c4f1 3 f3g1 3 c6b8 3 f6g8", []),
-        (f"{QUIET} 5 stop 7.9 c4- 2 f1B 3 f3g1 3 c6b8 3 f6g8", []),
-        (f"{QUIET} 5 d7- 2 d7p 3 stop", []),
-        (f"{QUIET} 5 d7- 0.2 d7p 3 stop", [TOUCH]),
-        (f"{QUIET} 5 adjust:black d7- 2 d7p 3 stop", [TOUCH]),
-        (f"{QUIET} 5 a7- 2 a7p 2 b7- 2 b7p 2 h7- 2 h7p 3 stop", [TOUCH]),
-        (f"{QUIET} 5 a7- 0.05 b7- 0.05 c7- 2 a7p b7p c7p 3 stop", [TOUCH]),
-        (f"{QUIET} 5 d7d6 B 3 stop", []),
-        (f"{QUIET[:-2]} 0.5 stop", [TOUCH]),
-        (f"{ITALIAN} 9 b1a3 0.5 a3c3 W 5 stop", [RELEASE]),
-        (f"{QUIET} 5 flag:black 0.1 stop", ["flag 6.9"]),
-    ],
-)
-def test_stopping_the_clock_is_a_claim(words, called):
-    assert Scene().play(words, then_s=10).called == called
-
-
-def test_a_claim_by_the_clock_outlives_a_restart():
-    assert Scene().play(QUIET, then_s=2).restart().reconnect().play("stop").called == [TOUCH]
-    assert Scene().play(f"{QUIET} 2 stop", then_s=2).restart().reconnect().wait(10).called == [TOUCH]
-
-
-def test_a_duty_outlives_a_restart():
-    assert Scene(f"{OPEN} 9 b1- 2 b1N").restart().reconnect().play("g1f3 W").called == [TOUCH]
-
-
-def test_a_run_and_a_lift_before_the_game_bind_nobody_after_a_restart():
-    assert Scene(f"{OPEN} 9 a2- 2 a2P b2- 2 b2P b1- 2 b1N").restart().reconnect().play("g1f3 W").called == []
-    assert Scene("b1- 2 b1N").restart().reconnect().play("20 e2e4 W").called == []
-    assert Scene("clock b1- 2 b1N").restart().reconnect().play("d2- 2 d2P start e2e4 W").called == []
-
-
-def test_a_clock_that_was_started_before_a_restart_excuses_nothing_after_it():
-    assert Scene("clock start").restart().reconnect().play("b1- 2 b1N e2e4 W").called == [TOUCH]
-
-
-@pytest.mark.parametrize(
-    ("words", "moves", "result"),
-    [
-        ("e3e4 4.6 f6e5", "", "1/2-1/2"),
-        ("e3e4 4.6 f6d5", "", "1-0"),
-        ("e3d4 stop 3 f6e5", "", "0-1"),
-        ("e3d5 29.5 f6e4", "", "1-0"),
-        ("f6d4 29.5 e3e5", "", "0-1"),
-        ("flag:white 9 e3d4 f6e5", "", "0-1"),
-        ("e3e4 W 2 f6e6 B", "e3e4 f6e6", None),
-        ("e3e4 6 a7a6", "e3e4 a7a6", None),
-        ("e3e4 f6d5 20 e4e3 d5f6 5 a2a3 W 2 a7a6 B", "a2a3 a7a6", None),
-        ("stop e3e4 f6d5 20 e4e3 d5f6 5 start 2 a2a3 W 2 a7a6 B", "a2a3 a7a6", None),
-        ("e3e4 f6d5 20 e4e3 d5f6 5 a2a3 2 a7a6 2 a3a4 2 a6a5", "", "1-0"),
-    ],
-)
-def test_the_kings_signal(words, moves, result):
-    scene = Scene(words, KINGS)
-    assert (scene.moves, scene.result) == (moves, result)
-    assert scene.called == ["flag 6.9"] * ("flag" in words)
-
-
-def test_a_mistaken_signal_is_undone_after_a_restart():
-    scene = Scene("e3e4 f6d5", KINGS).restart().reconnect().play("e4e3 d5f6 5 a2a3 W 2 a7a6 B")
-    assert (scene.moves, scene.result, scene.called) == ("a2a3 a7a6", None, [])
-
-
-@pytest.mark.parametrize(
-    ("fen", "words", "result"),
-    [
-        ("8/8/5k2/8/8/8/1p6/K7 w - - 0 50", "b2- a1b2 W", "1/2-1/2"),
-        ("8/8/5k2/8/8/8/1p6/K6N w - - 0 50", "b2- a1b2", "1/2-1/2"),
-        ("2b5/8/5k2/8/8/8/1p6/K6B w - - 0 50", "b2- a1b2 W", "1/2-1/2"),
-        ("1b6/8/5k2/8/8/8/1p6/K6B w - - 0 50", "b2- a1b2 W", None),
-        ("1n6/8/5k2/8/8/8/1p6/K6N w - - 0 50", "b2- a1b2 W", None),
-        ("8/P7/5k2/8/8/8/8/K7 w - - 0 50", "a7- a8N W", "1/2-1/2"),
-    ],
-)
-def test_a_dead_position_by_material_is_a_draw(fen, words, result):
-    assert Scene(words, fen).result == result
-
-
-@pytest.mark.parametrize(
-    ("words", "result"),
-    [
-        ("f7- h5- flag:white f7Q", None),
-        ("f7- h5- flag:white f7Q W", None),
-        ("f7- h5- flag:white 0.1 stop f7Q 20 start", None),
-        ("flag:white 2 f7- h5f7 W", None),
-        ("f7- h5f7 W 0.2 flag:black", "1-0"),
-        ("f7- h5f7 3 flag:white", "1-0"),
-        ("b1- 2 b1N f7- h5f7 W", None),
-    ],
-)
-def test_mate_gives_no_result_at_the_flag_or_by_a_faulty_move(words, result):
-    assert Scene(f"{SCHOLAR} 9 {words}").result == result
-
-
-@pytest.mark.parametrize(
-    ("play", "drawn"), [("blitz-unsupervised", True), ("rapid-unsupervised", True), ("blitz", False)]
-)
-def test_an_illegal_position_that_outlasts_the_next_move_is_a_draw_where_nobody_supervises(play, drawn):
-    scene = Scene("a1a8 W 2 h8h1 B", "4k2r/1p6/8/8/8/8/1P6/R3K3 w - - 0 30", play=play)
-    assert "forced-draw A.5.4" not in scene.called
-    assert ("forced-draw A.5.4" in scene.play("b2b3 W").called) == drawn
-
-
-@pytest.mark.parametrize("presses", [str, without_presses])
-@pytest.mark.parametrize("restart", [False, True])
-def test_a_wrong_set_up_put_right_is_the_same_game(presses, restart):
-    scene = Scene(presses(f"{SWAPPED} 3 e2e4 W"), fen=None)
-    if restart:
-        scene.restart().reconnect()
-    scene.play(presses("d8- e8- d8q e8k 3 e7e5 B 2 g1f3 W"))
-    assert (scene.games, scene.moves, scene.called) == (1, "e2e4 e7e5 g1f3", ["wrong-setup 7.2.1"])
-    assert [type(each) for each in scene.records if isinstance(each, Game | Finding)][:2] == [Game, Finding]
-
-
-@pytest.mark.parametrize(
-    ("words", "kinds"),
-    [
-        (f"{SWAPPED} 2.9 d8- e8- d8q e8k 3 e2e4 W", []),
-        (f"{SWAPPED} 60 d8- e8- d8q e8k 3 e2e4 W", []),
-        ("board:rnbqkbnr/ppppppp1/8/8/8/8/PPPPPPPP/RNBQKBNR 9 e2e4", ["wrong-setup"]),
-        ("board:rnbqkbnr/pppppppp/8/8/8/8/PPPPPPPP/R1BQKBNR 9 e2e4 W e7e5 B", ["wrong-setup"]),
-        ("board:RP4pr/NP4pn/BP4pb/KP4pk/QP4pq/BP4pb/NP4pn/RP4pr 9 b5d5", ["wrong-setup"]),
-        ("board:rp4PR/np4PN/bp4PB/qp4PQ/kp4PK/bp4PB/np4PN/rp4PR 9 g4e4 W", ["wrong-setup"]),
-    ],
-)
-def test_a_move_from_a_wrong_set_up_calls(words, kinds):
-    assert [each.kind for each in Scene(words, fen=None).alerts] == kinds
-
-
-@pytest.mark.parametrize(
-    ("words", "games"),
-    [
-        ("e2e4 W e7e5 B g1f3 W b8c6 B 9 c6b8 f3g1 e5e7 e4e2", 1),
-        ("e2e4 W e7e5 B g1f3 W b8c6 B f1c4 W 9 c4f1 c6b8 f3g1 e5e7 e4e2", 2),
-        ("g1f3 W g8f6 B b1c3 W b8c6 B f3g1 W f6g8 B c3b1 W c6b8 B", 1),
-    ],
-)
-def test_the_start_position_begins_a_new_game_from_the_fifth_move_on(words, games):
-    scene = Scene(f"{words} 40 d2d4 W d7d5 B")
-    assert (scene.games, scene.moves.split()[-2:], scene.called) == (games, ["d2d4", "d7d5"], [])
-
-
-def test_a_capture_and_its_recapture_are_no_part_of_a_run():
-    scene = Scene("h2- h2P f2- 1.8 f2P 2 e3- 0.1 e8R a8- e8r", "r3r1k1/5ppp/8/8/8/4R3/5PPP/6K1 w - - 0 30")
-    assert (scene.moves, scene.called) == ("e3e8 a8e8", ["touch-move 4.3.1"])
-
-
-def test_a_nudged_pawn_does_not_turn_a_capture_en_passant_into_another():
-    words = "c2- 0.01 c4P 0.01 d3- 0.3 d3P c4- 0.1 d4- 0.2 c3p 0.2 b3P 0.1 b3-"
-    scene = Scene(words, "6k1/p7/8/8/3p4/3P4/2P5/6K1 w - - 0 30")
-    assert (scene.moves, scene.called, scene.questions) == ("c2c4 d4c3", [], [])
-
-
-def test_a_short_stay_that_was_answered_is_not_replaced_by_a_guess():
-    words = "h6- 0.01 g5b 0.2 g5- 0.1 d2b 0.3 d2- 0.01 B 0.2 c1b 0.2 e6- 0.01 f4N 0.2 c1- 0.1 W 0.2 d2b 0.1 B"
-    scene = Scene(words, "8/8/4N2b/5K1N/6Pk/8/8/8 b - - 10 72")
-    assert (scene.moves, scene.called) == ("h6c1 e6f4 c1d2", [])
-
-
-def test_a_changed_move_is_alerted_though_the_opponent_stops_the_clock_at_once():
-    scene = Scene("e2e4 W 3 g7g5 B g5g6 0.8 stop")
-    assert (scene.moves, scene.called) == ("e2e4 g7g6", ["released-piece 4.7"])
-
-
-def test_a_changed_move_among_repeated_ones_is_judged_without_waiting_for_stillness():
-    scene = Scene("b5c6 2 b1a1 2 c6b6 2 a1b1 2 b6a7", "6R1/8/8/1K3p2/7p/7P/7k/1r6 w - - 0 50")
-    scene.play("a7c6 2 b1a1", then_s=2)
-    assert scene.moves == "b5c6 b1a1 c6b6 a1b1 b6c6 b1a1"
-    assert [(each.kind, each.ply) for each in scene.alerts] == [("released-piece", 5)]
