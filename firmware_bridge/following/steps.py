@@ -125,7 +125,7 @@ class Steps:
             if stirred and (lift := self._lift(position, square, stay)) is not None:
                 origins.append((lift, None))
             square = expected.find(piece, square + 1)
-        if piece not in "PpKk" and on_last_rank(stay.square, position.turn):
+        if piece in "QRBNqrbn" and on_last_rank(stay.square, position.turn):
             seventh = chess.BB_RANK_7 if position.turn else chess.BB_RANK_2
             for square in chess.scan_forward(position.board.pieces_mask(chess.PAWN, position.turn) & seventh):
                 if (lift := self._lift(position, square, stay)) is not None:

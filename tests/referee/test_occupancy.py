@@ -196,3 +196,8 @@ def test_an_illegal_move_by_a_piece_that_a_guess_may_have_misnamed_accuses_nobod
 def test_nobody_is_accused_once_the_board_has_parted_from_the_record():
     scene = nameless("e2e4 W h4? 20 e7e5 B 3 g1g3 W 3 b8c6 B 3 b1- 3 b1? 2 a2a3 W")
     assert scene.called == ["mismatch 7.6"]
+
+
+def test_a_piece_from_nowhere_on_the_last_rank_is_no_promotion():
+    scene = Scene("nameless e1? 2 b2- 2 b1?", "4k3/8/8/8/8/6K1/1p6/8 b - - 0 60")
+    assert (scene.moves, scene.called) == ("b2b1q", ["mismatch 7.6"])
