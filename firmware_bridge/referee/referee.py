@@ -142,11 +142,7 @@ class Referee:
                     self._expect_no_names()
                 self._keeper.position_read(to_squares(given.placement))
             case readings.Gap(cause="restart"):
-                # Keep only what `resume` would know, so that a trace replays as the restarted referee ran.
-                written = self._out.records
-                self._seat(self._out.ledger, rules.settings, self._due.now_ms)
-                self._out.records = written
-                self._history.known = False
+                self._forget_all_but_the_game()
                 self._keeper.gap(given)
             case readings.Gap():
                 self._keeper.gap(given)
@@ -169,6 +165,15 @@ class Referee:
                 self._configure(rules.settings, given.regime, rules.version)
             case Configure():
                 self._configure(given.settings, rules.regime, given.version)
+
+    def _forget_all_but_the_game(self) -> None:
+        """Keep only what `resume` would know, so that a trace replays as the restarted referee ran."""
+        written, ledger = self._out.records, self._out.ledger
+        if ledger.clock is not None and ledger.clock.game != ledger.game.id:
+            ledger.clock = None
+        self._seat(ledger, self._rules.settings, self._due.now_ms)
+        self._out.records = written
+        self._history.known = False
 
     def _expect_no_names(self) -> None:
         """A board that reports a piece without its name senses only occupancy, whether or not it has said so."""

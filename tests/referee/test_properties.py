@@ -16,7 +16,7 @@ from firmware_bridge.referee import Referee
 from firmware_bridge.touches.history import MOST_CHANGES, Change
 from firmware_bridge.wording.language import LANGUAGES
 from firmware_bridge_drivers import readings
-from firmware_bridge_drivers.placement import EMPTY, PIECES, START, to_placement, to_squares
+from firmware_bridge_drivers.placement import EMPTY, OCCUPIED, PIECES, START, to_placement, to_squares, without_names
 from tests.referee.test_rulings import PAIRING
 
 WAITS_MS = [0, 0, 30, 200, 400, 400, 400, 900, 1500, 3000, 12_000]
@@ -92,13 +92,22 @@ def mayhem(seed, length=250):
             )
 
 
+def nameless(given):
+    match given:
+        case readings.SquareChanged(piece=str()):
+            return readings.SquareChanged(given.t_ms, given.square, OCCUPIED)
+        case readings.Position():
+            return readings.Position(given.t_ms, to_placement(without_names(to_squares(given.placement))))
+    return given
+
+
 def conclusions(inputs):
     referee = Referee()
     return [record for given in inputs for record in referee.feed(given)] + referee.advance(inputs[-1].t_ms + 99_000)
 
 
-def check_mayhem(seed):
-    inputs = list(mayhem(seed))
+def check_mayhem(seed, named=True):
+    inputs = [each if named else nameless(each) for each in mayhem(seed, 250 if named else 100)]
     expected = conclusions(inputs)
     assert any(isinstance(record, Move) for record in expected)
     assert [record.t for record in expected] == sorted(record.t for record in expected)
@@ -121,6 +130,11 @@ def check_mayhem(seed):
 @pytest.mark.parametrize("seed", range(25))
 def test_nothing_breaks_it_and_wake_ups_and_restarts_change_nothing(seed):
     check_mayhem(seed)
+
+
+@pytest.mark.parametrize("seed", [0, 1, 2, 177])
+def test_nor_on_a_board_without_names(seed):
+    check_mayhem(seed, named=False)
 
 
 @pytest.mark.parametrize("period_ms", [50, 700, 1600])
