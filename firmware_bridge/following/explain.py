@@ -12,7 +12,7 @@ import chess
 
 from firmware_bridge.following import prices
 from firmware_bridge.following.line import Landing, Line, Step, Turn
-from firmware_bridge.following.misfit import FITS, misfit
+from firmware_bridge.following.misfit import FITS, Misfit, misfit
 from firmware_bridge.following.prices import Reasons
 from firmware_bridge.following.steps import Steps
 from firmware_bridge.laws.position import Position, on_last_rank
@@ -88,6 +88,7 @@ class _Search:
             self._last_arrival = [0, 0]
             for stay in reversed(self._steps.arrivals):
                 self._last_arrival[stay.new.isupper()] = stay.order
+            self._answered = [each for each in self._steps.arrivals if each.next and self._was_answered(each, turn)]
             self._budget = _MOST_POSITIONS // (1 + back + unusual)
             self._extend(turn.position, turn.began, (), supposed, cost)
         return self.best
@@ -106,6 +107,21 @@ class _Search:
                 if change.arrival and change.new == sensed[change.square] != expected[change.square]:
                     order = change.order - 1
         return order
+
+    def _was_answered(self, stay: Change, turn: Turn) -> bool:
+        """Whether a piece that has left a new square again was captured there, or stood there while the reply came."""
+        leaving, expected = stay.next, turn.position.squares
+        if leaving is None or stay.order <= turn.began.done_order or stay.new == expected[stay.square]:
+            return False
+        lasted = leaving.t_ms - stay.t_ms > self._limits.dropout_ms
+        replies = (each for each in self._steps.arrivals if each.new.isupper() != stay.new.isupper())
+        return self._history.named and any(
+            each is leaving or (lasted and stay.order < each.order < leaving.order and self._is_a_landing(each))
+            for each in replies
+        )
+
+    def _is_a_landing(self, stay: Change) -> bool:
+        return not stay.rebound and stay.stood_ms() > self._limits.dropout_ms
 
     def last_mover_has_shown(self) -> bool:
         """Whether a piece of the player who moved last has shown since, so that he may be changing his move."""
@@ -145,6 +161,8 @@ class _Search:
             reasons += (prices.LIFTED_SECOND,) * any(spot.since_ms < line[0].landing.lifted_ms for spot in shifted)
         if len(line) > 1:
             reasons += tuple(self._fleeting_landings(line))
+        for stay in self._answered:
+            reasons += (prices.ANSWERED_ELSEWHERE,) * _passes_over(stay, line, fault)
         cost = prices.total(reasons)
         if (cost, -len(line)) < (self.best.cost, -len(self.best.steps)):
             self.best = Line(self._back, self._turn, line, fault, cost, reasons)
@@ -281,6 +299,20 @@ class _Search:
                     yield step, ()
         elif stay.seen and (taken or stay.stood_ms() >= self._limits.rest_ms):
             yield from ((step, (prices.ILLEGAL,)) for step in self._steps.illegal(position, stay))
+
+
+def _passes_over(stay: Change, line: tuple[Step, ...], fault: Misfit) -> bool:
+    """Whether the line takes the stay for a pause on the way of a piece that landed later, or is still in the air."""
+    if any(step.move.to_square == stay.square and step.after.squares[stay.square] == stay.new for step in line):
+        return False
+    began = [0, *(step.landing.order for step in line)]
+    return any(spot.piece == stay.new for spot in fault.missing) or any(
+        own.new == stay.new
+        and max(turn_began, step.lift.order) < stay.order
+        and not own.order < stay.order < (own.next.order if own.next else NEVER)
+        for step, turn_began in zip(line, began, strict=False)
+        if (own := step.stay) and step.lift
+    )
 
 
 def _could_nudge(origin: chess.Square, target: chess.Square, shift: chess.Move) -> bool:

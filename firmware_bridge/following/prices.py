@@ -80,6 +80,8 @@ WENT_ON = Reason("the piece showed on another square before the reply landed", 6
 """A rook that shows on a2 and then on a3 before ...h6 slid there. It did not play Ra2 h6 Ra3."""
 PASSED_THROUGH = Reason("the piece went on at once, and so did the reply between", 2)
 """Bc4 Be7 Bb5 Bc5 within a second are two slides, Bb5 and ...Bc5."""
+ANSWERED_ELSEWHERE = Reason("the piece had stood on another square, and was answered or captured there", 3)
+"""More than a passing piece: after Ne4 Nxe4 the captured knight shows on d5, and that was not Nd5 Ne4."""
 NUDGED = Reason("the piece came from next door, and went back there at once", 2)
 """A bishop that rocks from c4 to d3 and back as ...Nc6 lands played Bc4, and not Bd3 Nc6 Bc4."""
 

@@ -32,9 +32,10 @@ def release(
     if leaving is None or not leaving.seen or leaving.flicker:
         return None
     stood_ms, pressed = leaving.t_ms - stay.t_ms, Mark.PRESSED in stay.marks
-    if stood_ms <= limits.dropout_ms and _may_be_the_victim(stay, turn, previous, limits.centring_window_ms):
+    glimpsed = stood_ms <= limits.dropout_ms and not (pressed and history.named)
+    if glimpsed and _may_be_the_victim(stay, turn, previous, limits.centring_window_ms):
         return None
-    if stood_ms <= limits.dropout_ms and not history.named and step is not None and _is_beside_the_victim(stay, step):
+    if glimpsed and not history.named and step is not None and _is_beside_the_victim(stay, step):
         return None
     if not pressed and stood_ms <= limits.slide_ms and step is not None and _is_on_the_way(stay, step):
         return None

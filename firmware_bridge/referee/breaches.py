@@ -79,6 +79,8 @@ def with_the_run(drafts: list[Draft], run: Sequence[Handling], player: chess.Col
         if any(each.meaning is Meaning.RUN for each in draft.touches):
             draft.values |= {"squares": squares, "excuse": _EXCUSES[Meaning.RUN]}
             return drafts
+    if len(squares) == 1:  # the rest of the run was in another turn
+        return drafts
     own = Draft("adjustment", Cause.RUN, {"squares": squares}, Rule.ADJUSTING, player, confidence="possible")
     return [*drafts, replace(own, touches=run[:_MOST_OF_A_RUN], limits=("hands",))]
 

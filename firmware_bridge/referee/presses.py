@@ -13,6 +13,7 @@ from firmware_bridge.following.line import Line, Step, Turn
 from firmware_bridge.following.misfit import misfit
 from firmware_bridge.following.rivals import unsensed_steps
 from firmware_bridge.following.steps import pressed_step
+from firmware_bridge.model.records import Move
 from firmware_bridge.referee.deadlines import Deadlines
 from firmware_bridge.referee.incidents import press_in_vain
 from firmware_bridge.referee.judge import Judge
@@ -145,6 +146,8 @@ class Presses:
                 ply = self._sheet.ply - line.back + index
                 self._judge.record(line, index + 1)
                 self._credit(press, ply)
+                if index:
+                    self._credit_the_one_before(press, ply - 1)
                 return True
         if overdue:
             if press.excused and index is None:
@@ -190,7 +193,7 @@ class Presses:
         earlier = self._sheet.last_move_by(press.color, self._sheet.ply - line.back)
         if earlier is not None and earlier.ply in presses and earlier.at * 1000 > press.t_ms:
             earlier = self._sheet.last_move_by(press.color, earlier.ply)  # the scramble has overtaken this press
-        if earlier is None or earlier.ply in presses:
+        if earlier is None or (earlier.ply in presses and (moving or not self._had_an_earlier_press(earlier))):
             return False
         recent = press.t_ms - round(earlier.at * 1000) <= self._history.limits.late_press_ms
         reply = presses.get(earlier.ply + 1)
@@ -198,6 +201,19 @@ class Presses:
             return False
         self._credit(press, earlier.ply)
         return True
+
+    def _had_an_earlier_press(self, move: Move) -> bool:
+        """Whether the press that this move was given came before it, and may have been a late one for the last."""
+        presses, before = self._sheet.game.presses, self._sheet.last_move_by(move.player == "white", move.ply)
+        press = presses[move.ply]
+        return (press.at or press.t) < move.at and before is not None and before.ply not in presses
+
+    def _credit_the_one_before(self, press: Press, ply: int) -> None:
+        """A capture and its recapture went on the record together. The capture's press is still waiting."""
+        before = self.waiting[: self.waiting.index(press)]
+        if before and before[-1].color != press.color:
+            self._credit(before[-1], ply)
+            self.keep([each for each in self.waiting if each is not before[-1]])
 
     def _credit(self, press: Press, ply: int) -> None:
         sheet = self._sheet

@@ -49,12 +49,13 @@ class Rivalry:
         sheet = self._sheet
         fault = line.fault
         usual_cost = prices.MISSING_PIECE.price * len(fault.missing) + prices.PASSING_PIECE.price * len(fault.extra)
-        if not self._history.named and line.cost:
-            if fault.extra and is_half_made(line.end, fault):
-                return False
-            if (changed := self._revise_a_rival()) or self.challenged:
-                return changed
         wanting = presses or line.cost > usual_cost or (line.steps and fault.missing[1:])
+        if self._history.named and not (sheet.rivals or (line.cost and wanting)):
+            return False
+        if fault.extra and is_half_made(line.end, fault):
+            return False
+        if not self._history.named and line.cost and ((changed := self._revise_a_rival()) or self.challenged):
+            return changed
         if not (sheet.rivals or (line.cost and wanting)):
             return False
         # Of two explanations that cost the same, the one that accuses nobody wins.

@@ -134,6 +134,12 @@ CASES = {
     "PASSED_THROUGH": Case(
         OPEN, "f1- 0.1 c4B 0.1 f8- 0.1 e7b 0.1 c4- 0.1 b5B 0.1 e7- 0.1 c5b 3 g1f3", "f1b5 f8c5 g1f3"
     ),
+    # White's knight grazes d5, and shows there again as it is carried off, just as White presses.
+    "ANSWERED_ELSEWHERE": Case(
+        "4k3/p7/5n2/8/8/2N5/P7/4K3 w - - 0 30",
+        "c3- d5N 0.2 f6- 0.1 d5- 0.1 e4N 0.03 e4n 0.3 d5N 0.1 W 0.06 B 0.1 d5-",
+        "c3e4 f6e4",
+    ),
     # The bishop rocks from c4 on to d3 and back, just as Black replies.
     "NUDGED": Case(OPEN, "f1c4 1 b8- 0.1 c4- 0.1 d3B 0.1 c6n 0.1 d3- 0.1 c4B 3 g1f3", "f1c4 b8c6 g1f3"),
 }

@@ -32,3 +32,37 @@ def test_a_changed_move_among_repeated_ones_is_judged_without_waiting_for_stilln
     scene.play("a7c6 2 b1a1", then_s=2)
     assert scene.moves == "b5c6 b1a1 c6b6 a1b1 b6c6 b1a1"
     assert [(each.kind, each.ply) for each in scene.alerts] == [("released-piece", 5)]
+
+
+def test_a_king_that_stood_while_the_reply_came_had_moved_though_it_overshoots_on_its_way_back():
+    words = "g1h1 0.02 e3- 0.01 e4q 1.05 h1- 0.27 f1K 0.4 f1- 0.02 g1K"
+    scene = Scene(words, "5k2/8/8/8/8/4q3/8/3R2K1 w - - 0 50")
+    assert (scene.moves, scene.called) == ("g1h1 e3e4 h1g1", [])
+
+
+def test_the_press_for_a_capture_is_not_taken_for_the_next_move_when_the_recapture_came_in_the_same_read():
+    words = "a5- 0 b6P 0 c7- 0 b6p 0.6 W 0.05 g3- 0.01 B 9 g4P W a7a5 B"
+    scene = Scene(words, "4k3/p1p5/1p6/P7/8/6P1/8/6K1 w - - 0 28")
+    assert (scene.moves, scene.called) == ("a5b6 c7b6 g3g4 a7a5", [])
+    assert (list(scene.game.presses), scene.game.moves[2].inferred) == ([2, 1, 3, 4], False)
+
+
+def test_a_late_press_that_passed_for_an_early_one_does_not_make_the_next_a_press_without_a_move():
+    scene = Scene("e2e4 W e7e5 B g1f3 3 b8c6 0.9 f1- 0.05 W 0.05 c4B 4 B 0.05 a7- 0 a6p 0.01 W B")
+    assert (scene.moves, scene.called) == ("e2e4 e7e5 g1f3 b8c6 f1c4 a7a6", [])
+
+
+def test_a_changed_move_is_judged_while_the_opponent_has_half_castled():
+    words = "g5h6 5 h6- 0.3 g5B 0.1 g5- 0.2 d2B 0.02 e8- 0.2 d8k 0.2 d8- 0.2 c8k 0.01 W 6 a8d8 B"
+    scene = Scene(words, "r3k3/p7/8/6B1/8/8/P7/4K3 w q - 0 19")
+    assert (scene.moves, scene.called) == ("g5d2 e8c8", ["released-piece 4.7"])
+
+
+def test_a_press_fixes_a_knight_that_could_pass_for_the_one_just_captured():
+    scene = Scene("b7- d5b B 0.6 b3- 0.1 c1N 0.3 W 0.1 c1- 0.2 d4N", "4k3/1b5p/8/3N4/8/1N6/7P/4K3 b - - 0 19")
+    assert (scene.moves, scene.called) == ("b7d5 b3d4", ["released-piece 4.7"])
+
+
+def test_a_run_of_dropouts_across_a_move_leaves_no_finding_about_a_single_piece():
+    scene = Scene("a2- a2P b2- b2P e2e4 W h7- h7p e7e5 B")
+    assert all(len(each.values["squares"]) > 1 for each in scene.findings) and scene.moves == "e2e4 e7e5"
