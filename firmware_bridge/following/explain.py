@@ -44,7 +44,8 @@ def explain(
     plain = search.run(turn, 0, unusual=False)
     only_missing = plain.cost == prices.MISSING_PIECE.price * len(plain.fault.missing)
     if plain.cost and (not only_missing or revisable or search.last_mover_has_shown()):
-        search.run(turn, 0, unusual=True)
+        if plain.cost >= prices.MISSING_PIECE.price:  # nothing unusual costs less, or mends less
+            search.run(turn, 0, unusual=True)
         for back in range(1, len(turns)):
             search.run(turns[-1 - back], back, unusual=False, withdrawn=turns[-back])
     return search.best
@@ -138,7 +139,7 @@ class _Search:
 
     def _extend(self, position: Position, began: Landing, line: tuple[Step, ...], supposed: Reasons, cost: int) -> None:
         if len(line) < _MOST_PLIES:
-            for step, reasons in self._candidates(position, began, line):
+            for step, reasons in self._candidates(position, began, line, cost):
                 self._budget -= 1
                 if (dearer := cost + prices.total(reasons) if reasons else cost) <= self.best.cost:
                     self._extend(step.after, step.landing, (*line, step), supposed + reasons, dearer)
@@ -201,13 +202,13 @@ class _Search:
         stood_ms = [step.stay.stood_ms() if step.stay else 0 for step in steps[:2]]
         return passed and stood_ms[0] <= self._limits.slide_ms and stood_ms[1] <= self._limits.dropout_ms
 
-    def _candidates(self, position: Position, began: Landing, line: tuple[Step, ...]) -> _Candidates:
+    def _candidates(self, position: Position, began: Landing, line: tuple[Step, ...], cost: int) -> _Candidates:
         previous = line[-1] if line else None
         must_take = previous.move.to_square if previous and previous.stay is None and previous.move else None
         used = line[-2].landing.order if len(line) > 1 and not line[-2].inferred else 0
         for stay in self._steps.arrivals:
             if stay.new.isupper() != position.turn:
-                if self._unusual and must_take is None and stay.order > began.order:
+                if self._affords_an_offence(cost) and must_take is None and stay.order > began.order:
                     yield from (
                         (step, (prices.NEVER_SEEN,)) for step in self._steps.taken_unseen(position, stay, began)
                     )
@@ -222,10 +223,13 @@ class _Search:
                 if line or self._withdrawn is None or step.after.squares != self._withdrawn.position.squares:
                     yield step, (prices.OUT_OF_ORDER,) * self._disorders(step, began, previous)
             if self._unusual and stay.order > began.order:
-                yield from self._irregular(position, stay)
+                yield from self._irregular(position, stay, cost)
         if self._may_pass and self._unusual and not line:
             null = chess.Move.null()
             yield Step(null, position, position.force(null), began, legal=False), (prices.ILLEGAL,)
+
+    def _affords_an_offence(self, cost: int) -> bool:
+        return self._unusual and cost + prices.ILLEGAL.price <= self.best.cost
 
     def _may_replace(self, line: tuple[Step, ...]) -> bool:
         """Whether the line's first move can take the place of the one withdrawn.
@@ -287,7 +291,7 @@ class _Search:
         back = next(later, None)
         return back is not None and back.rebound and self._present.position.squares[back.square] == back.new
 
-    def _irregular(self, position: Position, stay: Change) -> _Candidates:
+    def _irregular(self, position: Position, stay: Change, cost: int) -> _Candidates:
         taken = any(
             each.square == stay.square and each.order > stay.order and each.new.isupper() != position.turn
             for each in self._steps.arrivals
@@ -297,7 +301,7 @@ class _Search:
             for step in self._steps.taken_unseen(position, stay, Landing.after(stay.order, stay.t_ms)):
                 if step.move.promotion:
                     yield step, ()
-        elif stay.seen and (taken or stay.stood_ms() >= self._limits.rest_ms):
+        elif self._affords_an_offence(cost) and stay.seen and (taken or stay.stood_ms() >= self._limits.rest_ms):
             yield from ((step, (prices.ILLEGAL,)) for step in self._steps.illegal(position, stay))
 
 

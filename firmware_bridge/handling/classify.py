@@ -8,7 +8,7 @@ import chess
 from msgspec import Struct
 from msgspec.structs import replace
 
-from firmware_bridge.following.line import Step
+from firmware_bridge.following.line import Step, Turn
 from firmware_bridge.handling.kinds import Circumstances, Handling, Meaning, lifted_for_a_move
 from firmware_bridge.handling.lifts import Lift, meaning_of, runs
 from firmware_bridge.handling.releases import release
@@ -67,6 +67,17 @@ def classify(circumstances: Circumstances, step: Step | None, history: History, 
             t_ms = left.t_ms if left else step.landing.t_ms
             handled.for_the_move.append(lifted_for_a_move(square, position.squares[square], t_ms, left))
     return handled
+
+
+def may_bind(turn: Turn, history: History) -> bool:
+    """False if nothing in this turn needs weighing yet: pieces have only dropped out, or are still in a hand."""
+    began, dropout_ms = turn.began.done_order, history.limits.dropout_ms
+    for change in history.changes:
+        end = change.next
+        if end is not None and end.order > began and (change.new == EMPTY or change.order > began):
+            if change.marks or (end.t_ms - change.t_ms > dropout_ms and not change.rebound):
+                return True
+    return False
 
 
 def _excused(handling: Handling, meaning: Meaning) -> Handling:

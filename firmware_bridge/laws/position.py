@@ -133,12 +133,24 @@ class Position:
         """Where a move of one piece leads, or None if that is illegal or is castling."""
         key = (origin * 64 + target) * 8 + (promotion or 0)
         if key not in self._following:
-            move, piece = chess.Move(origin, target, promotion), self.squares[origin]
-            king, board = self.squares.find("K" if self.turn else "k"), self.board
-            safe = not (piece in "Kk" or self.in_check or _LINES[king] >> origin & 1 or target == board.ep_square)
-            legal = self.squares[target] not in "Kk" and (_can_reach(board, move) if safe else board.is_legal(move))
-            self._following[key] = self.after(move) if legal and not (piece in "Kk" and self.castling(move)) else None
+            move = chess.Move(origin, target, promotion)
+            self._following[key] = self.after(move) if self.squares[target] not in "Kk" and self._is_legal(move) else None
         return self._following[key]
+
+    def _is_legal(self, move: chess.Move) -> bool:
+        """The same as python-chess's test, which is slower, for any move but castling."""
+        board, origin, target = self.board, move.from_square, move.to_square
+        pawn, king = self.squares[origin] in "Pp", self.squares.find("K" if self.turn else "k")
+        if move.promotion or king < 0 or (pawn and target == board.ep_square):
+            return board.is_legal(move)
+        own = board.occupied_co[self.turn]
+        reaches = board.is_pseudo_legal(move) if pawn else (board.attacks_mask(origin) & ~own) >> target & 1
+        if not (reaches and own >> origin & 1):
+            return False
+        if origin != king and not (_LINES[king] >> origin & 1 or self.in_check):
+            return True
+        occupied = board.occupied ^ 1 << origin | 1 << target
+        return not board.attackers_mask(not self.turn, target if origin == king else king, occupied) & ~(1 << target)
 
     def allows(self, move: chess.Move) -> bool:
         """Whether a move of one piece, not castling, is legal."""
@@ -276,28 +288,21 @@ def replaced(squares: str, changes: dict[chess.Square, str]) -> str:
     return squares
 
 
-def _can_reach(board: chess.Board, move: chess.Move) -> bool:
-    """The same as `is_pseudo_legal` for any piece but a king, and quicker."""
-    own = board.occupied_co[board.turn]
-    if move.promotion or not (own & ~board.pawns) >> move.from_square & 1:
-        return board.is_pseudo_legal(move)
-    return bool((board.attacks_mask(move.from_square) & ~own) >> move.to_square & 1)
-
-
 def _board_after(before: chess.Board, move: chess.Move) -> chess.Board:
-    """python-chess's `push` is slower, so it is left the moves of kings and the rarer ones of pawns."""
+    """python-chess's `push` is slower, so it is left castling and the rarer moves of pawns."""
     board, origin, target = before.copy(stack=False), 1 << move.from_square, 1 << move.to_square
     pawn, mover, both = board.pawns & origin, board.turn, origin | target
-    if board.kings & both or move.promotion or (pawn and move.to_square == board.ep_square):
+    may_castle = board.kings & origin and board.castling_rights & board.occupied_co[mover]
+    if may_castle or board.kings & target or move.promotion or (pawn and move.to_square == board.ep_square):
         board.push(move)
         return board
     board.halfmove_clock = 0 if pawn or board.occupied & target else board.halfmove_clock + 1
     double_step = pawn and abs(move.to_square - move.from_square) == 16 and origin & _PAWN_RANKS
     board.ep_square = (move.from_square + move.to_square) // 2 if double_step else None
     board.castling_rights &= ~both
-    board.pawns, board.knights, board.bishops, board.rooks, board.queens = [
+    board.pawns, board.knights, board.bishops, board.rooks, board.queens, board.kings = [
         pieces ^ origin | target if pieces & origin else pieces & ~target
-        for pieces in (board.pawns, board.knights, board.bishops, board.rooks, board.queens)
+        for pieces in (board.pawns, board.knights, board.bishops, board.rooks, board.queens, board.kings)
     ]
     board.occupied_co[mover] ^= both
     board.occupied_co[not mover] &= ~target
@@ -328,7 +333,7 @@ def _plain_san(board: chess.Board, move: chess.Move) -> str:
     rivals = board.pieces_mask(piece_type, board.turn) ^ chess.BB_SQUARES[move.from_square]
     if (
         piece_type == chess.PAWN
-        or board.is_castling(move)
+        or (piece_type == chess.KING and board.is_castling(move))
         or any(board.attacks_mask(each) >> move.to_square & 1 for each in chess.scan_forward(rivals))
     ):
         return board.copy(stack=False).san(move).rstrip("+#")

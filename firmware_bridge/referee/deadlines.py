@@ -1,11 +1,12 @@
 """The referee's time, and everything that it is waiting for."""
 
-from msgspec import Struct
+from dataclasses import dataclass
 
 from firmware_bridge.touches.history import NEVER
 
 
-class Deadlines(Struct):
+@dataclass(slots=True)
+class Deadlines:
     """Each is a time in milliseconds, or NEVER. Those that fall together are served in this order."""
 
     now_ms: int = 0

@@ -10,7 +10,7 @@ from firmware_bridge.following.clues import is_out_of_step
 from firmware_bridge.following.line import Landing, Line, Step, Turn
 from firmware_bridge.following.rivals import Extension, as_named_for, extend, was_only_glimpsed
 from firmware_bridge.following.steps import first_landing
-from firmware_bridge.handling.classify import Handled, classify
+from firmware_bridge.handling.classify import Handled, classify, may_bind
 from firmware_bridge.handling.duties import Bond, distinct, firm_bond
 from firmware_bridge.handling.kinds import Handling, Meaning
 from firmware_bridge.laws.rule_book import RELEASE_RULES
@@ -170,7 +170,10 @@ class Judge:
 
         Returns when to review again, since time alone can excuse a touch or rule out a run.
         """
-        sheet, limits, handled = self._sheet, self._rules.limits, self._weigh(None)
+        sheet, limits = self._sheet, self._rules.limits
+        if not (sheet.game.duty or sheet.notes.kept or may_bind(sheet.turn, self._history)):
+            return NEVER
+        handled = self._weigh(None)
         if not (any(each.binds for each in handled.evidence) or (handled.evidence and sheet.game.duty)):
             return NEVER
         bond = self._state(firm_bond(sheet.position, handled.evidence, self._history.scan_ms))

@@ -49,7 +49,7 @@ class Rivalry:
         sheet = self._sheet
         fault = line.fault
         usual_cost = prices.MISSING_PIECE.price * len(fault.missing) + prices.PASSING_PIECE.price * len(fault.extra)
-        wanting = presses or line.cost > usual_cost or (line.steps and fault.missing[1:])
+        wanting = _unmoved(presses, line.steps) or line.cost > usual_cost or (line.steps and fault.missing[1:])
         if self._history.named and not (sheet.rivals or (line.cost and wanting)):
             return False
         if fault.extra and is_half_made(line.end, fault):
@@ -115,12 +115,8 @@ class Rivalry:
         return True
 
     def _option(self, rest: Line, presses: Sequence[Press], cost: int = 0, before: Sequence[Step] = ()) -> _Option:
-        moved = [step.before.turn for step in (*before, *rest.steps)]
         cost += rest.cost + moving_on(rest, self._history) * bool(self._sheet.rivals or before)
-        for color in chess.COLORS:
-            unmoved = sum(each.color == color and each.needs_a_move for each in presses) - moved.count(color)
-            cost += prices.PRESS_UNEXPLAINED.price * max(0, unmoved)
-        return _Option(cost, rest)
+        return _Option(cost + prices.PRESS_UNEXPLAINED.price * _unmoved(presses, (*before, *rest.steps)), rest)
 
     def _options(self, line: Line, presses: Sequence[Press], to_beat: int) -> Iterator[_Option]:
         history, now_ms, present = self._history, self._time.now_ms, self._sheet.turn
@@ -201,3 +197,12 @@ class Rivalry:
             return min(each.t_ms for each in presses) + limits.late_press_ms
         arrived = [each.t_ms for each in history.changes if each.arrival and each.next is None]
         return max(arrived, default=0) + limits.rest_ms
+
+
+def _unmoved(presses: Sequence[Press], steps: Sequence[Step]) -> int:
+    """How many of the presses want a move, and have none among the steps."""
+    wanting = [each.color for each in presses if each.needs_a_move]
+    for step in steps:
+        if step.before.turn in wanting:
+            wanting.remove(step.before.turn)
+    return len(wanting)
