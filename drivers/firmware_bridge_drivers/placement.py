@@ -39,14 +39,10 @@ def _rank_squares(text: str, number: int) -> str:
 
 def to_placement(squares: str) -> str:
     """The reverse of `to_squares`."""
-    return "/".join(map(_rank_text, _ranks_of(squares)))
-
-
-@lru_cache(maxsize=8192)
-def _rank_text(rank: str) -> str:
+    placement = "/".join(_ranks_of(squares))
     for run, digit in _RUNS:
-        rank = rank.replace(run, digit)
-    return rank
+        placement = placement.replace(run, digit)
+    return placement
 
 
 def without_names(squares: str) -> str:

@@ -74,9 +74,10 @@ def may_bind(turn: Turn, history: History) -> bool:
     began, dropout_ms = turn.began.done_order, history.limits.dropout_ms
     for change in history.changes:
         end = change.next
-        if end is not None and end.order > began and (change.new == EMPTY or change.order > began):
-            if change.marks or (end.t_ms - change.t_ms > dropout_ms and not change.rebound):
-                return True
+        if end is None or end.order <= began or (change.new != EMPTY and change.order <= began):
+            continue
+        if change.marks or (end.t_ms - change.t_ms > dropout_ms and not change.rebound):
+            return True
     return False
 
 

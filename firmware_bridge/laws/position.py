@@ -38,7 +38,18 @@ class Position:
     move's `san` only when asked.
     """
 
-    __slots__ = ("_board", "_checked", "_following", "_legal", "_reached_by", "_san", "disguised", "squares", "turn")
+    __slots__ = (
+        "_board",
+        "_checked",
+        "_following",
+        "_has_a_move",
+        "_legal",
+        "_reached_by",
+        "_san",
+        "disguised",
+        "squares",
+        "turn",
+    )
 
     def __init__(
         self, squares: str, turn: chess.Color, board: chess.Board | None, san: str = "", disguised: int = 0
@@ -51,6 +62,7 @@ class Position:
         self._san = san
         self._reached_by: tuple[chess.Board, chess.Move] | None = None
         self._checked: bool | None = None
+        self._has_a_move: bool | None = None
         self._legal: list[chess.Move] | None = None
         self._following: dict[int, Position | None] = {}
 
@@ -118,7 +130,9 @@ class Position:
         return board.generate_legal_moves(origins, chess.BB_ALL ^ (board.kings & board.occupied_co[not self.turn]))
 
     def has_a_move(self) -> bool:
-        return next(self._generate(chess.BB_ALL), None) is not None
+        if self._has_a_move is None:
+            self._has_a_move = next(self._generate(chess.BB_ALL), None) is not None
+        return self._has_a_move
 
     def is_over(self) -> bool:
         """Mate or stalemate. Out of check, a pawn that is free to advance and off its king's lines says no at once."""
@@ -134,18 +148,18 @@ class Position:
         key = (origin * 64 + target) * 8 + (promotion or 0)
         if key not in self._following:
             move = chess.Move(origin, target, promotion)
-            self._following[key] = self.after(move) if self.squares[target] not in "Kk" and self._is_legal(move) else None
+            self._following[key] = (
+                self.after(move) if self.squares[target] not in "Kk" and self._is_legal(move) else None
+            )
         return self._following[key]
 
     def _is_legal(self, move: chess.Move) -> bool:
         """The same as python-chess's test, which is slower, for any move but castling."""
         board, origin, target = self.board, move.from_square, move.to_square
-        pawn, king = self.squares[origin] in "Pp", self.squares.find("K" if self.turn else "k")
-        if move.promotion or king < 0 or (pawn and target == board.ep_square):
+        king = self.squares.find("K" if self.turn else "k")
+        if move.promotion or king < 0 or (target == board.ep_square and origin != king):
             return board.is_legal(move)
-        own = board.occupied_co[self.turn]
-        reaches = board.is_pseudo_legal(move) if pawn else (board.attacks_mask(origin) & ~own) >> target & 1
-        if not (reaches and own >> origin & 1):
+        if not _within_reach(board, origin) >> target & 1:
             return False
         if origin != king and not (_LINES[king] >> origin & 1 or self.in_check):
             return True
@@ -286,6 +300,19 @@ def replaced(squares: str, changes: dict[chess.Square, str]) -> str:
     for square, piece in changes.items():
         squares = squares[:square] + piece + squares[square + 1 :]
     return squares
+
+
+def _within_reach(board: chess.Board, origin: chess.Square) -> chess.Bitboard:
+    """Where the player's piece could go, were it not for its king. Promotion, castling and en passant are left out."""
+    own, piece = board.occupied_co[board.turn], 1 << origin
+    if not own & piece:
+        return 0
+    if not board.pawns & piece:
+        return board.attacks_mask(origin) & ~own
+    forward, free = chess.shift_up if board.turn else chess.shift_down, ~board.occupied
+    ahead = forward(piece) & free
+    further = forward(ahead) & free if piece & _PAWN_RANKS else 0
+    return (ahead | further | board.attacks_mask(origin) & board.occupied_co[not board.turn]) & ~chess.BB_BACKRANKS
 
 
 def _board_after(before: chess.Board, move: chess.Move) -> chess.Board:

@@ -56,9 +56,8 @@ class BoardLedger:
         self.game.apply(record)
         match record:
             case Move() if self.in_hand:
-                squares = to_squares(record.fen.partition(" ")[0])
-                self.in_hand = {at: lift for at, lift in self.in_hand.items() if squares[_SQUARES[at]] == lift.piece}
-            case Clock(at=None):
+                self._drop_what_is_off_the_board(record)
+            case Clock() if record.at is None:
                 self.clock = record
             case State():
                 self.state = record
@@ -68,6 +67,15 @@ class BoardLedger:
                 self.in_force = record
             case Paired():
                 self.paired = record
+
+    def _drop_what_is_off_the_board(self, move: Move) -> None:
+        """That is nearly always the victim alone, which takes no reading of the position to know."""
+        victim = self.in_hand.get(move.uci[2:4])
+        if victim is not None and victim.piece.isupper() != (move.player == "white"):
+            del self.in_hand[victim.square]
+        if self.in_hand:
+            squares = to_squares(move.fen.partition(" ")[0])
+            self.in_hand = {at: lift for at, lift in self.in_hand.items() if squares[_SQUARES[at]] == lift.piece}
 
     def game_meant(self, ruling: Ruling) -> str:
         """The game that an entry is for. Once the pieces are set up again, a result is still for the paired game."""

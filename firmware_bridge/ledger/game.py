@@ -104,8 +104,8 @@ class GameLedger:
                 self.moves[record.ply - 1 :] = [record]
                 if self._before_their_move:
                     self._end_turn(record)
-            case Clock(ply=int(ply)):
-                self.presses[ply] = record
+            case Clock() if record.ply is not None:
+                self.presses[record.ply] = record
             case Duty():
                 self.duties[record.ply] = record
             case Retract():

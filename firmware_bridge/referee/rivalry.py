@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 
-import chess
 from msgspec import Struct
 
 from firmware_bridge.following import prices
@@ -60,6 +59,8 @@ class Rivalry:
             return False
         # Of two explanations that cost the same, the one that accuses nobody wins.
         to_beat = self._option(line, presses).cost + any(not step.legal for step in line.steps)
+        if to_beat <= prices.UNSENSED.price and not (sheet.rivals or fault.extra):
+            return False
         best = min(self._options(line, presses, to_beat), key=lambda each: each.cost, default=None)
         if best is None or best.cost >= to_beat:
             return False

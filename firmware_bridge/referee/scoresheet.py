@@ -321,5 +321,7 @@ class Scoresheet:
         self._occurrences = Counter(repetition_key(self.game.fen_before(ply) or "") for ply in plies)
 
     def last_move_by(self, color: chess.Color, before_ply: int) -> Move | None:
-        recent = self.game.moves[max(0, before_ply - 3) : before_ply - 1]
-        return next((move for move in reversed(recent) if move.player == COLORS[color]), None)
+        for move in reversed(self.game.moves[max(0, before_ply - 3) : before_ply - 1]):
+            if move.player == COLORS[color]:
+                return move
+        return None

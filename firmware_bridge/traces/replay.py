@@ -10,7 +10,7 @@ from firmware_bridge.model.settings import Settings
 from firmware_bridge.traces.parsing import PortBytes
 from firmware_bridge.traces.reader import FilePath, Trace, open_trace
 from firmware_bridge_drivers.driver import Make
-from firmware_bridge_drivers.readings import Described, Reading
+from firmware_bridge_drivers.readings import Described, Reading, SquareChanged
 
 RUN_OUT_MS = 15_000
 """Time that passes after the last line, so that whatever was about to be judged is judged."""
@@ -52,7 +52,9 @@ class _Inputs:
             yield self._with_headers(_described(self._headers.make))
         for event in self._trace.events():
             self.latest_ms = event.t_ms
-            if isinstance(event, PortBytes):
+            if type(event) is SquareChanged:
+                yield event
+            elif isinstance(event, PortBytes):
                 yield from self._decode(event) if event.decode else ()
             elif isinstance(event, Described):
                 yield self._with_headers(event)

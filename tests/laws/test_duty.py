@@ -95,7 +95,8 @@ def test_against_a_plain_restatement(seed):
 def test_a_position_agrees_with_python_chess(seed):
     for _, board in random_positions(seed):
         position = Position.from_fen(board.fen())
-        for move in board.pseudo_legal_moves:
+        shifts = [chess.Move(origin, target) for origin in board.piece_map() for target in chess.SQUARES]
+        for move in (*board.pseudo_legal_moves, *shifts):
             assert position.allows(move) == (board.is_legal(move) and not board.is_castling(move))
         for move in board.legal_moves:
             later = board.copy(stack=False)

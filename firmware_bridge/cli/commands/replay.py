@@ -39,7 +39,7 @@ def command(files: tuple[str, ...], as_json: bool, settings_file: Path | None, l
     settings = load_settings(settings_file) if settings_file else None
     for path in files:
         check_file(path)
-    gc.freeze()  # a referee makes no cycles, so frequent searches of all that is imported would be time lost
+    gc.freeze()  # play makes no cycles, so frequent searches of all that is imported would be time lost
     gc.set_threshold(50_000)
     for path in files:
         regular = os.path.isfile(path)
@@ -52,6 +52,7 @@ def command(files: tuple[str, ...], as_json: bool, settings_file: Path | None, l
             _write(records, json_lines, batch_lines)
         else:
             _write(_plain(records, path, lang, touches), _encoded, batch_lines)
+        gc.collect(1)  # the file's referee
 
 
 def _plain(records: Iterable[Record], path: str, language: Language, touches: bool) -> Iterator[str]:
