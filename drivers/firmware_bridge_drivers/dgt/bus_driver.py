@@ -6,7 +6,9 @@ sent the reply's data, or None if it did not come.
 """
 
 from collections.abc import Generator, Mapping
-from typing import NamedTuple, TypeVar
+from typing import TypeVar
+
+from msgspec import Struct
 
 from firmware_bridge_drivers.dgt import bus_codec, codec
 from firmware_bridge_drivers.dgt.bus_board import CYCLE_MS, BusBoard, spans
@@ -33,10 +35,11 @@ SERIAL_KEY = "serial {address}"
 SERIAL_TRIES = 2
 """An older board does not answer at all. It is asked once a cycle, so that the others are kept waiting less."""
 
+_CHANGES = Request.CHANGES
 _PING_ALL = bus_codec.encode_request(Request.PING, bus_codec.BROADCAST)
 
 
-class Ask(NamedTuple):
+class Ask(Struct, frozen=True):
     board: BusBoard
     request: Request
 
@@ -82,7 +85,7 @@ class BusDriver(Driver):
     def receive(self, data: bytes, now_ms: int) -> Output:
         self._out, self._now_ms = Output(), now_ms
         asked, reply, answered = self._asked, None, False
-        if asked and asked.request is Request.CHANGES and data in asked.board.idle_replies and not self._framer.pending:
+        if asked and asked.request is _CHANGES and data in asked.board.idle_replies and not self._framer.pending:
             self._continue(b"")  # most of what a bus carries
             return self._finish()
         for run, is_frame in self._framer.feed(data):
@@ -213,11 +216,7 @@ class BusDriver(Driver):
             yield self._now_ms + LISTEN_MS
 
     def _visit(self, board: BusBoard) -> Dialogue[None]:
-        if not board.known and (yield Ask(board, Request.PING)) is None:
-            del self._boards[board.address]  # a remembered board that has left, or noise with a lucky checksum
-            self._hurry = True
-            return
-        if not board.known and not (yield from self._identify(board)):
+        if not (board.in_step or board.known or (yield from self._identify(board))):
             return
         answered = yield from self._fetch(board)
         if answered and (board.entries or not board.in_step or board.broken or board.unsized):
@@ -232,6 +231,10 @@ class BusDriver(Driver):
 
         What it said on an earlier day stands unless it says otherwise, so that a lost reply cannot rename it.
         """
+        if (yield Ask(board, Request.PING)) is None:
+            del self._boards[board.address]  # a remembered board that has left, or noise with a lucky checksum
+            self._hurry = True
+            return False
         remembered = self.memory.get(SERIAL_KEY.format(address=board.address))
         if remembered != "" and not board.serial and board.serial_asks < SERIAL_TRIES:
             board.serial_asks += 1
@@ -246,7 +249,7 @@ class BusDriver(Driver):
         """Read the log to its end. A board gives each packet once, so after any failure the last is asked for again."""
         if not board.owed:
             board.owed = True
-            if (yield Ask(board, Request.CHANGES)) is not None:
+            if (yield Ask(board, _CHANGES)) is not None:
                 board.owed = False
                 return True
         board.repeated_ms, self._fresh = self._now_ms, False
@@ -257,7 +260,7 @@ class BusDriver(Driver):
         elif self._fresh and board.misses == 0 and board.in_step:
             board.owed = False
             return True
-        board.owed = (yield Ask(board, Request.CHANGES)) is None
+        board.owed = (yield Ask(board, _CHANGES)) is None
         return not board.owed
 
     def _digest(self, board: BusBoard, with_dump: bool) -> Dialogue[bool]:
@@ -323,8 +326,8 @@ class BusDriver(Driver):
 
         A late poll falsifies durations, so precautions wait. Of the rest one is taken, or a slow bus would get none.
         """
-        boards = [board for board in self._boards.values() if board.in_step and not board.misses]
-        due = [board for board in boards if board.dump_due_ms() <= self._now_ms]
+        boards, now_ms = self._boards.values(), self._now_ms
+        due = [board for board in boards if board.in_step and not board.misses and board.dump_due_ms() <= now_ms]
         taken = False
         for board in sorted(due, key=BusBoard.dump_rank):
             if self._now_ms + DUMP_MS <= ends_ms or not (taken or board.dump_can_wait(self._now_ms)):
