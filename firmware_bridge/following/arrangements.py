@@ -14,7 +14,7 @@ from firmware_bridge_drivers.placement import EMPTY, START, differing_squares, t
 STANDARD = to_squares(START)
 _MIDDLE = EMPTY * 32
 _MOST_ABSENT = 3
-_CENTRE = (chess.D4, chess.D5, chess.E4, chess.E5)
+CENTRE = (chess.D4, chess.D5, chess.E4, chess.E5)
 
 
 def is_set_up(squares: str) -> bool:
@@ -97,14 +97,14 @@ def pieces_gone_home(fault: Misfit) -> list[int]:
 
 def signalled_result(squares: str) -> Score | None:
     """Both kings in the centre: on light squares White has won, on dark ones Black, on one of each it is a draw."""
-    if (white := squares.find("K")) not in _CENTRE or (black := squares.find("k")) not in _CENTRE:
+    if (white := squares.find("K")) not in CENTRE or (black := squares.find("k")) not in CENTRE:
         return None
     light = sum(square in (chess.E4, chess.D5) for square in (white, black))
     return "1-0" if light == 2 else "0-1" if light == 0 else "1/2-1/2"
 
 
 def may_be_for_a_signal(piece: str, square: chess.Square) -> bool:
-    return piece in "Kk" and square in _CENTRE
+    return piece in "Kk" and square in CENTRE
 
 
 def may_begin_a_signal(step: Step) -> bool:
@@ -113,7 +113,7 @@ def may_begin_a_signal(step: Step) -> bool:
 
 def waits_for_the_other_king(fault: Misfit) -> bool:
     """Whether a king has been set in the centre by no legal move, while the other player signs the scoresheet."""
-    return any(spot.piece in "Kk" and spot.square in _CENTRE for spot in fault.extra)
+    return any(spot.piece in "Kk" and spot.square in CENTRE for spot in fault.extra)
 
 
 def game_is_ending(position: Position, history: History) -> bool:
@@ -131,7 +131,7 @@ def signalling_kings(position: Position, sensed: str) -> list[chess.Square]:
     """If the kings give a result, the squares of those that the game has elsewhere."""
     if signalled_result(sensed) is None:
         return []
-    return [square for square in _CENTRE if sensed[square] in "Kk" and sensed[square] != position.squares[square]]
+    return [square for square in CENTRE if sensed[square] in "Kk" and sensed[square] != position.squares[square]]
 
 
 def signal_read_at(position: Position, history: History, in_play: bool) -> int:
@@ -150,7 +150,7 @@ def signal_read_at(position: Position, history: History, in_play: bool) -> int:
 def no_signal_at(history: History, after_order: int) -> int:
     """When no king that has come to the centre since then can be part of the result signal any more."""
     kings = [each for each in history.changes if each.arrival and each.next is None and each.new in "Kk"]
-    times = [each.t_ms for each in kings if each.square in _CENTRE and each.order > after_order]
+    times = [each.t_ms for each in kings if each.square in CENTRE and each.order > after_order]
     if not times:
         return 0
     return NEVER if signalled_result(history.squares) else max(times) + history.limits.signal_ms + 1

@@ -28,11 +28,9 @@ class Clues:
             early = change.t_ms > turn.began.lifted_ms and change.square != moved_to
             if away and (early or change.old == start.squares[change.square]):  # or else the piece came later, unsensed
                 self.lifts[change.square] = [change]
-        self.unsensed = [
-            lift
-            for (lift,) in self.lifts.values()
-            if lift.t_ms < turn.began.lifted_ms - limits.disorder_ms or self.ends_a_glimpse(lift)
-        ]
+        earlier = [lift for (lift,) in self.lifts.values()]
+        self.long_gone = [each for each in earlier if each.t_ms < turn.began.lifted_ms - limits.disorder_ms]
+        self.unsensed = [each for each in earlier if each in self.long_gone or self.ends_a_glimpse(each)]
         """Of those, the lifts that are rather the last sight of a piece that stands off centre."""
         for change in changes:
             (self.lifts if change.new == EMPTY else self.landings).setdefault(change.square, []).append(change)
@@ -104,19 +102,30 @@ def kings_in_the_centre(turn: Turn, history: History) -> dict[int, str]:
         next((each for each in changes if each.square == square and each.new == EMPTY), None) for square in squares
     ]
     standing = [each for each in changes if each.new != EMPTY and each.next is None]
+    away = sorted((each for each in lifts if each and not _has_stepped(each, standing)), key=lambda each: each.order)
     found: dict[int, str] = {}
-    for lift in sorted((each for each in lifts if each is not None), key=lambda each: each.order):
+    for lift in away:
         king, later = position.squares[lift.square], [each for each in standing if each.order > lift.order]
         central = [each for each in later if may_be_for_a_signal(king, each.square) and each.order not in found]
-        stepped = any(
-            chess.square_distance(each.square, lift.square) <= 2 and not may_be_for_a_signal(king, each.square)
-            for each in later
-        )
-        back = any(each.square == lift.square for each in later) and not all(lifts)
+        back = any(each.square == lift.square for each in later)
         in_hand = [each for each in changes if each.order > lift.order and each.new == EMPTY and each.next is None]
-        if central and not (stepped or back) and (all(lifts) or not in_hand):
+        if central and (len(away) == 2 or not (back or in_hand)):
             found[central[0].order] = king
     return found
+
+
+def _has_stepped(lift: Change, standing: list[Change]) -> bool:
+    """Whether the king has come down again nearby, and not in the centre."""
+    near = (each for each in standing if chess.square_distance(each.square, lift.square) <= 2)
+    return any(each.order > lift.order and not may_be_for_a_signal("K", each.square) for each in near)
+
+
+def lifted_again(turn: Turn, history: History) -> Change | None:
+    """The last move's piece leaving its square again, if it is still away and went before anything else did."""
+    moves = turn.position.board.move_stack
+    standing = (each for each in history.changes if each.order > turn.began.done_order and each.next is None)
+    first = next((each for each in standing if not each.rebound), None)
+    return first if first and moves and (first.square, first.new) == (moves[-1].to_square, EMPTY) else None
 
 
 def is_out_of_step(step: Step, turn: Turn, history: History) -> bool:

@@ -139,7 +139,7 @@ class NextMoves:
     def _unseen(self, position: Position, move: chess.Move, lifts: list[Change], line: Plays) -> _Priced:
         """A capture in which the victim's square never read empty."""
         clues, target, previous = self._clues, move.to_square, line[-1] if line else None
-        timely = [each for each in lifts if each not in clues.unsensed and not self._comes_too_soon(each, line)]
+        timely = [each for each in lifts if each not in clues.long_gone and not self._comes_too_soon(each, line)]
         for lift in reversed(timely[:_MOST_TRIES]):
             order = max(self._last_stay_after(lift, position, target), previous.order if previous else 0)
             victims = clues.lifts.get(target, ())
@@ -154,11 +154,18 @@ class NextMoves:
     def _came_late(self, played: Played) -> bool:
         """Whether the piece had been out of sight for long, while another left its square just as this one landed."""
         landed_ms, limits = played.landings[0].t_ms, self._limits
-        return landed_ms - played.lift.t_ms > limits.rest_ms and any(
-            each.new == EMPTY != played.after.squares[each.square] and each.square != played.move.to_square
+        if landed_ms - played.lift.t_ms <= limits.rest_ms:
+            return False
+        lifts = [
+            each
             for each in self._clues.changes
+            if each.new == EMPTY and each.square != played.move.to_square
             if -limits.rest_ms <= each.t_ms - landed_ms <= limits.dropout_ms
+        ]
+        released = any(
+            played.before.squares[each.square] == EMPTY and each.t_ms - each.stay_ms > limits.rest_ms for each in lifts
         )
+        return not released and any(played.after.squares[each.square] != EMPTY for each in lifts)
 
     def _against_lifting(self, lift: Change) -> prices.Reasons:
         """What speaks against a move that begins with this lift: the piece was only passing, or it fell with others."""

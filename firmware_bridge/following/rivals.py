@@ -212,7 +212,7 @@ def _look_alikes(position: Position, step: Step, history: History) -> Iterator[t
     move, shown = step.move, history.project(step.after.squares)
     unsensed = set(differing_squares(history.project(position.squares), history.project(step.before.squares)))
     stirred = [each.square for each in history.changes if each.new != EMPTY and each.t_ms >= step.landing.lifted_ms]
-    slow = step.landing.t_ms - step.landing.lifted_ms > history.limits.release_ms
+    slow = step.landing.t_ms - step.landing.lifted_ms > history.limits.rest_ms
     odd = slow or bool(step.lift and step.stay and step.lift.rank > step.stay.rank)
     for other in position.legal_moves(chess.BB_SQUARES[move.from_square]):
         if other.to_square == move.to_square or EMPTY not in (

@@ -2,6 +2,7 @@
 
 import chess
 
+from firmware_bridge.following.arrangements import CENTRE
 from firmware_bridge.following.line import Step
 from firmware_bridge.following.rivals import MOST_PLIES, Rival
 from firmware_bridge.model.records import REMOTE, Finding, Values
@@ -35,8 +36,24 @@ class Doubts:
         ply = None if history.named else sheet.guessed_about(history.differing(sheet.position.squares))
         if ply is not None and not self.has_asked_from(ply):
             sheet.mark_as_inferred(ply)
-            self.ask_for_the_scoresheet(ply, sheet.ply - ply, unordered=False)
+            self.ask_for_the_scoresheet(ply, sheet.ply - ply, unordered=False, parted=True)
         return ply is not None
+
+    def await_the_scoresheet(self) -> bool:
+        """Whether the record has parted from the board, and nobody has checked it. All later moves rest on it."""
+        game = self._sheet.game
+        asked = (each for each in self._out.active("mismatch") if cause_of(each) is Cause.GUESSED)
+        return any("parted" in each.values and not game.verdict(each.id) for each in asked)
+
+    def doubt_the_last_move(self) -> None:
+        """Without names, the game has ended on squares that the record does not explain, the kings aside."""
+        sheet, history = self._sheet, self._history
+        odd = (at for at in history.differing(sheet.position.squares) if sheet.position.squares[at] not in "Kk")
+        ply = len(sheet.game.moves)
+        asked = any(cause_of(each) is Cause.GUESSED for each in self._out.active("mismatch", ply=ply))
+        if ply and any(at not in CENTRE for at in odd) and not (history.named or asked):
+            sheet.mark_as_inferred(ply)
+            self.ask_for_the_scoresheet(ply, 1, unordered=False)
 
     def switch_to(self, rival: Rival) -> None:
         self._sheet.switch_to(rival)
@@ -60,10 +77,11 @@ class Doubts:
             values["instead"] = sheet.position_before(ply).after(rival.moves[0]).san
             self._out.file(Draft("mismatch", Cause.IN_DOUBT, values, ply=ply, question=True, cures=CHECK_THE_MOVES))
 
-    def ask_for_the_scoresheet(self, ply: int, plies: int, unordered: bool) -> None:
+    def ask_for_the_scoresheet(self, ply: int, plies: int, unordered: bool, parted: bool = False) -> None:
         """In a pairing's game, moves whose order is unknown call an arbiter. Other guesses can wait for him."""
         alert = unordered and self._sheet.game.pairing is not None
         values: Values = {"count": plies, "number": self._sheet.position_before(ply).board.fullmove_number}
+        values |= {"parted": 1} if parted else {}
         draft = Draft(
             "mismatch", Cause.GUESSED, values, ply=ply, alert=alert, question=not alert, cures=CHECK_THE_MOVES
         )

@@ -5,6 +5,7 @@ from collections.abc import Callable
 import chess
 
 from firmware_bridge.following.arrangements import STANDARD, goes_home, may_begin_a_signal
+from firmware_bridge.following.clues import lifted_again
 from firmware_bridge.following.explain import explain
 from firmware_bridge.following.line import Line, Step
 from firmware_bridge.following.misfit import misfit
@@ -222,12 +223,17 @@ class Follower:
                 self._phases.state_that()
 
     def _hands_are_still_at(self) -> int:
-        """Without names nothing is decided among moving hands: what shows may be a victim that is being carried off."""
+        """Without names nothing is decided among moving hands: what shows may be a victim that is being carried off.
+
+        Nor just after the last move's piece has left again. It is being centred, or else that move was changed.
+        """
         history = self._history
         if history.named or history.order - self.sheet.turn.began.done_order > _MOST_UNDECIDED:
             return 0
         last = next((each for each in reversed(history.changes) if each.seen and not each.flicker), None)
-        return last.t_ms + history.limits.dropout_ms + 1 if last else 0
+        still_ms = last.t_ms + history.limits.dropout_ms + 1 if last else 0
+        again = lifted_again(self.sheet.turn, history)
+        return max(still_ms, again.t_ms + history.limits.rest_ms) if again else still_ms
 
     def _tidy_step(self) -> Step | None:
         """The move on the board, if nothing else needs looking into."""

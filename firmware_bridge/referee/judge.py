@@ -97,7 +97,8 @@ class Judge:
         lost = accuses and (parted is not None or is_out_of_step(step, sheet.turn, history))
         if parted is not None:
             sheet.mark_as_inferred(parted)
-        sheet.push(step, extension.rivals, undecided=not history.named and bool(extension.unresolvable or parted))
+        undecided = not history.named and bool(extension.unresolvable or parted or self.doubts.await_the_scoresheet())
+        sheet.push(step, extension.rivals, undecided=undecided)
         self._supposed = step.landing if guessed and not history.named else None
         self.claims.moved(step.before.turn)
         for draft in drafts:
@@ -109,7 +110,7 @@ class Judge:
         if drafts or earlier:
             self._file(drafts, earlier, bool(step.move), continues)
         if (lost or parted) and not self.doubts.has_asked_from(parted or ply):
-            self.doubts.ask_for_the_scoresheet(parted or ply, sheet.ply - (parted or ply), unordered=False)
+            self.doubts.ask_for_the_scoresheet(parted or ply, sheet.ply - (parted or ply), unordered=False, parted=True)
         if extension.unresolvable:
             self.doubts.ask_for_the_scoresheet(sheet.ply - extension.unresolvable, 1, unordered=False)
         if in_doubt:
@@ -148,14 +149,19 @@ class Judge:
             self._state(broken)
         for draft in drafts:
             draft.limits = draft.limits or self._limits_of(draft.touches)
-            if draft.alert and not all(self._offends(each) for each in rival_steps):  # an alert needs every rival
+            if draft.alert and not all(self._offends(each, broken) for each in rival_steps):  # it needs every rival
                 draft.alert, draft.confidence = False, "possible"
             elif self._rules.alerts == "possible" and draft.kind in CLAIMABLE and "excuse" not in draft.values:
                 draft.alert = True
         return breaches.with_the_run(drafts, handled.run, step.before.turn) if handled.run else drafts
 
-    def _offends(self, step: Step) -> bool:
-        """Whether the move would break a duty in a rival's position too."""
+    def _offends(self, step: Step, broken: Bond | None) -> bool:
+        """Whether the move would break a duty in a rival's position too.
+
+        A piece that was released and then taken away is a fault in any position, even where it could not go there.
+        """
+        if broken is not None and broken.duty.rule in RELEASE_RULES and broken.cause.square != step.move.to_square:
+            return True
         turn, now_ms = Turn(step.before, self._sheet.turn.began), self._time.now_ms
         circumstances = replace(self._sheet.circumstances(), turn=turn)
         handled = classify(circumstances, step, as_named_for(turn, self._history, now_ms), now_ms)

@@ -31,6 +31,7 @@ class KingsSignal:
             result = arrangements.signalled_result(self._history.squares)
             if result and self.due_ms(follower) != NEVER:  # the last move may have been mate
                 follower.mismatch.close()
+                follower.judge.doubts.doubt_the_last_move()
                 follower.endings.finish(result, "kings")
                 return True
         return False

@@ -1,0 +1,55 @@
+"""On a board without names: changed moves, unseen exchanges, and what is marked when the record may be wrong."""
+
+from tests.referee.scenes import RELEASE, Scene
+
+
+def marked(scene):
+    return [move.ply for move in scene.game.moves if move.inferred]
+
+
+def test_a_released_piece_is_alerted_though_a_rival_line_would_not_let_it_move():
+    # White took on b5 or on c6. The knight from c6 then stands on a5, and goes back.
+    words = "nameless d4- W 3 c6- a5? 4 a5- c6? 2 g7- g6? B"
+    scene = Scene(words, "5k2/6p1/2n5/1p6/3N4/8/8/6K1 w - - 0 30")
+    assert (scene.moves.split()[1], scene.called) == ("g7g6", [RELEASE])
+
+
+def test_a_released_rook_that_then_captures_is_a_changed_move_though_a_neighbour_is_nudged():
+    words = "nameless e8- e7? 3 e5- 0.3 e7- 0.7 e5? 0 f4- 0.2 f4? 9 a2- a4?"
+    scene = Scene(words, "4r1k1/6b1/8/4B3/5N2/8/P7/7K b - - 0 30")
+    assert (scene.moves, scene.called) == ("e8e5 a2a4", [RELEASE])
+
+
+def test_a_move_changed_to_an_unseen_capture_is_found_though_the_reply_comes_at_once():
+    words = "nameless f5- f4? B 2.4 f4- 0.5 a5- 0 b5? 0.5 W 0.6 h6- 0.3 g6? 0.2 B"
+    scene = Scene(words, "8/7p/5r1k/R4p2/6P1/6P1/6K1/8 b - - 0 43")
+    assert (scene.moves, scene.called) == ("f5g4 a5b5 h6g6", [RELEASE])
+
+
+def test_a_rook_that_is_lifted_again_at_once_can_be_in_an_unseen_exchange():
+    words = "nameless a8- 0.5 c8? 0.05 c1- 0.02 c8- 0.3 b1? 3 b2- 8 d7- 0.1 b6? 3 h2- h3?"
+    scene = Scene(words, "r5k1/3n1ppp/8/8/8/2N5/1P5P/2K5 b - - 0 15")
+    assert scene.moves == "a8c8 c1b1 c8c3 b2c3 d7b6 h2h3"
+
+
+def test_a_pawn_that_comes_to_the_centre_after_two_kings_moves_is_no_result_signal():
+    words = "nameless h6- 1.7 f8- 3 b3- 0.2 a4? 1.3 d5- 0 d4? 0.02 a4- 0.4 b5?"
+    scene = Scene(words, "5k2/5b2/7N/3p4/8/1K6/8/8 w - - 0 43")
+    assert scene.moves == "h6f7 f8f7 b3a4 d5d4 a4b5"
+
+
+def test_a_victim_that_only_dropped_out_long_after_the_lift_is_asked_about():
+    scene = Scene("nameless f4- 2 g2- 0.2 g2? 0.2 b2- f2?", "8/8/4b2k/8/5N2/8/1r4p1/1N4K1 w - - 0 65")
+    assert (marked(scene), scene.questions) == ([1], ["in-doubt"])
+
+
+def test_the_last_move_is_asked_about_if_its_piece_is_missing_when_the_kings_give_the_result():
+    scene = Scene("nameless h7- g7? W 2 g7- 30 b2- d8- e4? e5?", "3k4/pp5R/6r1/8/8/8/1K6/8 w - - 0 55")
+    assert (scene.result, marked(scene), "guessed" in scene.questions) == ("1/2-1/2", [1], True)
+
+
+def test_once_the_record_has_parted_from_the_board_every_later_move_is_marked():
+    scene = Scene("nameless e2- e4? 2 h5? 2 e7- e5? 2 g1- f3? 2 b8- c6? 2 f1- c4? 2 g8- f6? 12 h5-")
+    assert "guessed" in scene.questions
+    scene.play("b1- c3? 2 f8- c5?")
+    assert scene.moves.endswith("b1c3 f8c5") and marked(scene)[-2:] == [7, 8]
