@@ -277,13 +277,19 @@ class _Search:
             begun = min(stay.rank, lift.rank) if lift else stay.rank
             others = () if self._back or len(self._steps.arrivals) == 1 else self._new_arrivals()
             early = any(
-                each.rank < begun and each.new.isupper() != step.before.turn and not self._was_nudged(each)
+                each.rank < begun and each.new.isupper() != step.before.turn and not self._is_over(each, step)
                 for each in others
             )
         late = (
             lift is not None and not (lift.flicker or step.move.promotion) and lift.t_ms - stay.t_ms > 2 * self._scan_ms
         )
         return (early + late) * (1 + self._back)
+
+    def _is_over(self, glimpse: Change, step: Step) -> bool:
+        """Whether the piece was only nudged, or showed for a moment before this move began, as a victim does."""
+        elsewhere = glimpse.square != step.move.to_square
+        gone = elsewhere and glimpse.next is not None and glimpse.next.t_ms < step.landing.lifted_ms
+        return (gone and glimpse.stood_ms() <= self._limits.dropout_ms) or self._was_nudged(glimpse)
 
     def _was_nudged(self, aside: Change) -> bool:
         """Whether the piece went straight back to its own square, as a pawn does that shows on h6 and again on h7."""

@@ -10,9 +10,9 @@ from firmware_bridge.following.arrangements import (
     no_signal_at,
     signalled_result,
 )
-from firmware_bridge.following.line import Landing, Line, Step
+from firmware_bridge.following.line import Landing, Line, Step, Turn
 from firmware_bridge.following.misfit import Misfit, Spot, is_half_made
-from firmware_bridge.touches.history import NEVER, History
+from firmware_bridge.touches.history import NEVER, History, Mark
 from firmware_bridge_drivers.placement import EMPTY
 
 _ANSWERED = 3
@@ -130,17 +130,22 @@ def is_doubtful(line: Line, history: History, index: int) -> bool:
 def is_complete(line: Line, history: History, index: int) -> bool:
     """Whether a clock press finds this step whole, in its turn, and with no piece of the player's left over.
 
-    A press hastens no revision but that of the very move that it is for.
+    A press hastens no revision but that of the very move that it is for, with at most a reply on top.
     """
     return not (
         is_doubtful(line, history, index)
         or line.steps[index].ambiguous
         or not line.steps[0].legal
         or any(each.landing.order > line.steps[index].landing.order for each in line.steps[:index])
-        or (line.back and (index or len(line.steps) > 2))
+        or (line.back and (index or len(line.steps) > (1 if _was_pressed(line.turn, history) else 2)))
         or _may_be_half_a_castling(line, history, index)
         or fresh_extras(line, history, line.steps[index].before.turn)
     )
+
+
+def _was_pressed(turn: Turn, history: History) -> bool:
+    """Whether the move that ended this turn had its press already. Another is then likely for a later move."""
+    return any(Mark.PRESSED in each.marks and each.order > turn.began.done_order for each in history.changes)
 
 
 def fresh_extras(line: Line, history: History, color: chess.Color) -> list[Spot]:

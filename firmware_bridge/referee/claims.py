@@ -16,6 +16,7 @@ from firmware_bridge.referee.regulations import Regulations
 from firmware_bridge.referee.scoresheet import Scoresheet
 from firmware_bridge.referee.writer import COLORS, RecordWriter
 from firmware_bridge.touches.history import NEVER, Change, History
+from firmware_bridge_drivers.placement import EMPTY
 
 _SHORTEST_THREEFOLD = 7
 """Plies with no capture or pawn move, before which no draw can be claimed."""
@@ -119,7 +120,28 @@ class Claims:
         positions = [turn.position for turn in self._sheet.turns[-2:]]
         if self._sheet.game.outcome is None and not all(game_is_ending(each, self._history) for each in positions):
             for finding in self._quiet_claims(stopped_ms):
-                self._out.call_for(finding)
+                if not self._was_stopped_for_the_pieces(finding):
+                    self._out.call_for(finding)
+
+    def _was_stopped_for_the_pieces(self, finding: Finding) -> bool:
+        """Players also stop the clock to set pieces up again (Article 7.4).
+
+        That is the likelier reason if several fell together, or if the finding is about a piece that only grazed a
+        square and they are handling another.
+        """
+        history, move = self._history, self._sheet.game.move(finding.ply)
+        disputed = " ".join([move.uci if move else "", *(each.square for each in finding.touches)])
+        lifts = [each for each in history.changes if each.t_ms >= self._stopped_ms and each.new == EMPTY]
+        others = [each for each in lifts if chess.SQUARE_NAMES[each.square] not in disputed]
+        together = any(
+            each.square != other.square and abs(each.t_ms - other.t_ms) <= history.scan_ms
+            for each in others
+            for other in lifts
+        )
+        grazed = finding.kind == "released-piece" and all(
+            1000 * (each.duration or 0) <= history.limits.dropout_ms for each in finding.touches if each.move
+        )
+        return together or (grazed and bool(others))
 
     def count_draws(self) -> None:
         """After a move, hold ready whatever draw the other player could now claim."""

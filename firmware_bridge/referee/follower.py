@@ -251,6 +251,7 @@ class Follower:
             return True
         if not self.catch_up.blind and (not swept or line.fault.out_of_place <= self._history.limits.sweep_pieces + 1):
             if self._rivalry.try_on(line, presses.waiting):
+                presses.credit_the_guess()
                 return True
             if self._rivalry.challenged:
                 return False

@@ -186,6 +186,9 @@ class Judge:
         if bond.duty.rule in RELEASE_RULES and bond.cause not in sheet.notes.kept:
             origin = bond.duty.permitted[0].from_square
             at_home = self._history.squares[origin] == sheet.position.squares[origin]
+            sure_ms = bond.cause.t_ms + (bond.cause.span_ms or 0) + limits.dropout_ms + 1
+            if at_home and sure_ms > self._time.now_ms:  # it may only have been nudged
+                return sure_ms
             if at_home and not self._out.active("released-piece", ply=sheet.ply):
                 draft = breaches.breach(sheet.position, bond, None)
                 draft.alert, draft.limits = (

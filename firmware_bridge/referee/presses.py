@@ -122,6 +122,20 @@ class Presses:
                 return True
         return False
 
+    def credit_the_guess(self) -> None:
+        """A move that was supposed for the sake of a press has that press, so that no second one is supposed for it."""
+        sheet = self._sheet
+        if (
+            self.waiting
+            and sheet.game.moves
+            and sheet.game.moves[-1].guessed
+            and sheet.ply - 1 not in sheet.game.presses
+        ):
+            own = (each for each in self.waiting if each.color != sheet.position.turn and each.needs_a_move)
+            if (press := next(own, None)) is not None:
+                self._credit(press, sheet.ply - 1)
+                self.keep([each for each in self.waiting if each is not press])
+
     def _match(self, press: Press, line: Line, swept: bool, blind: bool) -> bool:
         history, now_ms = self._history, self._time.now_ms
         overdue = press.due_ms <= now_ms

@@ -182,7 +182,7 @@ class Rivalry:
         )
 
     def _settles_at(self, option: _Option, presses: Sequence[Press]) -> int:
-        """A guess waits for the reply to settle, or for the piece to land late. A rival waits for rest."""
+        """A guess waits for the reply to settle, and for its piece to show after all. A rival waits for rest."""
         rest, history, limits = option.rest, self._history, self._history.limits
         landed = [step for step in rest.steps if step.stay and step.legal]
         if any(
@@ -193,7 +193,8 @@ class Rivalry:
             counts = range(1, len(rest.steps) + 1)
             due_ms = min(settles_at(rest, history, count, self._time.now_ms) for count in counts)
             wary = option.guess is not None and not presses and self._sheet.retraces(rest.steps)
-            return max(due_ms, retraced_at(rest, rest.turn.began, history) if wary else 0)
+            centred_ms = option.guess.landing.t_ms + limits.centring_ms + 1 if option.guess and history.named else 0
+            return max(due_ms, centred_ms, retraced_at(rest, rest.turn.began, history) if wary else 0)
         if option.guess is not None:
             return min(each.t_ms for each in presses) + limits.late_press_ms
         arrived = [each.t_ms for each in history.changes if each.arrival and each.next is None]

@@ -57,3 +57,17 @@ def test_a_run_and_a_lift_before_the_game_bind_nobody_after_a_restart():
 
 def test_a_clock_that_was_started_before_a_restart_excuses_nothing_after_it():
     assert Scene("clock start").restart().reconnect().play("b1- 2 b1N e2e4 W").called == [TOUCH]
+
+
+@pytest.mark.parametrize(
+    ("played", "in_the_pause", "called"),
+    [
+        ("g1- h3N 0.3 h3- f3N W", "", ["released-piece 4.7"]),
+        ("g1- h3N 0.3 h3- f3N W", "f3- 1 f3N", ["released-piece 4.7"]),
+        ("g1- h3N 0.3 h3- f3N W", "a7- 1 a7p", []),
+        ("b1- 1 b1N g1f3 W", "a7- 1 a7p", ["touch-move 4.3.1"]),
+        ("b1- 1 b1N g1f3 W", "a7- 0.05 b7- 1 a7p b7p", []),
+    ],
+)
+def test_a_clock_that_is_stopped_to_set_pieces_up_is_no_claim(played, in_the_pause, called):
+    assert Scene(f"{played} 2 stop {in_the_pause}").called == called

@@ -66,3 +66,25 @@ def test_a_press_fixes_a_knight_that_could_pass_for_the_one_just_captured():
 def test_a_run_of_dropouts_across_a_move_leaves_no_finding_about_a_single_piece():
     scene = Scene("a2- a2P b2- b2P e2e4 W h7- h7p e7e5 B")
     assert all(len(each.values["squares"]) > 1 for each in scene.findings) and scene.moves == "e2e4 e7e5"
+
+
+def test_a_new_piece_that_is_nudged_before_its_pawn_is_taken_off_was_not_taken_back():
+    scene = Scene("g8B 7 g8- 0.25 g8B 0.25 g7- W", "8/p5Pk/8/8/8/8/P7/6K1 w - - 0 36")
+    assert (scene.moves, scene.called) == ("g7g8b", [])
+
+
+def test_a_graze_at_the_moment_of_a_press_does_not_change_a_move_that_had_its_own():
+    words = "d2e3 B e5- 0.01 d3N 0.3 e3- 0.01 h6b 0.02 d3- 0.1 f3N 0.05 B 0.4 f3- 0.1 f4N 0.15 W"
+    scene = Scene(words, "8/8/8/4NK2/6P1/8/3b4/7k b - - 0 69")
+    assert (scene.moves, scene.called) == ("d2e3 e5d3 e3h6 d3f4", [])
+
+
+def test_a_reply_that_is_being_centred_is_not_supposed_before_the_changed_move_that_it_answers():
+    words = "e1e2 0.1 W 0.1 e2- 0 e3R 0.02 f6- 0.01 d7n 0.3 B 0.8 d7- 0.6 d7n"
+    scene = Scene(words, "6k1/p7/5n2/8/8/8/P7/4R1K1 w - - 0 22")
+    assert (scene.moves, scene.called) == ("e1e3 f6d7", ["released-piece 4.7"])
+
+
+def test_one_press_makes_one_unsensed_move():
+    scene = Scene("e5- 0.9 B 2.3 b5- 0.1 b6P 0.6 W", "6k1/7p/8/1P2n3/8/8/7P/6K1 b - - 0 19").wait(1)
+    assert len(scene.game.moves) == 2 and sorted(scene.game.presses) == [1, 2]
