@@ -12,7 +12,8 @@ import chess
 
 from firmware_bridge.following import prices
 from firmware_bridge.following.line import Landing, Line, Step, Turn
-from firmware_bridge.following.misfit import FITS, Misfit, misfit
+from firmware_bridge.following.misfit import FITS, misfit
+from firmware_bridge.following.pauses import Pauses
 from firmware_bridge.following.prices import Reasons
 from firmware_bridge.following.steps import Steps
 from firmware_bridge.laws.position import Position, on_last_rank
@@ -89,7 +90,7 @@ class _Search:
             self._last_arrival = [0, 0]
             for stay in reversed(self._steps.arrivals):
                 self._last_arrival[stay.new.isupper()] = stay.order
-            self._answered = [each for each in self._steps.arrivals if each.next and self._was_answered(each, turn)]
+            self._pauses = Pauses(turn, self._steps.arrivals, self._history)
             self._budget = _MOST_POSITIONS // (1 + back + unusual)
             self._extend(turn.position, turn.began, (), supposed, cost)
         return self.best
@@ -108,21 +109,6 @@ class _Search:
                 if change.arrival and change.new == sensed[change.square] != expected[change.square]:
                     order = change.order - 1
         return order
-
-    def _was_answered(self, stay: Change, turn: Turn) -> bool:
-        """Whether a piece that has left a new square again was captured there, or stood there while the reply came."""
-        leaving, expected = stay.next, turn.position.squares
-        if leaving is None or stay.order <= turn.began.done_order or stay.new == expected[stay.square]:
-            return False
-        lasted = leaving.t_ms - stay.t_ms > self._limits.dropout_ms
-        replies = (each for each in self._steps.arrivals if each.new.isupper() != stay.new.isupper())
-        return self._history.named and any(
-            each is leaving or (lasted and stay.order < each.order < leaving.order and self._is_a_landing(each))
-            for each in replies
-        )
-
-    def _is_a_landing(self, stay: Change) -> bool:
-        return not stay.rebound and stay.stood_ms() > self._limits.dropout_ms
 
     def last_mover_has_shown(self) -> bool:
         """Whether a piece of the player who moved last has shown since, so that he may be changing his move."""
@@ -160,47 +146,10 @@ class _Search:
         if line and any(spot.piece.isupper() == line[0].before.turn for spot in fault.extra):
             shifted = [spot for spot in fault.missing if any(spot.piece == each.piece for each in fault.extra)]
             reasons += (prices.LIFTED_SECOND,) * any(spot.since_ms < line[0].landing.lifted_ms for spot in shifted)
-        if len(line) > 1:
-            reasons += tuple(self._fleeting_landings(line))
-        for stay in self._answered:
-            reasons += (prices.ANSWERED_ELSEWHERE,) * _passes_over(stay, line, fault)
+        reasons += self._pauses.against(line, fault)
         cost = prices.total(reasons)
         if (cost, -len(line)) < (self.best.cost, -len(self.best.steps)):
             self.best = Line(self._back, self._turn, line, fault, cost, reasons)
-
-    def _fleeting_landings(self, line: tuple[Step, ...]) -> Iterator[prices.Reason]:
-        """A square that its piece has left again may have been only on its way. These are the signs of that."""
-        for index, step in enumerate(line):
-            stay = step.stay
-            if stay is None or (leaving := stay.leaving()) is None or step.before.castling(step.move):
-                continue
-            reply, onward = line[index + 1 : index + 2], line[index + 2 : index + 3]
-            if reply and any(
-                each.new == stay.new != step.after.squares[each.square]
-                and stay.order < each.order < reply[0].landing.order
-                for each in self._steps.arrivals
-            ):
-                if leaving.order < reply[0].landing.order:
-                    yield prices.WENT_ON
-            elif onward and onward[0].move.from_square == stay.square:
-                if self._passed_through(line[index : index + 4]):
-                    yield prices.PASSED_THROUGH
-                if (back := onward[0].stay) is not None and back.square != step.move.from_square and back.rebound:
-                    yield prices.NUDGED
-
-    def _passed_through(self, steps: tuple[Step, ...]) -> bool:
-        """Whether a move, a reply and a second move of the same piece look like one move of that piece.
-
-        Ra2 h6 Ra3 does if a2 and h6 were both left at once. Ra4 b5 Ra3 b6 does too, since the rook may have overshot
-        while the hand nudged the pawn beside its path.
-        """
-        first, reply, onward = (step.move for step in steps[:3])
-        if len(steps) > 3 and steps[3].move.to_square == reply.from_square:
-            passed = onward.to_square != first.from_square and _could_nudge(first.from_square, onward.to_square, reply)
-        else:
-            passed = bool(chess.between(first.from_square, onward.to_square) >> first.to_square & 1)
-        stood_ms = [step.stay.stood_ms() if step.stay else 0 for step in steps[:2]]
-        return passed and stood_ms[0] <= self._limits.slide_ms and stood_ms[1] <= self._limits.dropout_ms
 
     def _candidates(self, position: Position, began: Landing, line: tuple[Step, ...], cost: int) -> _Candidates:
         previous = line[-1] if line else None
@@ -309,24 +258,3 @@ class _Search:
                     yield step, ()
         elif self._affords_an_offence(cost) and stay.seen and (taken or stay.stood_ms() >= self._limits.rest_ms):
             yield from ((step, (prices.ILLEGAL,)) for step in self._steps.illegal(position, stay))
-
-
-def _passes_over(stay: Change, line: tuple[Step, ...], fault: Misfit) -> bool:
-    """Whether the line takes the stay for a pause on the way of a piece that landed later, or is still in the air."""
-    if any(step.move.to_square == stay.square and step.after.squares[stay.square] == stay.new for step in line):
-        return False
-    began = [0, *(step.landing.order for step in line)]
-    return any(spot.piece == stay.new for spot in fault.missing) or any(
-        own.new == stay.new
-        and max(turn_began, step.lift.order) < stay.order
-        and not own.order < stay.order < (own.next.order if own.next else NEVER)
-        for step, turn_began in zip(line, began, strict=False)
-        if (own := step.stay) and step.lift
-    )
-
-
-def _could_nudge(origin: chess.Square, target: chess.Square, shift: chess.Move) -> bool:
-    """Whether a hand going from origin to target could cause the shift: by one square, and close to its path."""
-    path = [origin, *chess.scan_forward(chess.between(origin, target)), target]
-    near = any(chess.square_distance(square, shift.from_square) <= 2 for square in path)
-    return near and chess.square_distance(shift.from_square, shift.to_square) == 1
