@@ -52,20 +52,29 @@ def unsensed_steps(turn: Turn, history: History) -> list[tuple[Step, int]]:
     """Every legal move of a piece of the player's that has left its square, each with its cost. The cheapest lead."""
     position, sensed = turn.position, history.squares
     own = position.board.occupied_co[position.turn]
-    gone = sum(1 << square for square in chess.scan_forward(own) if sensed[square] != position.squares[square])
+    left = (square for square in chess.scan_forward(own) if sensed[square] != position.squares[square])
+    gone = sum(1 << square for square in left if not _was_captured(square, position, history))
     found, landed = [], _landed(turn, history) if gone else []
     for move in position.legal_moves(gone) if gone else ():
         effect = position.effect(move)
-        left = all(sensed[square] != position.squares[square] for square, new in effect.items() if new == EMPTY)
+        emptied = all(sensed[square] != position.squares[square] for square, new in effect.items() if new == EMPTY)
         wrong_piece = move.promotion and sensed[move.to_square] not in (EMPTY, position.squares[move.to_square])
         untaken = history.named and sensed[move.to_square] == position.squares[move.to_square] != EMPTY
         if (
-            left
+            emptied
             and not (wrong_piece or (untaken and not position.castling(move)))
             and all(effect.get(each.square) == each.new or _is_misread(each, move, turn, history) for each in landed)
         ):
             found.append(_unsensed(turn, move, effect, history))
     return sorted(found, key=lambda each: each[1])
+
+
+def _was_captured(square: chess.Square, position: Position, history: History) -> bool:
+    """Whether a piece of the opponent's took this one's place, with the square never empty."""
+    last = history.latest.get(square)
+    if last is None or not (history.named and last.seen) or last.old != position.squares[square]:
+        return False
+    return last.new != EMPTY and last.new.isupper() != position.turn
 
 
 def _is_misread(landed: Change, move: chess.Move, turn: Turn, history: History) -> bool:

@@ -88,3 +88,9 @@ def test_a_reply_that_is_being_centred_is_not_supposed_before_the_changed_move_t
 def test_one_press_makes_one_unsensed_move():
     scene = Scene("e5- 0.9 B 2.3 b5- 0.1 b6P 0.6 W", "6k1/7p/8/1P2n3/8/8/7P/6K1 b - - 0 19").wait(1)
     assert len(scene.game.moves) == 2 and sorted(scene.game.presses) == [1, 2]
+
+
+def test_a_pawn_that_is_captured_by_a_changed_move_has_not_moved_unsensed():
+    words = "f3h1 4 h1f3 0.7 e4B 0.01 W 0.15 f3- 9 c8d6 B"
+    scene = Scene(words, "2n3k1/7p/8/8/4p3/5B2/7P/6K1 w - - 0 32")
+    assert (scene.moves, scene.called) == ("f3e4 c8d6", ["released-piece 4.7"])
