@@ -28,14 +28,18 @@ class DirectChannel:
 
     def write(self, messages: list[bytes]) -> bool:
         """Send what the port will take, and keep the rest for the next call. False if messages were shed."""
+        if not self._unsent:
+            data = b"".join(messages)
+            if rest := data[self._link.write(data) :]:
+                self._unsent.append(rest)
+            return True
         fits = len(self._unsent) < WRITE_LIMIT
         if fits and messages:
             self._unsent.append(b"".join(messages))
         while self._unsent:
             data = self._unsent.popleft()
-            taken = self._link.write(data)
-            if taken < len(data):
-                self._unsent.appendleft(data[taken:])
+            if rest := data[self._link.write(data) :]:
+                self._unsent.appendleft(rest)
                 break
         return fits
 

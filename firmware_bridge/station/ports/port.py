@@ -56,6 +56,10 @@ class Port:
         self._around = around
         self._driver: Driver | None = None
         self._devices: dict[str, Device] = {}
+        self._sole: Device | None = None
+        """The device of a port that is no bus."""
+        self._alarm_ms = 0
+        """The alarm last asked for. While it is still to come, a later one need not be."""
         self._throttle = Throttle(spec.make.link, 0)
         self._unread: deque[bytes] = deque()
         self._failure: LinkError | None = None
@@ -95,7 +99,7 @@ class Port:
         """We were away for long. Read what queued meanwhile, then ask the boards afresh."""
         if self.channel is not None:
             self._mark(stall)
-            self._restart_driver = True
+            self._restart_driver, self._alarm_ms = True, 0
             self._around.scheduler.alarm(self, 0)
 
     def close(self) -> None:
@@ -128,7 +132,7 @@ class Port:
             self._around.notices.happened((self, "fault"), sentence)
             self._lose(LinkError("lost", sentence), now_ms)
         else:
-            self._set_alarm()
+            self._set_alarm(now_ms)
 
     def _step(self, now_ms: int) -> None:
         if self._paused_until_ms is not None:
@@ -163,9 +167,8 @@ class Port:
             self._apply(driver.start(now_ms), now_ms)
         if driver.wake_at_ms is not None and driver.wake_at_ms <= now_ms:
             self._apply(driver.wake(now_ms), now_ms)
-        sole = self._devices.get(SOLE)
-        if sole is not None and sole.decide_at_ms is not None and sole.decide_at_ms <= now_ms:
-            sole.decide(now_ms)
+        if self._sole is not None and self._sole.decide_at_ms is not None and self._sole.decide_at_ms <= now_ms:
+            self._sole.decide(now_ms)
         if self._answer_by_ms is not None and self._answer_by_ms <= now_ms:
             self._take_silence(Gap(now_ms, "silent", f"no {self.spec.make.title} answers"))
 
@@ -208,6 +211,10 @@ class Port:
             _ = self._around.notices.gettext
             text = _("{port}: the device takes no more data, so commands for it are dropped.")
             self._around.notices.happened((self, "writes"), text.format(port=self.spec.port))
+        if output.readings or output.raw or output.late or output.remember:  # most answers on a bus have none
+            self._pass_on(output, now_ms)
+
+    def _pass_on(self, output: Output, now_ms: int) -> None:
         for key, reading in output.readings:
             if isinstance(reading, Gap) and key == SOLE and (self.spec.make.bus or self._answer_by_ms is not None):
                 self._take_silence(reading)
@@ -243,6 +250,7 @@ class Port:
         if device is None and self.spec.make.bus == (key != SOLE) and len(self._devices) < MAX_DEVICES:
             around = self._around
             device = self._devices[key] = Device(key, self.spec, around.roster, around.referees, around.carriers)
+            self._sole = self._devices.get(SOLE)
         return device
 
     def _take_silence(self, gap: Gap) -> None:
@@ -311,18 +319,16 @@ class Port:
         if self.channel is not None and self.channel.descriptor is not None:
             self._around.scheduler.ignore(self.channel.descriptor)
 
-    def _set_alarm(self) -> None:
-        scheduler = self._around.scheduler
+    def _set_alarm(self, now_ms: int) -> None:
         if self._paused_until_ms is not None:
-            scheduler.alarm(self, self._paused_until_ms)
+            due_ms: int | None = self._paused_until_ms
         elif self._stall is not None:
-            scheduler.alarm(self, self._stall.over_ms + 1)
+            due_ms = self._stall.over_ms + 1
         else:
-            driver, sole = self._driver, self._devices.get(SOLE)
-            for due_ms in (
-                driver.wake_at_ms if driver else None,
-                self._answer_by_ms,
-                sole.decide_at_ms if sole else None,
-            ):
-                if due_ms is not None:
-                    scheduler.alarm(self, due_ms if due_ms > scheduler.now_ms else scheduler.now_ms + 1)
+            due_ms = self._driver.wake_at_ms if self._driver is not None else None
+            if self._answer_by_ms is not None or (self._sole is not None and self._sole.decide_at_ms is not None):
+                waits = (due_ms, self._answer_by_ms, self._sole.decide_at_ms if self._sole else None)
+                due_ms = min([each for each in waits if each is not None], default=None)
+        if due_ms is not None and not now_ms < self._alarm_ms <= due_ms:
+            self._alarm_ms = due_ms if due_ms > now_ms else now_ms + 1
+            self._around.scheduler.alarm(self, self._alarm_ms)
