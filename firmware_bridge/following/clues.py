@@ -3,7 +3,7 @@
 import chess
 
 from firmware_bridge.following import prices
-from firmware_bridge.following.arrangements import may_be_for_a_signal
+from firmware_bridge.following.arrangements import CENTRE, may_be_for_a_signal
 from firmware_bridge.following.line import Step, Turn
 from firmware_bridge.touches.history import NEVER, Change, History
 from firmware_bridge_drivers.placement import EMPTY
@@ -117,7 +117,7 @@ def kings_in_the_centre(turn: Turn, history: History) -> dict[int, str]:
 def _has_stepped(lift: Change, standing: list[Change]) -> bool:
     """Whether the king has come down again nearby, and not in the centre."""
     near = (each for each in standing if chess.square_distance(each.square, lift.square) <= 2)
-    return any(each.order > lift.order and not may_be_for_a_signal("K", each.square) for each in near)
+    return any(each.order > lift.order and each.square not in CENTRE for each in near)
 
 
 def lifted_again(turn: Turn, history: History) -> Change | None:

@@ -48,10 +48,13 @@ class Doubts:
     def doubt_the_last_move(self) -> None:
         """Without names, the game has ended on squares that the record does not explain, the kings aside."""
         sheet, history = self._sheet, self._history
-        odd = (at for at in history.differing(sheet.position.squares) if sheet.position.squares[at] not in "Kk")
         ply = len(sheet.game.moves)
+        if history.named or not ply:
+            return
+        squares = sheet.position.squares
+        odd = any(squares[at] not in "Kk" and at not in CENTRE for at in history.differing(squares))
         asked = any(cause_of(each) is Cause.GUESSED for each in self._out.active("mismatch", ply=ply))
-        if ply and any(at not in CENTRE for at in odd) and not (history.named or asked):
+        if odd and not asked:
             sheet.mark_as_inferred(ply)
             self.ask_for_the_scoresheet(ply, 1, unordered=False)
 

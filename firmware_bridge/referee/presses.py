@@ -60,6 +60,9 @@ class Presses:
         self.waiting = waiting
         self._history.open_presses = [(each.t_ms, each.color) for each in waiting if each.needs_a_move]
 
+    def _drop(self, press: Press) -> None:
+        self.keep([each for each in self.waiting if each is not press])
+
     def completes(self, step: Step, color: chess.Color, times_ms: tuple[int, int] | None) -> bool:
         """Record a tidy move with this press, unless the press could be for an earlier move."""
         sheet = self._sheet
@@ -118,7 +121,7 @@ class Presses:
         """Returns whether a press was disposed of. `blind` if changes that nobody saw are still unexplained."""
         for press in self.waiting:
             if self._match(press, line, swept, blind):
-                self.keep([each for each in self.waiting if each is not press])
+                self._drop(press)
                 return True
         return False
 
@@ -134,7 +137,7 @@ class Presses:
             own = (each for each in self.waiting if each.color != sheet.position.turn and each.needs_a_move)
             if (press := next(own, None)) is not None:
                 self._credit(press, sheet.ply - 1)
-                self.keep([each for each in self.waiting if each is not press])
+                self._drop(press)
 
     def _match(self, press: Press, line: Line, swept: bool, blind: bool) -> bool:
         history, now_ms = self._history, self._time.now_ms
@@ -227,7 +230,7 @@ class Presses:
         before = self.waiting[: self.waiting.index(press)]
         if before and before[-1].color != press.color:
             self._credit(before[-1], ply)
-            self.keep([each for each in self.waiting if each is not before[-1]])
+            self._drop(before[-1])
 
     def _credit(self, press: Press, ply: int) -> None:
         sheet = self._sheet

@@ -49,13 +49,14 @@ class Rivalry:
         fault = line.fault
         usual_cost = prices.MISSING_PIECE.price * len(fault.missing) + prices.PASSING_PIECE.price * len(fault.extra)
         wanting = _unmoved(presses, line.steps) or line.cost > usual_cost or (line.steps and fault.missing[1:])
-        if self._history.named and not (sheet.rivals or (line.cost and wanting)):
+        in_doubt = sheet.rivals or (line.cost and wanting)
+        if self._history.named and not in_doubt:
             return False
         if fault.extra and is_half_made(line.end, fault):
             return False
         if not self._history.named and line.cost and ((changed := self._revise_a_rival()) or self.challenged):
             return changed
-        if not (sheet.rivals or (line.cost and wanting)):
+        if not in_doubt:
             return False
         # Of two explanations that cost the same, the one that accuses nobody wins.
         to_beat = self._option(line, presses).cost + any(not step.legal for step in line.steps)

@@ -97,7 +97,7 @@ def nameless(given):
         case readings.SquareChanged(piece=str()):
             return readings.SquareChanged(given.t_ms, given.square, OCCUPIED)
         case readings.Position():
-            return readings.Position(given.t_ms, to_placement(without_names(to_squares(given.placement))))
+            return readings.Position(given.t_ms, without_names(given.placement))
     return given
 
 

@@ -58,8 +58,6 @@ class Port:
         self._devices: dict[str, Device] = {}
         self._sole: Device | None = None
         """The device of a port that is no bus."""
-        self._alarm_ms = 0
-        """The alarm last asked for. While it is still to come, a later one need not be."""
         self._throttle = Throttle(spec.make.link, 0)
         self._unread: deque[bytes] = deque()
         self._failure: LinkError | None = None
@@ -99,7 +97,7 @@ class Port:
         """We were away for long. Read what queued meanwhile, then ask the boards afresh."""
         if self.channel is not None:
             self._mark(stall)
-            self._restart_driver, self._alarm_ms = True, 0
+            self._restart_driver = True
             self._around.scheduler.alarm(self, 0)
 
     def close(self) -> None:
@@ -329,6 +327,5 @@ class Port:
             if self._answer_by_ms is not None or (self._sole is not None and self._sole.decide_at_ms is not None):
                 waits = (due_ms, self._answer_by_ms, self._sole.decide_at_ms if self._sole else None)
                 due_ms = min([each for each in waits if each is not None], default=None)
-        if due_ms is not None and not now_ms < self._alarm_ms <= due_ms:
-            self._alarm_ms = due_ms if due_ms > now_ms else now_ms + 1
-            self._around.scheduler.alarm(self, self._alarm_ms)
+        if due_ms is not None:
+            self._around.scheduler.alarm(self, due_ms if due_ms > now_ms else now_ms + 1)
