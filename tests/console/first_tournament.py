@@ -111,7 +111,6 @@ class Weekend:
         self.import_round("1")
         assign, save = arbiter.reads("Assign"), arbiter.reads("Save")
         for board, hands in list(self.hands.items())[:4]:
-            self.venue.floor.wait(10)  # the walk to the next table
             press(self.row(board), assign)
             hands.put("a1", None)
             self.venue.floor.wait(1)
@@ -119,10 +118,12 @@ class Weekend:
             hands.put("a1", "R")
             press(laptop, save)
             self.closed(laptop)
+            self.venue.floor.wait(10)  # the walk to the next table
         # Boards that are named 1, 2, ... go to those tables unasked, and this one is to be the spare.
         press(self.row(5), assign)
         laptop.get_by_role("dialog").get_by_role("combobox").select_option("")
         press(laptop, save)
+        wait_for(lambda: self.venue.api("GET", "event")["spares"] == ["5"])
         self.next_step_is("Begin play")
 
     def start(self):

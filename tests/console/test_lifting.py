@@ -48,3 +48,19 @@ def test_an_arbiter_gives_a_table_its_board_by_lifting_a_rook_while_a_neighbour_
     press(page, "Save")
     expect(page.locator("dialog")).to_have_count(0)
     assert venue.api("GET", "event")["sections"][0]["tables"] == {"7": "3"}
+
+
+@pytest.mark.browser
+def test_a_lift_nearby_is_only_offered_once_the_arbiter_has_picked_a_board_from_the_list(venue, visit):
+    venue.api("PUT", "sections", {"section": "Open"})
+    page = visit(venue.link)
+    sign(page, "Arbiter A")
+    page.get_by_role("link", name="Round").click()
+    press(page, "Add a table")
+    page.locator("dialog select").select_option("1")
+    venue.hands["2"].do("h1-")
+    venue.floor.wait(1)
+    expect(page.locator("dialog")).to_contain_text("Board 2 · Lifted")
+    assert page.locator("dialog select").input_value() == "1"
+    page.get_by_role("button", name="Board 2 · Lifted").click()
+    expect(page.locator("dialog select")).to_have_value("2")

@@ -15,7 +15,7 @@ const MOST_OFFERED = 4;
 
 /**
  * A part of a dialog. `view` draws it, and `listen` looks for lifts for as long as the dialog is open.
- * Others may be setting up pieces nearby, so only the first board is chosen unasked, and only if it comes alone.
+ * Others may be setting up pieces nearby, so `onNews` is given only the first board, and only if it comes alone.
  */
 export function liftFinder() {
   const lifted = new Map();

@@ -38,7 +38,7 @@ export function assignDialog(plan, section, table = null, underWay = false) {
   for (const [at, board] of Object.entries(section.tables)) remarks.set(board, _("table {table}", { table: at }));
   const present = new Map(Object.entries(section.tables)).get(table) ?? "";
   const finder = liftFinder();
-  let chosen = present;
+  let [chosen, pickedFromList] = [present, false];
 
   function choose(board) {
     if (board !== null && !remarks.has(board)) remarks.set(board, _("spare")); // it has only just been plugged in
@@ -66,7 +66,7 @@ export function assignDialog(plan, section, table = null, underWay = false) {
         select([["", _("None")], ...boardOptions(remarks.keys(), (each) => remarks.get(each))], {
           name: "board",
           value: chosen,
-          onchange: (event) => act(() => (chosen = event.target.value)),
+          onchange: (event) => act(() => ([chosen, pickedFromList] = [event.target.value, true])),
         }),
       ),
       finder.view(chosen, (board) => act(() => choose(board))),
@@ -78,7 +78,7 @@ export function assignDialog(plan, section, table = null, underWay = false) {
   const opened = [...document.querySelectorAll("dialog")].at(-1);
   finder.listen(
     () => opened.open,
-    (board) => act(() => choose(board)),
+    (board) => act(() => choose(pickedFromList ? null : board)), // a lift never overrules the arbiter
   );
 }
 
