@@ -14,7 +14,14 @@ from firmware_bridge.console.guard import RateLimit
 from firmware_bridge.console.server import Listening
 from firmware_bridge.errors import InputError
 from tests.console.conftest import Client, next_message, open_room
-from tests.support import ROOT, firmware_bridge
+from tests.support import DEADLINE_S, ROOT, firmware_bridge
+
+
+async def closed_with(socket):
+    """The code that the server sent. aiohttp's own `close_code` turns to 1006 if its answer comes too late."""
+    while (message := await socket.receive(DEADLINE_S)).type is aiohttp.WSMsgType.TEXT:
+        pass
+    return message.data
 
 
 def documented_routes():
@@ -81,11 +88,8 @@ async def test_the_command_invites_lists_and_revokes_while_serving(room):
     assert f"by link {link}" in listed and "\x1b" not in listed
 
     async with phone.socket() as live:
-        revoking = asyncio.create_task(access("revoke", link))
-        async for _ in live:  # meanwhile, since a page that does not answer the close is cut off
-            pass
-        assert (await revoking).returncode == 0
-        assert live.close_code == 4401
+        assert (await access("revoke", link)).returncode == 0
+        assert await closed_with(live) == 4401
     assert (await phone.send("GET", "hall"))[0] == 401
     assert (await room.arbiter.send("GET", "hall"))[0] == 200
 
@@ -139,9 +143,7 @@ async def test_one_credential_cannot_flood(room):
 async def test_a_bad_message_closes_only_its_socket(room, text):
     async with room.arbiter.socket() as bad, room.arbiter.socket() as good:
         await bad.send_str(text)
-        async for _ in bad:
-            pass
-        assert bad.close_code == 1008
+        assert await closed_with(bad) == 1008
         await next_message(good, lambda each: each["type"] == "synced")
 
 
