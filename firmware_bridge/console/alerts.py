@@ -198,7 +198,7 @@ class AlertBook:
         due = [
             each
             for each in self._open.values()
-            if not (each.escalated or each.question or each.taken) and now - each.since >= ESCALATE_AFTER_S
+            if now - each.since >= ESCALATE_AFTER_S and not (each.escalated or each.taken or each.question)
         ]
         for alert in due:
             alert.escalated = True

@@ -4,7 +4,10 @@ One class both makes entries and checks them, so the writer, `verify` and a repl
 """
 
 import sqlite3
+from collections.abc import Iterable, Sequence
+from functools import partial
 from hashlib import sha256
+from operator import attrgetter
 
 import msgspec
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
@@ -32,6 +35,9 @@ SIGN_EVERY_ENTRIES = 20_000
 MARK_BYTES = 2
 
 _NO_HEAD = (0, NO_HASH)
+_entry_of = partial(tuple.__new__, Entry)
+"""As `Entry._make`, in a third of the time."""
+_time_of = attrgetter("t_ms")
 
 
 class BadEntryError(Exception):
@@ -62,20 +68,20 @@ class Unsigned:
         self.overdue: Entry | None = None
         """The first entry that a writer does not commit unsigned."""
 
-    def add(self, entry: Entry) -> None:
-        id, board, _, t_ms, game, about, kind, _, hash = entry
-        self.marks += hash[:MARK_BYTES]
-        self.heads[board, game] = hash
-        if about is not None:
-            self.heads[id] = hash
-        if kind == CHECKPOINT:
-            return
-        if self.since_ms is None:
-            self.since_ms = t_ms
-        if self.overdue is None and (
-            kind in SIGNED_AT_ONCE or t_ms - self.since_ms >= SIGN_EVERY_MS or id - self.first >= SIGN_EVERY_ENTRIES
-        ):
-            self.overdue = entry
+    def extend(self, entries: Iterable[Entry]) -> None:
+        marks, heads, due_id = self.marks, self.heads, self.first + SIGN_EVERY_ENTRIES
+        for entry in entries:
+            id, board, _, t_ms, game, about, kind, _, hash = entry
+            marks += hash[:MARK_BYTES]
+            heads[board, game] = hash
+            if about is not None:
+                heads[id] = hash
+            if kind == CHECKPOINT:
+                continue
+            if self.since_ms is None:
+                self.since_ms = t_ms
+            if kind in SIGNED_AT_ONCE or t_ms - self.since_ms >= SIGN_EVERY_MS or id >= due_id:
+                self.overdue = self.overdue or entry
 
     def root(self) -> bytes:
         return merkle_root(set(self.heads.values()))
@@ -119,12 +125,20 @@ class Chain:
         return chain
 
     def add(self, draft: UnchainedEntry) -> Entry:
-        _, board, t_ms, game, about, kind, body = draft
-        seq, previous = self.heads.get(board, _NO_HEAD)
-        header = (self.last_id + 1, board, seq + 1, t_ms, game, about, kind)
-        entry = Entry._make((*header, body, link(previous, header, body)))
-        self._take(entry)
-        return entry
+        return self.extend([draft])[0]
+
+    def extend(self, drafts: Sequence[UnchainedEntry]) -> list[Entry]:
+        entries, heads = [], self.heads
+        for id, (_, board, t_ms, game, about, kind, body) in enumerate(drafts, self.last_id + 1):
+            seq, previous = heads.get(board, _NO_HEAD)
+            header = (id, board, seq + 1, t_ms, game, about, kind)
+            hash = link(previous, header, body)
+            heads[board] = seq + 1, hash
+            entries.append(_entry_of((*header, body, hash)))
+        self.last_id += len(entries)
+        self.latest_ms = max([self.latest_ms, *map(_time_of, entries)])
+        self.unsigned.extend(entries)
+        return entries
 
     def sign(self, key: Ed25519PrivateKey, t_ms: int, utc_ms: int) -> Entry:
         """Add a checkpoint."""
@@ -164,7 +178,7 @@ class Chain:
         self.heads[entry.board] = (entry.seq, entry.hash)
         if entry.t_ms > self.latest_ms:
             self.latest_ms = entry.t_ms
-        self.unsigned.add(entry)
+        self.unsigned.extend((entry,))
 
     def _check_link(self, entry: Entry) -> None:
         _well_formed(entry)

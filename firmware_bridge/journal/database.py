@@ -203,10 +203,10 @@ def _insert_statement(rows: int) -> str:
 
 def _insert(database: sqlite3.Connection, entries: Sequence[Entry]) -> None:
     values: list[object] = []
-    for entry in entries:
-        values += entry
-        if entry.kind != RAW:
-            values[-2] = entry.body.decode()
+    for id, board, seq, t_ms, game, about, kind, body, hash in entries:
+        # The sqlite3 module binds a bytearray at once, but first looks for an adapter for bytes.
+        content = bytearray(body) if kind == RAW else body.decode()
+        values += id, board, seq, t_ms, game, about, kind, content, bytearray(hash)
     database.execute(_insert_statement(len(entries)), values)
 
 

@@ -141,8 +141,7 @@ def _prove(reader: Reader, entry: Entry) -> Proof:
         statement.id,
     )
     covered = Unsigned(statement.first)
-    for candidate in candidates:
-        covered.add(candidate)
+    covered.extend(candidates)
     heads = set(covered.heads.values())
     path = merkle_path(heads, entry.hash) if entry.hash in heads else []
     if root_from(entry.hash, path) != statement.root:

@@ -6,6 +6,7 @@ import time
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from functools import lru_cache
+from operator import attrgetter
 from pathlib import Path
 from typing import Any, Self
 
@@ -55,6 +56,7 @@ _GATHER_S = 0.06
 """The pause after a commit, unless an alert or a ruling comes. In a busy hall it saves most of the commits. A longer
 one would leave more for an alert to wait behind."""
 _RETRY_S = 0.5
+_kind_of = attrgetter("kind")
 
 
 class Writer:
@@ -266,10 +268,10 @@ class Writer:
             if ticket < self._backlog.last_serial:
                 self.hurry()
         chain, now_ms = self._chain, self.clock.now_ms()
-        entries = list(map(chain.add, drafts))
+        entries = chain.extend(drafts)
         since_ms = chain.unsigned.since_ms
         # A report may be asked for within seconds of a finding, but no alert must wait for that signature.
-        findings = any(entry.kind == "finding" for entry in entries)
+        findings = "finding" in map(_kind_of, entries)
         wanted, self._sign_next = self._sign_next and not findings, self._sign_next or findings
         if since_ms is not None and (chain.unsigned.overdue or wanted or now_ms - since_ms >= SIGN_EVERY_MS):
             entries.append(self._sign())
@@ -299,7 +301,8 @@ class Writer:
             outages.unmark_behind(self.folder)
         with self._progress:
             self.committed = ticket
-            self._gapped.update(entry.board for entry in entries if entry.kind == LOST and _breaks_replay(entry))
+            if LOST in map(_kind_of, entries):
+                self._gapped.update(entry.board for entry in entries if entry.kind == LOST and _breaks_replay(entry))
             self._progress.notify_all()
         if self.on_commit is not None:
             with suppress(RuntimeError):  # the caller's loop has closed

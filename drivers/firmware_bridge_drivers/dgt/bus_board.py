@@ -69,6 +69,7 @@ class BusBoard:
     def __init__(self, address: int, overwriting: dict[int, bool]) -> None:
         """`overwriting` is shared by the bus: by address, whether a board hid or logged a second change of its tail."""
         self.address = address
+        self.address_bytes = bytes(divmod(address, 128))
         self.device = bus_codec.five_digits(address)
         """What its readings go by. It never changes once the board is known."""
         self.serial = ""

@@ -192,13 +192,18 @@ class BusDriver(Driver):
             ends_ms = self._now_ms + self._cycle_ms
             retried = False
             for board in list(self._boards.values()):
-                if board.misses >= SILENT_MISSES:
-                    if (
-                        retried or self._now_ms < board.poll_at_ms
-                    ):  # one time-out a cycle is all that the rest can spare
-                        continue
-                    retried = True
-                yield from self._visit(board)
+                if board.in_step and not (board.owed or board.misses):  # as `_visit`, at half the cost if all is quiet
+                    board.owed = True
+                    board.owed = (yield Ask(board, _CHANGES)) is None
+                    if board.owed or board.entries or board.broken or board.unsized:
+                        yield from self._visit(board, fetched=not board.owed)
+                    else:
+                        board.polled_ms = self._now_ms
+                elif board.misses < SILENT_MISSES:
+                    yield from self._visit(board)
+                elif not retried and self._now_ms >= board.poll_at_ms:
+                    retried = True  # one time-out a cycle is all that the rest can spare
+                    yield from self._visit(board)
             yield from self._read_due_clocks()
             yield from self._audit(ends_ms)
             if self._now_ms < ends_ms or self._hurry or self._now_ms - self._pinged_ms > SEARCH_PUT_OFF_MS:
@@ -215,10 +220,10 @@ class BusDriver(Driver):
             self._ping_all()
             yield self._now_ms + LISTEN_MS
 
-    def _visit(self, board: BusBoard) -> Dialogue[None]:
+    def _visit(self, board: BusBoard, fetched: bool = False) -> Dialogue[None]:
         if not (board.in_step or board.known or (yield from self._identify(board))):
             return
-        answered = yield from self._fetch(board)
+        answered = fetched or (yield from self._fetch(board))
         if answered and (board.entries or not board.in_step or board.broken or board.unsized):
             answered = yield from self._digest(board, board.needs_dump_first)
         if not answered:
@@ -362,8 +367,4 @@ class BusDriver(Driver):
 
 
 def _answers(frame: bytes, asked: Ask) -> bool:
-    return (
-        len(frame) >= 5
-        and bus_codec.kind_of(frame) == bus_codec.REPLY_TO[asked.request]
-        and bus_codec.address_of(frame) == asked.board.address
-    )
+    return frame[3:5] == asked.board.address_bytes and bus_codec.kind_of(frame) == bus_codec.REPLY_TO[asked.request]

@@ -83,6 +83,8 @@ class Framer:
 
     def feed(self, data: bytes) -> list[tuple[bytes, bool]]:
         """Each run of bytes that is complete now, and whether it is a frame (True) or noise (False)."""
+        if data and not self.pending and data[1:].isascii() and self._length(data, 0, len(data)) == len(data):
+            return [(data, True)]  # the usual read
         data = self.pending + data
         runs = []
         start, end = 0, len(data)

@@ -55,6 +55,8 @@ class Port:
         self.channel: Channel | None = None
         self._around = around
         self._driver: Driver | None = None
+        self._steady: Driver | None = None
+        """The driver, while only the wire and its own timer need looking after. Any news ends that for one step."""
         self._devices: dict[str, Device] = {}
         self._sole: Device | None = None
         """The device of a port that is no bus."""
@@ -90,8 +92,11 @@ class Port:
 
     def command(self, device: str, command: DeviceCommand, now_ms: int) -> None:
         if self._driver is not None and not self._throttle.flooded:
-            driver = self._driver
-            self._guarded(lambda now_ms: self._apply(driver.command(device, command, now_ms), now_ms), now_ms)
+            try:
+                self._apply(self._driver.command(device, command, now_ms), now_ms)
+                self._set_alarm(now_ms)
+            except Exception as error:
+                self._fail(error, now_ms)
 
     def interrupt(self, stall: Stall) -> None:
         """We were away for long. Read what queued meanwhile, then ask the boards afresh."""
@@ -104,7 +109,7 @@ class Port:
         if self.channel is not None:
             self._deafen()
             self.channel.close()
-        self.channel = self._driver = self._failure = self._paused_until_ms = self._stall = None
+        self.channel = self._driver = self._steady = self._failure = self._paused_until_ms = self._stall = None
         self._unread.clear()
 
     def fetch(self) -> None:
@@ -115,22 +120,27 @@ class Port:
                 self._failure = error
 
     def step(self, now_ms: int) -> None:
-        if self.channel is not None:
-            self._guarded(self._step, now_ms)
-
-    def _guarded(self, action: Callable[[int], None], now_ms: int) -> None:
+        """Most steps bring one short message with no news: a clock has ticked, or a board on a bus is as it was."""
+        driver, unread, scheduler = self._steady, self._unread, self._around.scheduler
         try:
-            action(now_ms)
-        except LinkError as error:
-            self._lose(error, now_ms)
-        except Exception as error:  # an outside driver may fail in any way, and must not stop the hall
+            if driver and len(unread) == 1 and len(unread[0]) <= _PIECE_BYTES and now_ms > scheduler.stall.over_ms:
+                self._apply(driver.receive(unread.pop(), now_ms), now_ms)
+                if self._steady and (due_ms := driver.wake_at_ms) is not None and due_ms > now_ms:
+                    scheduler.alarm(self, due_ms)
+                    return
+            if self.channel is not None:
+                self._step(now_ms)
+                self._set_alarm(now_ms)
+        except Exception as error:
+            self._fail(error, now_ms)
+
+    def _fail(self, error: Exception, now_ms: int) -> None:
+        if not isinstance(error, LinkError):  # an outside driver may fail in any way, and must not stop the hall
             _ = self._around.notices.gettext
             text = _("{port}: the driver failed and is being restarted ({fault}). Please report this.")
-            sentence = text.format(port=self.spec.port, fault=describe(error))
-            self._around.notices.happened((self, "fault"), sentence)
-            self._lose(LinkError("lost", sentence), now_ms)
-        else:
-            self._set_alarm(now_ms)
+            error = LinkError("lost", text.format(port=self.spec.port, fault=describe(error)))
+            self._around.notices.happened((self, "fault"), str(error))
+        self._lose(error, now_ms)
 
     def _step(self, now_ms: int) -> None:
         if self._paused_until_ms is not None:
@@ -184,11 +194,14 @@ class Port:
                 self._mark(stall)
             self._apply(output, now_ms)
             size, readings = size + len(data), readings + len(output.readings)
-            if output.raw:
-                kept += sum(len(raw) for _, raw in output.raw)
+            kept += sum(len(raw) for _, raw in output.raw)
         if unread:
             self._pause(now_ms + PAUSE_MS)
-        if (kept or unread) and (self._throttle.spend(size if unread else kept, now_ms) or self._around.referees.full):
+            self._charge(max(0, size - kept), now_ms)
+
+    def _charge(self, size: int, now_ms: int) -> None:
+        """Bytes that are kept cost us work, and so do all those of a port that has had its share."""
+        if not self._throttle.flooded and (self._throttle.spend(size, now_ms) or self._around.referees.full):
             self._flood(now_ms)
 
     def _has_timed_change(self, output: Output) -> bool:
@@ -199,7 +212,7 @@ class Port:
         )
 
     def _mark(self, stall: Stall) -> None:
-        self._stall = stall
+        self._stall, self._steady = stall, None
         gap = Gap(stall.since_ms, "stall", f"this computer did not read the board for {stall.seconds:.1f} s")
         for device in self._devices.values():
             device.interrupt(gap)
@@ -209,10 +222,11 @@ class Port:
             _ = self._around.notices.gettext
             text = _("{port}: the device takes no more data, so commands for it are dropped.")
             self._around.notices.happened((self, "writes"), text.format(port=self.spec.port))
-        if output.readings or output.raw or output.late or output.remember:  # most answers on a bus have none
+        if output.readings or output.raw or output.late or output.remember:
             self._pass_on(output, now_ms)
 
     def _pass_on(self, output: Output, now_ms: int) -> None:
+        self._steady = None
         for key, reading in output.readings:
             if isinstance(reading, Gap) and key == SOLE and (self.spec.make.bus or self._answer_by_ms is not None):
                 self._take_silence(reading)
@@ -223,13 +237,17 @@ class Port:
                 device.take(reading)
                 if key != SOLE and device.name and self._driver and isinstance(reading, SquareChanged | Position):
                     self._pass_on_limits(self._driver, key, device.name)
+        kept = 0
         for key, data in output.raw:
             if (device := self._device(key)) is not None:
                 device.take(Raw(now_ms, data))
+            kept += len(data)
         for key in output.late:
             self._doubt(self._device(key), now_ms)
         if output.remember:
             self._around.memory.save(self.spec.make.name, self.spec.port, output.remember)
+        if kept:
+            self._charge(kept, now_ms)
 
     def _pass_on_limits(self, driver: Driver, key: str, name: str) -> None:
         """The thresholds that a bus must keep to may be those of the board's own section."""
@@ -318,6 +336,7 @@ class Port:
             self._around.scheduler.ignore(self.channel.descriptor)
 
     def _set_alarm(self, now_ms: int) -> None:
+        self._steady = None
         if self._paused_until_ms is not None:
             due_ms: int | None = self._paused_until_ms
         elif self._stall is not None:
@@ -327,5 +346,7 @@ class Port:
             if self._answer_by_ms is not None or (self._sole is not None and self._sole.decide_at_ms is not None):
                 waits = (due_ms, self._answer_by_ms, self._sole.decide_at_ms if self._sole else None)
                 due_ms = min([each for each in waits if each is not None], default=None)
+            else:
+                self._steady = self._driver
         if due_ms is not None:
             self._around.scheduler.alarm(self, due_ms if due_ms > now_ms else now_ms + 1)
