@@ -150,7 +150,7 @@ class BusBoard:
     def needs_clock_first(self) -> bool:
         """The log has the lever, but not whether the clock was running, nor that it has been started."""
         stopped = self.clock.attached and self.clock.face is not None and not self.clock.face.running
-        return stopped or any(isinstance(entry, Lever) for entry in self.entries)
+        return stopped or Lever in map(type, self.entries)
 
     def dump_due_ms(self) -> int:
         """A fresh tail is checked often enough for a hidden change to get a fair time, and an old one ever less."""
@@ -256,13 +256,12 @@ class BusBoard:
 
     def report(self, now_ms: int) -> list[Reading]:
         """Turn what has been fetched into readings, all at one time and in the board's order."""
-        entries, self.entries = self.entries, []
-        news = [replace(reading, t_ms=now_ms) for reading in self._clock_news]
-        self._clock_news, self.late = [], False
-        readings = self.describe(now_ms)
-        if not (entries or news):
+        readings, self.late = self.describe(now_ms), False
+        if not (self.entries or self._clock_news):
             self._lever_counts = True
             return readings
+        entries, news = self.entries, [replace(reading, t_ms=now_ms) for reading in self._clock_news]
+        self.entries, self._clock_news = [], []
         self._learn_from(entries)
         if any(self._is_stretched(entry, now_ms) for entry in entries):
             readings += self.lose("stall", "the bus was too slow to time a change", now_ms)
@@ -335,8 +334,8 @@ class BusBoard:
         """A log that has been seen to keep a second change of its tail needs few dumps, until it hides one."""
         if any(isinstance(entry, Field) and entry.hidden for entry in entries):
             self._overwriting[self.address] = True
-        elif self._tail in _squares_of(entries[:1]):
-            self._overwriting.setdefault(self.address, False)
+        elif self.address not in self._overwriting and self._tail in _squares_of(entries[:1]):
+            self._overwriting[self.address] = False
 
     def _note_tail(self, entries: list[Entry], now_ms: int) -> None:
         if entries:

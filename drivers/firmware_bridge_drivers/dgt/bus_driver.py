@@ -6,6 +6,7 @@ sent the reply's data, or None if it did not come.
 """
 
 from collections.abc import Generator, Mapping
+from itertools import repeat
 from typing import TypeVar
 
 from msgspec import Struct
@@ -36,6 +37,7 @@ SERIAL_TRIES = 2
 """An older board does not answer at all. It is asked once a cycle, so that the others are kept waiting less."""
 
 _CHANGES = Request.CHANGES
+_READ_BY_THE_DIALOGUE = (bus_codec.CLOCK, bus_codec.DUMP)
 _PING_ALL = bus_codec.encode_request(Request.PING, bus_codec.BROADCAST)
 
 
@@ -61,7 +63,6 @@ class BusDriver(Driver):
         self._dialogue: Dialogue[None] | None = None
         self._asked: Ask | None = None
         self._unanswered: Ask | None = None
-        self._due_ms = 0
         self._reply_wait_ms = REPLY_WAIT_MS
         self._fresh = False
 
@@ -80,36 +81,36 @@ class BusDriver(Driver):
             board.restart()
         self._dialogue = self._run()
         self._continue(None)
-        return self._finish()
+        return self._out
 
     def receive(self, data: bytes, now_ms: int) -> Output:
         self._out, self._now_ms = Output(), now_ms
         asked, reply, answered = self._asked, None, False
         if asked and asked.request is _CHANGES and data in asked.board.idle_replies and not self._framer.pending:
             self._continue(b"")  # most of what a bus carries
-            return self._finish()
+            return self._out
         for run, is_frame in self._framer.feed(data):
             awaited = asked is not None and _answers(run, asked)
             if is_frame and bus_codec.is_intact(run):
-                self._take(run, awaited)
                 if awaited:
                     reply, answered = bus_codec.data_of(run), True
+                if not awaited or run[0] not in _READ_BY_THE_DIALOGUE:
+                    self._take(run, awaited)
             else:
                 answered = answered or (awaited and is_frame)
                 self._hurry = self._hurry or now_ms - self._pinged_ms < LISTEN_MS  # two answers may have collided
         if answered:
             self._continue(reply)
         elif asked is not None and _answers(self._framer.pending, asked):  # a long reply takes seconds
-            self._due_ms = now_ms + self._reply_wait_ms
-        return self._finish()
+            self.wake_at_ms = now_ms + self._reply_wait_ms
+        return self._out
 
     def wake(self, now_ms: int) -> Output:
         self._out, self._now_ms = Output(), now_ms
-        self.wake_at_ms = None
-        if now_ms >= self._due_ms:
+        if self.wake_at_ms is not None and now_ms >= self.wake_at_ms:
             self._unanswered = self._asked or self._unanswered
             self._continue(None)
-        return self._finish()
+        return self._out
 
     def command(self, device: str, command: DeviceCommand, now_ms: int) -> Output:
         """The bus has no command for a clock's display or for lights."""
@@ -127,16 +128,10 @@ class BusDriver(Driver):
             return
         step = self._dialogue.send(reply)
         if isinstance(step, int):
-            self._asked, self._due_ms = None, step
+            self._asked, self.wake_at_ms = None, step
         else:
-            self._asked, self._due_ms = step, self._now_ms + self._reply_wait_ms
+            self._asked, self.wake_at_ms = step, self._now_ms + self._reply_wait_ms
             self._out.writes.append(step.board.requests[step.request])
-
-    def _finish(self) -> Output:
-        # Leaving the alarm early saves the caller a new timer for every request.
-        if self._dialogue is not None and (self.wake_at_ms is None or self._due_ms < self.wake_at_ms):
-            self.wake_at_ms = self._due_ms
-        return self._out
 
     def _take(self, frame: bytes, awaited: bool) -> None:
         """Changes are kept whenever they come, because a board sends them only once."""
@@ -182,7 +177,7 @@ class BusDriver(Driver):
             board.device = serial
 
     def _tell(self, board: BusBoard, readings: list[Reading]) -> None:
-        self._out.readings += [(board.device, reading) for reading in readings]
+        self._out.readings += zip(repeat(board.device), readings)
 
     # The cycle
 

@@ -56,7 +56,7 @@ class Port:
         self._around = around
         self._driver: Driver | None = None
         self._steady: Driver | None = None
-        """The driver, while only the wire and its own timer need looking after. Any news ends that for one step."""
+        """The driver, while only the wire and its own timer need looking after."""
         self._devices: dict[str, Device] = {}
         self._sole: Device | None = None
         """The device of a port that is no bus."""
@@ -117,18 +117,17 @@ class Port:
             try:
                 self._unread += self.channel.read()
             except LinkError as error:
-                self._failure = error
+                self._failure, self._steady = error, None
 
     def step(self, now_ms: int) -> None:
-        """Most steps bring one short message with no news: a clock has ticked, or a board on a bus is as it was."""
+        """Nearly every step brings one short message or none, and that takes a short cut."""
         driver, unread, scheduler = self._steady, self._unread, self._around.scheduler
         try:
             if driver and len(unread) == 1 and len(unread[0]) <= _PIECE_BYTES and now_ms > scheduler.stall.over_ms:
                 self._apply(driver.receive(unread.pop(), now_ms), now_ms)
-                if self._steady and (due_ms := driver.wake_at_ms) is not None and due_ms > now_ms:
-                    scheduler.alarm(self, due_ms)
-                    return
-            if self.channel is not None:
+            if self._steady and not unread and (due_ms := self._steady.wake_at_ms) is not None and due_ms > now_ms:
+                scheduler.alarm(self, due_ms)
+            elif self.channel is not None:
                 self._step(now_ms)
                 self._set_alarm(now_ms)
         except Exception as error:
@@ -226,7 +225,6 @@ class Port:
             self._pass_on(output, now_ms)
 
     def _pass_on(self, output: Output, now_ms: int) -> None:
-        self._steady = None
         for key, reading in output.readings:
             if isinstance(reading, Gap) and key == SOLE and (self.spec.make.bus or self._answer_by_ms is not None):
                 self._take_silence(reading)
@@ -246,6 +244,8 @@ class Port:
             self._doubt(self._device(key), now_ms)
         if output.remember:
             self._around.memory.save(self.spec.make.name, self.spec.port, output.remember)
+        if self._sole is not None and self._sole.decide_at_ms is not None:
+            self._steady = None
         if kept:
             self._charge(kept, now_ms)
 
@@ -287,7 +287,7 @@ class Port:
         if self._around.referees.full:
             for device in self._devices.values():
                 self._doubt(device, now_ms)
-        self._driver = self._stall = None
+        self._driver = self._steady = self._stall = None
         self._tell_all("garbled", "the port is flooding, and what it sends is dropped", now_ms)
         self._shed(now_ms)
 
