@@ -77,7 +77,7 @@ class Position:
     def san(self) -> str:
         """The move that led here."""
         if self._reached_by is not None:
-            self._san = _plain_san(*self._reached_by)
+            self._san, self._board = _plain_san(*self._reached_by), self.board
             if self.in_check:
                 self._san += "+" if self.has_a_move() else "#"
             self._reached_by = None
