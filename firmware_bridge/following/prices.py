@@ -19,8 +19,6 @@ PASSING_PIECE = Reason("a piece shows where the line has none, and has only just
 """Cheapest of all: after exd5 the captured pawn shows for a moment on d6, and that must overturn nothing."""
 MISSING_PIECE = Reason("a piece of the line shows nowhere", 4)
 """It may be in a hand. Still, if e4 and d5 empty and a white pawn ends on d5, exd5 beats e5 with a pawn lost."""
-JUST_LIFTED = Reason("on a board without names, a piece has only just left", 2)
-"""Less than a capture that nobody saw: a pawn just lifted from e4 is in the air, and has not played exd5."""
 STRAY_PIECE = Reason("a piece is at rest where the line has none", 8)
 """Dearest of all: a knight at rest on h4 is better explained by any one supposition, and else calls an arbiter."""
 
@@ -49,12 +47,6 @@ UNDERPROMOTED = Reason("the new piece was no queen", 2)
 """After a8 and ...Rxa8 with no new piece sensed, it was a queen, and nobody need be asked."""
 OFF_THE_PATH = Reason("the piece was not seen going that way", 1)
 """A bishop from f1 that is glimpsed on d3 and then shows nowhere played Bd3 rather than Ba6."""
-NO_CAPTURE = Reason("it could have made a capture, which this board would not have shown", 1)
-"""If c6 empties and nothing fills, that is ...Nxd4 rather than a knight off centre on a5."""
-SEEN_LEAVING = Reason("on a board without names, a piece that captured unseen was last seen going the other way", 6)
-"""A rook from a4 that is glimpsed on a3 and a2 stands off centre on a2, and has not played Rxa5."""
-LIFTED_EARLY = Reason("on a board without names, it was lifted before the move that it answers had landed", 1)
-"""If f6 and e1 empty and then h4 fills, that is rather ...Qxe5 and Qh4 than ...Qh4 and Qxh4."""
 MOVED_ON = Reason("a piece that showed at last had moved again, and was not just centred", 3)
 """An unsensed bishop that shows on c4 was centred there. It takes a press or a reply to make that Ba6-c4."""
 PRESS_UNEXPLAINED = Reason("the clock was pressed with no move", 8)
@@ -64,16 +56,6 @@ PRESS_UNEXPLAINED = Reason("the clock was pressed with no move", 8)
 
 OUT_OF_ORDER = Reason("a reply overtook the move that it answers, or a piece left its square late", 3)
 """Less than an illegal move: if ...Qd6 lands a moment before f4, both are legal moves in a scramble."""
-PLAYED_ON_WITHOUT = Reason("on a board without names, play went on with a piece missing", 2)
-"""Players do not play on while one holds a piece: if f8 has long been empty, that bishop moved before the rest."""
-PRESSED_MEANWHILE = Reason("on a board without names, the clock was pressed and the line has no move for it", 2)
-"""If e4 and h4 empty, each with a press, and then f2 goes to h4, that is ...Nxg5 hxg5 Bh4 and not ...Bxh4."""
-FELL = Reason("on a board without names, the piece that moved, or its victim, had left together with three others", 4)
-"""Pieces that a sleeve has knocked over have captured nothing, whatever they attacked."""
-LONG_IN_THE_AIR = Reason("on a board without names, a piece landed long after its lift, and just as another left", 2)
-"""If e3 has long been empty when d5 empties and f4 fills, that is Qxe4 and ...Nf4 rather than Qf4 and ...Nxf4."""
-IDLE_STAY = Reason("on a board without names, a piece stood on a free square too long for a slide, and was no move", 1)
-"""If e4 goes to e3, c3 to d4 and e3 to e1, that is three moves, and not ...Rd4 and Qe1 with a pause on e3."""
 LIFTED_SECOND = Reason("another piece of the player's was lifted first, and stands elsewhere too", 1)
 """If Qd3 topples the d4 pawn on to d5, both shifts are legal moves. The queen's was the one that he meant."""
 WENT_ON = Reason("the piece showed on another square before the reply landed", 6)

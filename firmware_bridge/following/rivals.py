@@ -1,34 +1,30 @@
 """Moves that no sensor showed landing, and the rival lines of play that they leave.
 
-A rook lifted from a5 may come down off centre and read nowhere. On a board that cannot name its pieces, a quick Nxd4
-shows only that f3 is empty. Either way several lines fit the same squares, perhaps for many moves. The record takes the
-cheapest, and the others are kept as rivals: each is extended at every move, and dropped when it has no continuation.
+A rook lifted from a5 may come down off centre and read nowhere. Several lines then fit the same squares, perhaps for
+many moves. The record takes the cheapest, and the others are kept as rivals: each is extended at every move, and
+dropped when it has no continuation. A board without names takes its rivals from its accounts (see `occupancy`).
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Sequence, Set
 
 import chess
 from msgspec import Struct
-from msgspec.structs import replace
 
 from firmware_bridge.following import prices
-from firmware_bridge.following.clues import against_capturing, trail
-from firmware_bridge.following.explain import explain
 from firmware_bridge.following.line import Landing, Line, Step, Turn
 from firmware_bridge.following.misfit import misfit
-from firmware_bridge.following.naming import named
 from firmware_bridge.following.steps import Steps
 from firmware_bridge.laws.position import Position
 from firmware_bridge.model.records import REMOTE
 from firmware_bridge.touches.history import Change, History
-from firmware_bridge_drivers.placement import EMPTY, differing_squares
+from firmware_bridge_drivers.placement import EMPTY
 
 MOST_RIVALS = 32
 MOST_PLIES = 60
 """A doubt that is older than this is given up, and the record's guess stands."""
-_TIED_PLIES = 200
+TIED_PLIES = 200
 """The same for a rival that is as likely as the record."""
-_REMOTE_PLIES = 24
+REMOTE_PLIES = 24
 """The same for a remote rival."""
 
 
@@ -42,10 +38,12 @@ class Rival(Struct, frozen=True, eq=False):
 
 class Extension(Struct, frozen=True):
     rivals: tuple[Rival, ...] = ()
-    steps: tuple[Step, ...] = ()
-    """The move as each rival has it, but for the remote ones."""
+    steps: tuple[tuple[Step, History], ...] = ()
+    """The move and the pieces' names as each rival has them, but for the remote ones."""
     unresolvable: int = 0
     """If a rival has met the record again or been given up, how many plies back it parted. No later move can decide."""
+    doubted: Set[int] = frozenset()
+    """Without names, the plies that may have been other moves."""
 
 
 def unsensed_steps(turn: Turn, history: History) -> list[tuple[Step, int]]:
@@ -59,7 +57,7 @@ def unsensed_steps(turn: Turn, history: History) -> list[tuple[Step, int]]:
         effect = position.effect(move)
         emptied = all(sensed[square] != position.squares[square] for square, new in effect.items() if new == EMPTY)
         wrong_piece = move.promotion and sensed[move.to_square] not in (EMPTY, position.squares[move.to_square])
-        untaken = history.named and sensed[move.to_square] == position.squares[move.to_square] != EMPTY
+        untaken = sensed[move.to_square] == position.squares[move.to_square] != EMPTY
         if (
             emptied
             and not (wrong_piece or (untaken and not position.castling(move)))
@@ -72,7 +70,7 @@ def unsensed_steps(turn: Turn, history: History) -> list[tuple[Step, int]]:
 def _was_captured(square: chess.Square, position: Position, history: History) -> bool:
     """Whether a piece of the opponent's took this one's place, with the square never empty."""
     last = history.latest.get(square)
-    if last is None or not (history.named and last.seen) or last.old != position.squares[square]:
+    if last is None or not last.seen or last.old != position.squares[square]:
         return False
     return last.new != EMPTY and last.new.isupper() != position.turn
 
@@ -98,7 +96,7 @@ def was_only_glimpsed(step: Step, history: History) -> bool:
 
 def _was_answered(stay: Change, history: History) -> bool:
     """Whether the opponent replied while this piece stood, or took it en passant. A short stay is then a landing."""
-    if stay.next is None or not history.named:
+    if stay.next is None:
         return False
     if (stay.new, stay.square >> 3) in (("P", 3), ("p", 4)):
         taker = (stay.square + (-8 if stay.new == "P" else 8), stay.new.swapcase())
@@ -123,7 +121,7 @@ def _landed(turn: Turn, history: History) -> list[Change]:
             found.append(change)
         elif change.new == EMPTY and change.next is None and change.old == position.squares[change.square]:
             expected = expected[change.old.isupper() == expected[0] :]
-            if len(expected) <= (not history.named):  # without names, what lands next may be the reply
+            if not expected:
                 break
     return found
 
@@ -150,16 +148,12 @@ def _unsensed(turn: Turn, move: chess.Move, effect: dict[chess.Square, str], his
 
     shown = history.latest.get(move.to_square)
     # A misread landing is free: its stray piece costs as much in every line, and this one says how it came there.
-    stranger = history.named and shown is not None and _is_misread(shown, move, turn, history)
+    stranger = shown is not None and _is_misread(shown, move, turn, history)
     reasons = [prices.UNSENSED] * (not stranger) + [prices.UNSENSED_AGAIN] * (lift is None)
     reasons += [prices.UNDERPROMOTED] * (move.promotion not in (None, chess.QUEEN))
-    misread = history.named and history.squares[move.to_square] not in (EMPTY, position.squares[move.to_square])
-    blind = not history.named and position.squares[move.to_square] != EMPTY
-    reasons += [prices.NO_CAPTURE] * (not (history.named or blind))
-    reasons += against_capturing(lift, move.to_square, history) if blind and lift else ()
-    if not (misread or victim or blind or position.castling(move)):
-        path = trail(lift, history) if lift and not history.named else glimpses
-        last_seen = path[-1].square if path else None
+    misread = history.squares[move.to_square] not in (EMPTY, position.squares[move.to_square])
+    if not (misread or victim or position.castling(move)):
+        last_seen = glimpses[-1].square if glimpses else None
         on_the_way = last_seen is not None and chess.between(move.from_square, move.to_square) >> last_seen & 1
         reasons += [prices.OFF_THE_PATH] * (0 if last_seen == move.to_square else 1 if on_the_way else 2)
     return Step(move, position, position.after(move), landing, lift=lift), prices.total(tuple(reasons))
@@ -199,90 +193,11 @@ def _continuations(turn: Turn, step: Step, history: History) -> Iterator[tuple[S
     if not step.legal:
         if not step.move or position.squares[step.move.from_square] == step.before.squares[step.move.from_square]:
             yield Step(step.move, position, position.force(step.move), step.landing, step.stay, legal=False), 0
-    elif step.stay is not None and not history.named:
-        yield from _look_alikes(position, step, history)
-        yield from _captures_before_a_reply(position, step, history)
-    elif not history.named and step.lift is not None and step.before.victim(step.move) is not None:
-        yield from _unseen_alike(turn, step, step.lift, history)
     elif step.stay is not None:
         for each in Steps(history, turn.began.order).legal(position, step.stay):
             yield each, _moving_on(each, turn.began, history)
     elif step.lift is not None or step.before.squares[step.move.from_square] != history.squares[step.move.from_square]:
-        yield from unsensed_steps(
-            turn, as_named_for(turn, history, step.landing.t_ms) if position is not step.before else history
-        )
-
-
-def _look_alikes(position: Position, step: Step, history: History) -> Iterator[tuple[Step, int]]:
-    """Without names: the same shift by whatever stands there, another promotion, or another victim.
-
-    The victim's square may only have dropped out, the more so if that was before the lift, or long after.
-    """
-    move, shown = step.move, history.project(step.after.squares)
-    unsensed = set(differing_squares(history.project(position.squares), history.project(step.before.squares)))
-    stirred = [each.square for each in history.changes if each.new != EMPTY and each.t_ms >= step.landing.lifted_ms]
-    slow = step.landing.t_ms - step.landing.lifted_ms > history.limits.rest_ms
-    odd = slow or bool(step.lift and step.stay and step.lift.rank > step.stay.rank)
-    for other in position.legal_moves(chess.BB_SQUARES[move.from_square]):
-        if other.to_square == move.to_square or EMPTY not in (
-            position.squares[other.to_square],
-            step.before.squares[move.to_square],
-        ):
-            after = position.after(other)
-            if set(differing_squares(history.project(after.squares), shown)) <= unsensed:
-                reasons = (prices.UNDERPROMOTED,) * (other.promotion not in (None, chess.QUEEN))
-                if other.to_square != move.to_square:
-                    reasons += (prices.OFF_THE_PATH if odd or other.to_square in stirred else prices.UNSENSED,)
-                yield replace(step, move=other, before=position, after=after), prices.total(reasons)
-
-
-def _captures_before_a_reply(position: Position, step: Step, history: History) -> Iterator[tuple[Step, int]]:
-    """If a reply to the same square was in the air, the landing may be its own, and this piece captured unseen."""
-    move, landed = step.move, step.landing.order
-    if position is not step.before or step.lift is None or position.squares[move.to_square] != EMPTY:
-        return
-    repliers = step.after.board.attackers(step.after.turn, move.to_square)
-    lifts = (history.latest.get(square) for square in repliers if history.squares[square] == EMPTY)
-    if any(lift is not None and step.lift.order < lift.order < landed for lift in lifts):
-        for other in position.legal_moves(chess.BB_SQUARES[move.from_square]):
-            if position.squares[other.to_square] != EMPTY:
-                yield replace(step, move=other, after=position.after(other), stay=None), prices.UNSENSED.price
-
-
-def _unseen_alike(turn: Turn, step: Step, lift: Change, history: History) -> Iterator[tuple[Step, int]]:
-    """Without names: what else the piece of an unseen capture may have done."""
-    position, move = turn.position, step.move
-    for other in position.legal_moves(chess.BB_SQUARES[move.from_square]):
-        reasons: prices.Reasons = (prices.UNDERPROMOTED,) * (other.promotion not in (None, chess.QUEEN))
-        if position.squares[other.to_square] != EMPTY:
-            reasons += (prices.UNSENSED, *against_capturing(lift, other.to_square, history))
-            reasons += (prices.LIFTED_EARLY,) * (other == move and lift.order < turn.began.order)
-        elif _was_filled(other.to_square, lift, history) and position.after(other).board.is_attacked_by(
-            not position.turn, other.to_square
-        ):
-            reasons += (prices.UNSENSED, prices.LIFTED_EARLY)  # it is then the reply that captured unseen
-        elif other != move:
-            continue
-        yield replace(step, move=other, before=position, after=position.after(other)), prices.total(reasons)
-    if position is step.before:
-        for guess, cost in unsensed_steps(turn, history):
-            if guess.move.from_square == move.from_square and position.squares[guess.move.to_square] == EMPTY:
-                yield replace(guess, landing=step.landing), cost
-
-
-def _was_filled(square: chess.Square, since: Change, history: History) -> bool:
-    latest = history.latest.get(square)
-    return latest is not None and latest.new != EMPTY and latest.order > since.order
-
-
-def as_named_for(turn: Turn, history: History, now_ms: int) -> History:
-    return history if history.named else named(history, [turn], now_ms)[0]
-
-
-def line_from(turn: Turn, history: History, now_ms: int) -> Line:
-    """What best explains the board, if the record had led to this turn."""
-    history, line = (history, None) if history.named else named(history, [turn], now_ms)
-    return line or explain([turn], history, now_ms)
+        yield from unsensed_steps(turn, history)
 
 
 def extend(rivals: Sequence[Rival], turn: Turn, step: Step, history: History) -> Extension:
@@ -300,32 +215,26 @@ def extend(rivals: Sequence[Rival], turn: Turn, step: Step, history: History) ->
     for rival, each in sorted(grown, key=lambda pair: pair[0].cost):
         cost, worse = rival.cost - own_cost, _misfit_by(each, history) - own_misfit
         stale = cost >= REMOTE and (
-            len(rival.moves) > _REMOTE_PLIES // (1 + 3 * bool(worse)) or len(kept) >= MOST_RIVALS // 2
+            len(rival.moves) > REMOTE_PLIES // (1 + 3 * bool(worse)) or len(kept) >= MOST_RIVALS // 2
         )
-        # Without names, an overtaken record would come back as soon as the piece that refuted it was lifted.
-        refuted = worse + (cost if history.named else max(cost, 0)) >= prices.STRAY_PIECE.price
+        refuted = worse + cost >= prices.STRAY_PIECE.price
         if stale or refuted or len(kept) == MOST_RIVALS:
             continue
         if rival.position.squares != step.after.squares and len(rival.moves) <= (
-            MOST_PLIES if cost > 0 else _TIED_PLIES
+            MOST_PLIES if cost > 0 else TIED_PLIES
         ):
             kept.setdefault(rival.position.squares, (Rival(rival.moves, rival.position, cost), each))
         elif cost <= prices.OFF_THE_PATH.price:
             unresolvable = max(unresolvable, len(rival.moves))
     return Extension(
         tuple(rival for rival, _ in kept.values()),
-        tuple(each for rival, each in kept.values() if rival.cost < REMOTE),
+        tuple((each, history) for rival, each in kept.values() if rival.cost < REMOTE),
         unresolvable,
     )
 
 
 def _misfit_by(step: Step, history: History) -> int:
     """The cost of what was amiss when the move landed. What came later may be the next move."""
-    if not history.named:
-        squares, rested_ms = history.differing(step.after.squares), step.landing.lifted_ms - history.limits.rest_ms
-        latest = filter(None, map(history.latest.get, squares))
-        strays = sum(each.new != EMPTY and each.t_ms <= rested_ms for each in latest)
-        return prices.MISSING_PIECE.price * (len(squares) - strays) + prices.STRAY_PIECE.price * strays
     fault = misfit(step.after, history)
     strays = sum(spot.since_ms <= step.landing.t_ms for spot in fault.extra)
     return prices.MISSING_PIECE.price * len(fault.missing) + prices.STRAY_PIECE.price * strays

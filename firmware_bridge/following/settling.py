@@ -32,7 +32,7 @@ def settles_at(line: Line, history: History, count: int, now_ms: int) -> int:
     if step.stay is None and not (history.named or any(each.stay for each in line.steps[index:]) or _may_resign(step)):
         # A piece that stays away where it could have captured unseen has most likely done so.
         in_the_air = any(spot.since_ms > line.turn.began.t_ms for spot in line.fault.missing)
-        return NEVER if in_the_air else step.landing.t_ms + history.limits.unsensed_ms
+        return NEVER if in_the_air or line.back else step.landing.t_ms + history.limits.unsensed_ms
     if is_doubtful(line, history, index):
         return NEVER
     due_ms = _undisputed_at(line, history, now_ms)

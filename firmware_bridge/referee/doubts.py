@@ -1,10 +1,9 @@
 """Marks the moves that may be wrong, and asks an arbiter about them."""
 
-import chess
+from collections.abc import Sequence
 
 from firmware_bridge.following.arrangements import CENTRE
-from firmware_bridge.following.line import Step
-from firmware_bridge.following.rivals import MOST_PLIES, Rival
+from firmware_bridge.following.rivals import Extension, Rival
 from firmware_bridge.model.records import REMOTE, Finding, Values
 from firmware_bridge.referee.drafts import CHECK_THE_MOVES, Cause, Draft, cause_of
 from firmware_bridge.referee.scoresheet import Scoresheet
@@ -15,29 +14,6 @@ from firmware_bridge.touches.history import History
 class Doubts:
     def __init__(self, sheet: Scoresheet, out: RecordWriter, history: History) -> None:
         self._sheet, self._out, self._history = sheet, out, history
-
-    def begin_at(self, step: Step) -> int | None:
-        """Without names, the ply from which the record may be wrong, if the board or this move does not fit it.
-
-        A queen that moves like a knight is more likely a knight that was taken for a queen, after a guessed capture.
-        """
-        sheet, move, board = self._sheet, step.move, step.after.board
-        if move and not step.legal:
-            path = chess.SquareSet(chess.between(move.from_square, move.to_square))
-            checkers = board.attackers(board.turn, board.king(not board.turn) or 0)
-            if (ply := sheet.guessed_about([move.from_square, move.to_square, *path, *checkers])) is not None:
-                return ply
-        unchecked = (each.ply for each in sheet.game.moves[-MOST_PLIES:] if each.inferred and not each.legal)
-        return sheet.parted_at(step.after) or next(unchecked, None)
-
-    def doubt_the_guesses(self) -> bool:
-        """Without names, a piece on a wrong square may be the record's fault. Returns whether it may."""
-        sheet, history = self._sheet, self._history
-        ply = None if history.named else sheet.guessed_about(history.differing(sheet.position.squares))
-        if ply is not None and not self.has_asked_from(ply):
-            sheet.mark_as_inferred(ply)
-            self.ask_for_the_scoresheet(ply, sheet.ply - ply, unordered=False, parted=True)
-        return ply is not None
 
     def await_the_scoresheet(self) -> bool:
         """Whether the record has parted from the board, and nobody has checked it. All later moves rest on it."""
@@ -55,17 +31,19 @@ class Doubts:
         odd = any(squares[at] not in "Kk" and at not in CENTRE for at in history.differing(squares))
         asked = any(cause_of(each) is Cause.GUESSED for each in self._out.active("mismatch", ply=ply))
         if odd and not asked:
-            sheet.mark_as_inferred(ply)
+            sheet.mark_as_inferred([ply])
             self.ask_for_the_scoresheet(ply, 1, unordered=False)
 
-    def switch_to(self, rival: Rival) -> None:
-        self._sheet.switch_to(rival)
+    def switch_to(self, rival: Rival, others: Sequence[Rival] | None = None) -> None:
+        self._sheet.switch_to(rival, others)
         self.ask_about_rivals()
 
+    def settled(self) -> set[int]:
+        """The plies in doubt that an arbiter has found right as they are."""
+        return {each.ply for each in self._asked() if self._sheet.game.verdict(each.id)}
+
     def open_rivals(self) -> list[Rival]:
-        """Less those that part from the record at a move which an arbiter has found right as it is."""
-        sheet = self._sheet
-        settled = {each.ply for each in self._asked() if sheet.game.verdict(each.id)}
+        sheet, settled = self._sheet, self.settled()
         return [each for each in sheet.rivals if sheet.ply - len(each.moves) not in settled]
 
     def ask_about_rivals(self) -> None:
@@ -89,6 +67,11 @@ class Doubts:
             "mismatch", Cause.GUESSED, values, ply=ply, alert=alert, question=not alert, cures=CHECK_THE_MOVES
         )
         self._out.file(draft)
+
+    def ask_if_unresolvable(self, extension: Extension) -> None:
+        ply = self._sheet.ply - extension.unresolvable
+        if extension.unresolvable and (self._history.named or not self.has_asked_from(ply)):
+            self.ask_for_the_scoresheet(ply, 1, unordered=False)
 
     def has_asked_from(self, ply: int) -> bool:
         """One question stands for a whole run of moves that are marked."""

@@ -5,10 +5,10 @@ from collections.abc import Callable
 import chess
 
 from firmware_bridge.following.arrangements import STANDARD, goes_home, may_begin_a_signal
-from firmware_bridge.following.clues import lifted_again
 from firmware_bridge.following.explain import explain
 from firmware_bridge.following.line import Line, Step
 from firmware_bridge.following.misfit import misfit
+from firmware_bridge.following.occupancy.naming import lifted_again
 from firmware_bridge.following.settling import is_played_on, retraced_at, settles_at
 from firmware_bridge.following.steps import unanswered_offence
 from firmware_bridge.following.tidy import tidy_step
@@ -24,6 +24,7 @@ from firmware_bridge.referee.mismatch import MismatchMonitor
 from firmware_bridge.referee.phases import Phases
 from firmware_bridge.referee.presses import Presses
 from firmware_bridge.referee.regulations import Regulations
+from firmware_bridge.referee.revision import Reviser
 from firmware_bridge.referee.rivalry import Rivalry
 from firmware_bridge.referee.scoresheet import Scoresheet
 from firmware_bridge.referee.sensors import Sensors
@@ -62,6 +63,7 @@ class Follower:
         self.catch_up = CatchUp(sheet, judge, sensors.history, due)
         self._presses = Presses(sheet, judge, out, sensors.history, due)
         self._rivalry = Rivalry(sheet, judge, sensors.history, due)
+        self._reviser = Reviser(sheet, judge, sensors.history, due)
         self._blinks = BlinkMonitor(sheet, out, sensors.history)
         due.look = self._landing_due_ms = NEVER
         self._arrivals = self.unrecorded_plies = 0
@@ -126,13 +128,13 @@ class Follower:
         self.mismatch.calm_ms = self._due.now_ms
 
     def pressed(self, color: chess.Color, times_ms: tuple[int, int] | None, starts_the_game: bool) -> None:
-        self.sheet.notes.pressed, self._history.pressed_ms = True, self._due.now_ms
+        self.sheet.notes.pressed = True
         if (step := self._tidy_step()) is not None and self._presses.completes(step, color, times_ms):
             self._arrivals = self.unrecorded_plies = 0
             self._due.look = self._landing_due_ms = NEVER
             return
         if not self._history.named:
-            self._presses.mark_landings(color)
+            self.judge.interpreter.pressed(color)
         press = self._presses.add(color, times_ms, starts_the_game)
         self.mismatch.pressed_ms = (
             press.t_ms if self._history.squares.count(EMPTY) > self.sheet.position.squares.count(EMPTY) + 1 else None
@@ -152,6 +154,8 @@ class Follower:
 
     def stand_down(self, keep_last: bool) -> None:
         """Judging is about to stop. Record what stands, less a king in the centre; a last move may be in mid-slide."""
+        if keep_last and self._phases.playing and not (self._history.named or self.catch_up.blind):
+            self._reviser.try_on(at_once=True)
         line = self._explain()
         passing_ms = self._due.now_ms - self._history.limits.dropout_ms  # a captured piece, being carried off
         strays = [spot for spot in line.fault.extra if spot.piece not in "Kk" and spot.since_ms < passing_ms]
@@ -186,7 +190,7 @@ class Follower:
         return (answered and not for_the_signal) or next_ms - moved_ms >= history.limits.disorder_ms
 
     def _rest(self) -> None:
-        self._presses.keep([])
+        self._presses.waiting = []
         self.sheet.keep_duties()
         self._due.look = self._landing_due_ms = NEVER
 
@@ -209,8 +213,11 @@ class Follower:
             ):
                 self.judge.play(step, tidy=True)
                 continue
+            if not (self._history.named or self.catch_up.blind) and self._reviser.try_on():
+                continue
             line = self._explain()
-            if not self._act_on(line):
+            doubtful = line.back or line.fault.extra or not (line.steps and all(each.legal for each in line.steps))
+            if (doubtful and self._reviser.due_ms != NEVER) or not self._act_on(line):
                 self._await_more(line)
                 break
         if self.catch_up.guessing_from is not None:
@@ -249,7 +256,8 @@ class Follower:
         swept, presses = self.mismatch.is_swept(line.fault), self._presses
         if self.catch_up.try_on(line) or (line.cost and self._goes_back(line)):
             return True
-        if not self.catch_up.blind and (not swept or line.fault.out_of_place <= self._history.limits.sweep_pieces + 1):
+        few = not swept or line.fault.out_of_place <= self._history.limits.sweep_pieces + 1
+        if self._history.named and few and not self.catch_up.blind:
             if self._rivalry.try_on(line, presses.waiting):
                 presses.credit_the_guess()
                 return True
@@ -268,9 +276,7 @@ class Follower:
     def _await_more(self, line: Line) -> None:
         self._arrivals = len(line.steps)
         self.unrecorded_plies = sum(step.legal and not goes_home(step) for step in line.steps)
-        self._wake_at(self.mismatch.check(line))
-        if self.mismatch.has_called:
-            self.judge.doubts.doubt_the_guesses()
+        self._wake_at(self.mismatch.check(line) if self._reviser.due_ms == NEVER else self._reviser.due_ms)
         if line.cost or self._presses.waiting or self._rivalry.challenged:
             self._wake_at(self.catch_up.due_ms)
             self._wake_at(self._rivalry.due_ms)
@@ -291,7 +297,7 @@ class Follower:
 
     def _explain(self) -> Line:
         sheet, game = self.sheet, self.sheet.game
-        if not self._history.named and (line := self._sensors.name_from(sheet.turns)) and not self.catch_up.blind:
+        if not self._history.named and (line := self.judge.interpreter.line()) and not self.catch_up.blind:
             return line
         if sheet.position.disguised:
             sheet.take_off_disguises()

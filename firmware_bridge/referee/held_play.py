@@ -96,7 +96,7 @@ class HeldPlay:
         self.due.now_ms = now_ms
         urgent = [
             self._follower.changed(change)
-            for change in self._sensors.take_all(squares, True, self._follower.sheet.turns)
+            for change in self._sensors.take_all(squares, True, self._follower.judge.interpreter.line)
         ]
         if len(self._history.changes) > MOST_CHANGES:
             self._follower.thin_out()

@@ -6,9 +6,9 @@ from itertools import pairwise
 import chess
 from msgspec.structs import replace
 
-from firmware_bridge.following.clues import is_out_of_step
 from firmware_bridge.following.line import Landing, Line, Step, Turn
-from firmware_bridge.following.rivals import Extension, as_named_for, extend, was_only_glimpsed
+from firmware_bridge.following.occupancy.naming import is_out_of_step
+from firmware_bridge.following.rivals import Extension, extend, was_only_glimpsed
 from firmware_bridge.following.steps import first_landing
 from firmware_bridge.handling.classify import Handled, classify, may_bind
 from firmware_bridge.handling.duties import Bond, distinct, firm_bond
@@ -30,12 +30,13 @@ from firmware_bridge.referee.incidents import (
     press_in_vain,
     standing_incident,
 )
+from firmware_bridge.referee.interpreter import Interpreter
 from firmware_bridge.referee.phases import Phase, Phases
 from firmware_bridge.referee.regulations import Regulations
 from firmware_bridge.referee.scoresheet import Scoresheet
 from firmware_bridge.referee.sensors import Sensors
 from firmware_bridge.referee.writer import COLORS, RecordWriter, read_back
-from firmware_bridge.touches.history import NEVER
+from firmware_bridge.touches.history import NEVER, History
 from firmware_bridge_drivers.placement import EMPTY
 
 _NO_RIVALS = Extension()
@@ -49,23 +50,29 @@ class Judge:
         self._sensors, self._history = sensors, sensors.history
         self.claims = Claims(sheet, out, sensors.history, rules, due)
         self.doubts = Doubts(sheet, out, sensors.history)
+        self.interpreter = Interpreter(sheet, sensors, due)
         self.endings = Endings(sheet, out, sensors, phases, rules)
+        self._suspended: list[Finding] = []
+        """Findings on a supposed capture that proved to be none. The real move takes them up, as the same incident."""
         self._supposed: Landing | None = None
         """Of the last move, if a board without names showed nothing of it but the lift."""
 
     def record(self, line: Line, count: int) -> None:
         """Withdraw what the line withdraws, then record its first `count` steps."""
         withdrawn = [move.uci for move in self._sheet.game.moves[-line.back :]] if line.back else []
-        if line.back == 1 and count and self._sheet.turn.began is self._supposed:
-            self._play_instead_of_a_capture(line.steps[0])
+        supposed = line.back == 1 and self._sheet.turn.began is self._supposed
+        if line.back == 1 and count and (supposed or not (self._history.named or line.steps[0].stay)):
+            self._play_instead(line.steps[0])
             line, count = replace(line, back=0, steps=line.steps[1:]), count - 1
         if line.back:
             self.withdraw(line.back)
         for index, step in enumerate(line.steps[:count]):
             self.play(step, judged_before=0 < index < len(withdrawn) and withdrawn[index] == step.move.uci())
+            if not self._history.named and not self.interpreter.foresaw_the_move:
+                break  # the pieces of the later moves have yet to be named from there
 
-    def _play_instead_of_a_capture(self, step: Step) -> None:
-        """The piece had only been long in the hand. Its supposed victim binds nobody, and no alert is raised twice."""
+    def _play_instead(self, step: Step) -> None:
+        """One of the two moves is a supposed capture. Its victim binds nobody, and no alert is raised twice."""
         sheet = self._sheet
         raised = self._out.active(*CLAIMABLE, "two-hands", "draw-claim", "forced-draw", ply=sheet.ply - 1)
         sheet.retract(1)
@@ -89,35 +96,41 @@ class Judge:
         history.end_adjusting(step.before.turn, step.landing.done_order)
         guessed = step.stay is None and step.lift is not None
         in_doubt = sheet.rivals or guessed or not history.named
-        extension = extend(self.doubts.open_rivals(), sheet.turn, step, history) if in_doubt else _NO_RIVALS
+        extension = self._extend(step) if in_doubt else _NO_RIVALS
         ply, drafts = sheet.ply, [] if tidy else self._findings_on(step, extension.steps)
         earlier = incidents(sheet.game, ply) if out.last_finding_ply >= ply else []
-        parted = None if history.named else self.doubts.begin_at(step)
+        parted = None if history.named else sheet.parted_at(step.after)
         accuses = not history.named and any(each.alert for each in drafts)
         lost = accuses and (parted is not None or is_out_of_step(step, sheet.turn, history))
-        if parted is not None:
-            sheet.mark_as_inferred(parted)
-        undecided = not history.named and bool(extension.unresolvable or parted or self.doubts.await_the_scoresheet())
-        sheet.push(step, extension.rivals, undecided=undecided)
+        if parted or extension.doubted:
+            sheet.mark_as_inferred({*range(parted or ply, ply), *extension.doubted})
+        unchecked = not history.named and bool(parted or self.doubts.await_the_scoresheet())
+        sheet.push(step, extension.rivals, undecided=unchecked or ply in extension.doubted)
+        if not history.named:
+            self.interpreter.recorded()
         self._supposed = step.landing if guessed and not history.named else None
         self.claims.moved(step.before.turn)
         for draft in drafts:
             draft.ply = ply
             if judged_before or (step.inferred and step.move and not (guessed and step.lift and step.lift.seen)):
                 draft.alert, draft.confidence, draft.limits = False, "possible", (*draft.limits, "gap")
-            elif lost:
+            elif lost or (extension.unresolvable and ply in extension.doubted):
                 draft.alert, draft.confidence = False, "possible"
         if drafts or earlier:
             self._file(drafts, earlier, bool(step.move), continues)
         if (lost or parted) and not self.doubts.has_asked_from(parted or ply):
             self.doubts.ask_for_the_scoresheet(parted or ply, sheet.ply - (parted or ply), unordered=False, parted=True)
-        if extension.unresolvable:
-            self.doubts.ask_for_the_scoresheet(sheet.ply - extension.unresolvable, 1, unordered=False)
         if in_doubt:
+            self.doubts.ask_if_unresolvable(extension)
             self.doubts.ask_about_rivals()
         self.endings.after_move()
         if sheet.game.outcome is None:
             self.claims.count_draws()
+
+    def _extend(self, step: Step) -> Extension:
+        if self._history.named:
+            return extend(self.doubts.open_rivals(), self._sheet.turn, step, self._history)
+        return self.interpreter.extend(step, self.doubts.settled())
 
     def _file(
         self, drafts: Sequence[Draft], earlier: list[Incident], moved: bool, continues: Sequence[Finding]
@@ -129,12 +142,13 @@ class Judge:
                 earlier.remove(same)
                 self._out.file(draft, same.finding)
             else:
-                self.claims.open(self._out.file(draft))
+                before = (each for each in self._suspended if (each.ply, each.kind) == (draft.ply, draft.kind))
+                self.claims.open(self._out.file(draft, next(before, None)))
         for each in earlier:
             if each.finding.kind == "released-piece" and not any(draft.alert for draft in drafts):
                 self._out.close(each.finding)  # the piece that went home is back where it was released
 
-    def _findings_on(self, step: Step, rival_steps: Sequence[Step]) -> list[Draft]:
+    def _findings_on(self, step: Step, rival_steps: Sequence[tuple[Step, History]]) -> list[Draft]:
         sheet, handled = self._sheet, self._weigh(step)
         if step.before.turn != sheet.position.turn:
             return [self._with_count(breaches.of_a_second_move(step))]
@@ -149,22 +163,26 @@ class Judge:
             self._state(broken)
         for draft in drafts:
             draft.limits = draft.limits or self._limits_of(draft.touches)
-            if draft.alert and not all(self._offends(each, broken) for each in rival_steps):  # it needs every rival
+            if draft.alert and not all(self._offends(*each, step, broken) for each in rival_steps):  # it needs them all
                 draft.alert, draft.confidence = False, "possible"
             elif self._rules.alerts == "possible" and draft.kind in CLAIMABLE and "excuse" not in draft.values:
                 draft.alert = True
         return breaches.with_the_run(drafts, handled.run, step.before.turn) if handled.run else drafts
 
-    def _offends(self, step: Step, broken: Bond | None) -> bool:
+    def _offends(self, step: Step, history: History, recorded: Step, broken: Bond | None) -> bool:
         """Whether the move would break a duty in a rival's position too.
 
         A piece that was released and then taken away is a fault in any position, even where it could not go there.
         """
         if broken is not None and broken.duty.rule in RELEASE_RULES and broken.cause.square != step.move.to_square:
-            return True
+            cause = broken.cause
+            stays = ((each.square, each.t_ms, each.new) for each in history.changes)
+            same_piece = step.move.from_square == recorded.move.from_square
+            if history.named or (same_piece and (cause.square, cause.t_ms, cause.piece) in stays):
+                return True
         turn, now_ms = Turn(step.before, self._sheet.turn.began), self._time.now_ms
         circumstances = replace(self._sheet.circumstances(), turn=turn)
-        handled = classify(circumstances, step, as_named_for(turn, self._history, now_ms), now_ms)
+        handled = classify(circumstances, step, history, now_ms)
         handled.evidence[:0] = self._sheet.notes.kept
         return (
             breaches.of_a_legal_move(step, handled, self._history.scan_ms, self._rules.limits.rook_first_ms)[1]
@@ -207,8 +225,6 @@ class Judge:
             handled = self._weigh(None)
             evidence = [*handled.evidence, *handled.in_hand]
             draft = self._with_count_and_duty(breaches.of_a_press(sheet.position.turn, landed), evidence)
-            if self.doubts.doubt_the_guesses():
-                draft.alert, draft.confidence = False, "possible"
             self.claims.open(self._out.file(draft))
 
     def _weigh(self, step: Step | None) -> Handled:
@@ -304,12 +320,17 @@ class Judge:
         """
         sheet = self._sheet
         ply = sheet.ply - plies
+        if sheet.turn.began is self._supposed:
+            self._suspended = self._out.active(*CLAIMABLE, ply=sheet.ply - 1)
         frozen = standing_incident(sheet.game, ply, sheet.ply - 1) is not None
         for finding in self._out.active(*CLAIMABLE, "two-hands", "draw-claim", "forced-draw"):
             if finding.ply >= ply:
                 self._out.close(finding)
         release = None if frozen or quietly else self._release_before_a_gap(sheet.game.moves[ply - 1])
+        first_withdrawn = sheet.ucis[:ply]
         sheet.retract(plies)
+        if not self._history.named:
+            self.interpreter.withdrawn(first_withdrawn)
         if quietly and not frozen:
             sheet.release_duty()
         elif frozen:

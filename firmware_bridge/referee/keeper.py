@@ -98,7 +98,7 @@ class GameKeeper:
             held = self.watchdog.watch()
         follower = self.follower
         seen = phases.playing or phases.phase is not Phase.PAUSED
-        changes = self._sensors.take_all(squares, seen, follower.sheet.turns if follower else ())
+        changes = self._sensors.take_all(squares, seen, follower.judge.interpreter.line if follower else None)
         urgent = [self._note(change) for change in changes]
         if follower is not None and len(changes) > 1:
             follower.catch_up.changed_at_once(changes)
@@ -116,7 +116,7 @@ class GameKeeper:
         if len(history.changes) > history.room:
             (follower or history).thin_out()
         if not history.named:
-            recognise(self._sensors, self._phases, follower.sheet if follower else None)
+            recognise(self._sensors, self._phases, follower)
         if follower is not None and not self._phases.playing and self._stands_again(follower):
             paused = self._phases.state.paused_by == "arbiter"  # the moves were corrected during his pause
             self.play_on(afresh=True)
@@ -196,7 +196,7 @@ class GameKeeper:
         else:
             self._history.reset(squares, self._due.now_ms)
         if not self._history.named:
-            recognise(self._sensors, self._phases, follower.sheet if follower else None)
+            recognise(self._sensors, self._phases, follower)
         self._phases.state_that(linked=True, **(turned_round(self._phases.state) if turned else {}))
         self._equipment.link_up()
         self._finder.take_stock()

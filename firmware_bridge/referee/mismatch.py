@@ -67,10 +67,6 @@ class MismatchMonitor:
         return self._notice is None and self._swept_ms is None and not self._astray
 
     @property
-    def has_called(self) -> bool:
-        return self._notice is not None and self._notice.alert
-
-    @property
     def swept(self) -> bool:
         return self._swept_ms is not None
 
@@ -118,7 +114,8 @@ class MismatchMonitor:
     def _check(self, line: Line) -> int:
         limits, now_ms, sheet = self._history.limits, self._time.now_ms, self._sheet
         if self._swept_ms is not None:
-            played = sum(step.legal and not goes_home(step) for step in line.steps)
+            since = (step for step in line.steps if self._history.named or step.landing.t_ms >= self._first_swept_ms)
+            played = sum(step.legal and not goes_home(step) for step in since)
             if played >= limits.unrecorded_plies and not line.fault.extra:  # they play on without the fallen pieces
                 self._raise(Cause.MISSING, line.fault, alert=True)
             return self._after(self._swept_ms + limits.disorder_ms, Cause.KNOCKED_OVER, line.fault)
@@ -139,7 +136,8 @@ class MismatchMonitor:
             if since_ms + limits.mismatch_ms <= now_ms and self._is_half_made(position):
                 return self._after(since_ms + limits.missing_ms, Cause.HALF_MADE, fault)
             return self._after(since_ms + limits.mismatch_ms, Cause.MISPLACED, fault, alert=True)
-        return self._check_the_missing(fault.missing)
+        guessed = [step.move.to_square for step in line.steps if step.stay is None]
+        return self._check_the_missing([spot for spot in fault.missing if spot.square not in guessed])
 
     def _check_the_missing(self, missing: list[Spot]) -> int:
         """A piece that was never sensed on its square wants centring. Any other may be in a hand, and can wait."""

@@ -3,8 +3,8 @@
 from firmware_bridge.following.arrangements import STANDARD, is_set_up, opens_from_the_far_side
 from firmware_bridge.following.line import Landing
 from firmware_bridge.model.records import State
+from firmware_bridge.referee.follower import Follower
 from firmware_bridge.referee.phases import Phases
-from firmware_bridge.referee.scoresheet import Scoresheet
 from firmware_bridge.referee.sensors import Sensors
 
 
@@ -13,14 +13,15 @@ def turned_round(state: State) -> dict[str, object]:
     return {"flipped": not state.flipped, "white_side": "left" if state.flipped else "right"}
 
 
-def recognise(sensors: Sensors, phases: Phases, sheet: Scoresheet | None) -> None:
+def recognise(sensors: Sensors, phases: Phases, follower: Follower | None) -> None:
     """Without names, the game's own position and the start position are known by the squares that they occupy."""
-    history = sensors.history
+    history, sheet = sensors.history, follower.sheet if follower else None
+    take_as = follower.judge.interpreter.take_as if follower else sensors.name_as
     if sheet and not phases.playing and not history.differing(sheet.position.squares):
-        sensors.name_as(sheet.position.squares)
+        take_as(sheet.position.squares)
     elif is_set_up(history.squares):
         start = sheet.position_before(1).squares if sheet else STANDARD
-        sensors.name_as(start if is_set_up(start) else STANDARD)
+        take_as(start if is_set_up(start) else STANDARD)
     elif sheet and phases.playing and sheet.ply == 1 and opens_from_the_far_side(sheet.position, history):
         history.forget(sheet.turn.began.order)  # setting the pieces up
         sheet.reopen()

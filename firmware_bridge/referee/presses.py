@@ -41,7 +41,7 @@ class Press(Struct, eq=False):
 class Presses:
     def __init__(self, sheet: Scoresheet, judge: Judge, out: RecordWriter, history: History, time: Deadlines) -> None:
         self._sheet, self._judge, self._out, self._history, self._time = sheet, judge, out, history, time
-        self.keep([])
+        self.waiting: list[Press] = []
         self._pressed_ms = [-NEVER, -NEVER]
 
     def add(self, color: chess.Color, times_ms: tuple[int, int] | None, starts_the_game: bool) -> Press:
@@ -53,15 +53,11 @@ class Presses:
             color, now_ms, now_ms + self._history.limits.press_grace_ms, times_ms, starts_the_game, needs_a_move, back
         )
         self._pressed_ms[color] = now_ms
-        self.keep([*self.waiting[-_MOST_WAITING:], press])
+        self.waiting = [*self.waiting[-_MOST_WAITING:], press]
         return press
 
-    def keep(self, waiting: list[Press]) -> None:
-        self.waiting = waiting
-        self._history.open_presses = [(each.t_ms, each.color) for each in waiting if each.needs_a_move]
-
     def _drop(self, press: Press) -> None:
-        self.keep([each for each in self.waiting if each is not press])
+        self.waiting = [each for each in self.waiting if each is not press]
 
     def completes(self, step: Step, color: chess.Color, times_ms: tuple[int, int] | None) -> bool:
         """Record a tidy move with this press, unless the press could be for an earlier move."""
@@ -74,14 +70,6 @@ class Presses:
         self._history.mark(step.stay, Mark.PRESSED)
         self._out.clock(times_ms, not color, color, ply)
         return True
-
-    def mark_landings(self, color: chess.Color) -> None:
-        """Without names a press is not judged at once, so note now on which square it has fixed the piece."""
-        history, turn = self._history, self._sheet.turn
-        for stay in history.changes:
-            fresh = stay.arrival and stay.order > turn.began.done_order and stay.next is None
-            if fresh and turn.position.squares[stay.square] == EMPTY and stay.new.isupper() == color:
-                history.mark(stay, Mark.PRESSED)
 
     def _is_pressing_back(self, color: chess.Color) -> bool:
         """The opponent has just made an illegal move, or left a piece lying, and is given the clock back to mend it."""

@@ -5,13 +5,11 @@ from collections.abc import Iterator, Sequence
 from msgspec import Struct
 
 from firmware_bridge.following import prices
-from firmware_bridge.following.arrangements import no_signal_at
+from firmware_bridge.following.explain import explain
 from firmware_bridge.following.line import Line, Step, Turn
 from firmware_bridge.following.misfit import is_half_made
-from firmware_bridge.following.naming import cost_from
-from firmware_bridge.following.rivals import Rival, as_named_for, line_from, moving_on, unsensed_steps
+from firmware_bridge.following.rivals import Rival, moving_on, unsensed_steps
 from firmware_bridge.following.settling import retraced_at, settles_at
-from firmware_bridge.model.records import REMOTE
 from firmware_bridge.referee.deadlines import Deadlines
 from firmware_bridge.referee.judge import Judge
 from firmware_bridge.referee.presses import Press
@@ -20,8 +18,6 @@ from firmware_bridge.touches.history import NEVER, History
 
 _MOST_GUESSES = 64
 """In one look."""
-_MOST_CHANGED = 6
-"""Squares, on a board without names. More are no unsensed move and its answers, and every guess costs a search."""
 
 
 class _Option(Struct, frozen=True):
@@ -50,13 +46,7 @@ class Rivalry:
         usual_cost = prices.MISSING_PIECE.price * len(fault.missing) + prices.PASSING_PIECE.price * len(fault.extra)
         wanting = _unmoved(presses, line.steps) or line.cost > usual_cost or (line.steps and fault.missing[1:])
         in_doubt = sheet.rivals or (line.cost and wanting)
-        if self._history.named and not in_doubt:
-            return False
-        if fault.extra and is_half_made(line.end, fault):
-            return False
-        if not self._history.named and line.cost and ((changed := self._revise_a_rival()) or self.challenged):
-            return changed
-        if not in_doubt:
+        if not in_doubt or (fault.extra and is_half_made(line.end, fault)):
             return False
         # Of two explanations that cost the same, the one that accuses nobody wins.
         to_beat = self._option(line, presses).cost + any(not step.legal for step in line.steps)
@@ -65,11 +55,7 @@ class Rivalry:
         best = min(self._options(line, presses, to_beat), key=lambda each: each.cost, default=None)
         if best is None or best.cost >= to_beat:
             return False
-        if not self._history.named and best.rival and not best.guess and not self._reads_better(best.rival):
-            return False
         due_ms = self._settles_at(best, presses)
-        if not (self._history.named or presses):  # what has come to the centre may be a king, for the result
-            due_ms = max(due_ms, no_signal_at(self._history, sheet.turn.began.done_order))
         if due_ms > self._time.now_ms:
             self.due_ms, self.challenged = due_ms, True
             return False
@@ -79,41 +65,6 @@ class Rivalry:
             self._judge.record(line, best.seen)
         elif best.guess is not None:
             self._judge.play(best.guess)
-        return True
-
-    def _reads_better(self, rival: Rival) -> bool:
-        """Without names, the order and timing of the changes must favour the rival too, and not only where they end."""
-        turns, history, now_ms = self._sheet.turns, self._history, self._time.now_ms
-        own = cost_from(turns, 0, turns[-1].position, history, now_ms)[0]
-        return rival.cost + cost_from(turns, 0, rival.position, history, now_ms)[0] <= own
-
-    def _revise_a_rival(self) -> bool:
-        """Without names, a move may be changed to one that only a rival allows: Qd1 to Qxb2, if ...Nxb2 was played."""
-        sheet, history, now_ms = self._sheet, self._history, self._time.now_ms
-        backs = range(1, len(sheet.turns))
-        starts = [(back, rival) for back in backs for rival in sheet.rivals_before(sheet.ply - back, REMOTE)]
-        if not starts or len(history.differing(sheet.position.squares)) > _MOST_CHANGED:
-            return False
-        own = [cost_from(sheet.turns, back, sheet.turns[-1 - back].position, history, now_ms) for back in (0, *backs)]
-        own += [
-            (cost + each.cost, fits)
-            for each in sheet.rivals
-            if each.cost < REMOTE
-            for cost, fits in [cost_from(sheet.turns, 0, each.position, history, now_ms)]
-        ]
-        to_beat, best = min(cost for cost, _ in own), None
-        for back, rival in starts:
-            if prices.total(prices.TAKING_BACK[back]) + rival.cost < to_beat:
-                cost, fits = cost_from(sheet.turns, back, rival.position, history, now_ms)
-                if fits and cost + rival.cost < to_beat:
-                    to_beat, best = cost + rival.cost, (back, rival.moves)
-        if best is None:
-            return False
-        if (due_ms := history.changes[-1].t_ms + history.limits.rest_ms) > now_ms:
-            self.due_ms, self.challenged = due_ms, True
-            return False
-        self._judge.withdraw(best[0])
-        self._judge.doubts.switch_to(next(each for each in sheet.rivals if each.moves == best[1]))
         return True
 
     def _option(self, rest: Line, presses: Sequence[Press], cost: int = 0, before: Sequence[Step] = ()) -> _Option:
@@ -126,14 +77,10 @@ class Rivalry:
         for count, step in enumerate(() if line.back else line.steps, 1):
             if all(each.legal and each.stay for each in line.steps[:count]):
                 starts.append((None, line.steps[:count], Turn(step.after, step.landing)))
-        # Without names, a press says that a piece which has just left its square is in the air no longer.
-        rested_ms = now_ms + history.limits.rest_ms * (bool(presses) and not history.named)
         for rival in self._sheet.rivals:
-            if rival.cost < to_beat and (history.named or not line.back or rival.cost < REMOTE):
+            if rival.cost < to_beat:
                 turn = Turn(rival.position, present.began)
-                rest = line_from(turn, history, rested_ms)
-                if not (history.named or rest.steps) and rest.fault.out_of_place > 1:
-                    continue  # among pieces in the air, any rival may happen to fit the occupied squares better
+                rest = explain([turn], history, now_ms)
                 option = self._option(rest, presses, rival.cost)
                 to_beat = min(to_beat, option.cost)
                 starts.append((rival, (), turn))
@@ -147,12 +94,7 @@ class Rivalry:
         self, turn: Turn, before: Sequence[Step], so_far: int, presses: Sequence[Press], again: bool
     ) -> Iterator[tuple[Step, _Option]]:
         """With `again`, a second unsensed move may follow, as when a capture shows for an instant and is retaken."""
-        now_ms = self._time.now_ms
-        changed = 0 if self._history.named else len(self._history.differing(turn.position.squares))
-        if not (self._history.named or 0 < changed <= _MOST_CHANGED):
-            return
-        history = self._history if turn is self._sheet.turn else as_named_for(turn, self._history, now_ms)
-        mover = turn.position.turn
+        history, now_ms, mover = self._history, self._time.now_ms, turn.position.turn
         pressed = [each for each in presses if each.color == mover and each.needs_a_move]
         del pressed[: sum(step.before.turn == mover for step in before)]
         for guess, cost in unsensed_steps(turn, history) if pressed or self._has_landed(turn) else ():
@@ -160,16 +102,12 @@ class Rivalry:
             if so_far + cost >= self._to_beat or self._budget < 0:
                 return
             captures, target = guess.before.victim(guess.move) is not None, guess.move.to_square
-            if captures and not history.named:
-                continue  # naming the pieces has tried that already
             after, line = Turn(guess.after, guess.landing), (*before, guess)
-            option = self._option(line_from(after, history, now_ms), presses, so_far + cost, line)
+            option = self._option(explain([after], history, now_ms), presses, so_far + cost, line)
             goes_on = pressed or any(step.stay for step in option.rest.steps)
             if goes_on and option.rest.fault.out_of_place < history.limits.sweep_pieces:
                 self._to_beat = min(self._to_beat, option.cost)
                 yield guess, option
-            if changed == 1:
-                return  # nothing else has changed, so the dearer guesses explain no more
             shown = any(each.square == target and each.new == guess.after.squares[target] for each in history.changes)
             if again and captures and shown:
                 yield from ((guess, each) for _, each in self._guesses(after, line, so_far + cost, presses, False))
@@ -194,7 +132,7 @@ class Rivalry:
             counts = range(1, len(rest.steps) + 1)
             due_ms = min(settles_at(rest, history, count, self._time.now_ms) for count in counts)
             wary = option.guess is not None and not presses and self._sheet.retraces(rest.steps)
-            centred_ms = option.guess.landing.t_ms + limits.centring_ms + 1 if option.guess and history.named else 0
+            centred_ms = option.guess.landing.t_ms + limits.centring_ms + 1 if option.guess else 0
             return max(due_ms, centred_ms, retraced_at(rest, rest.turn.began, history) if wary else 0)
         if option.guess is not None:
             return min(each.t_ms for each in presses) + limits.late_press_ms

@@ -1,8 +1,7 @@
 """The moves recorded so far, with the last few turns kept open to revision."""
 
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
-from itertools import takewhile
+from collections import Counter
+from collections.abc import Collection, Sequence
 
 import chess
 from msgspec import Struct
@@ -10,7 +9,8 @@ from msgspec.structs import replace
 
 from firmware_bridge.following.arrangements import STANDARD, goes_home, is_nearly_set_up
 from firmware_bridge.following.line import Landing, Step, Turn
-from firmware_bridge.following.rivals import MOST_PLIES, Rival, overtaken_by
+from firmware_bridge.following.occupancy.accounts import Accounts
+from firmware_bridge.following.rivals import Rival, overtaken_by
 from firmware_bridge.handling.kinds import Circumstances, Handling
 from firmware_bridge.laws.position import Position, carried, repetition_key
 from firmware_bridge.model.records import REMOTE, Move
@@ -73,6 +73,10 @@ class Scoresheet:
     def ply(self) -> int:
         """The move to come."""
         return len(self.game.moves) + 1
+
+    @property
+    def ucis(self) -> tuple[str, ...]:
+        return tuple([move.uci for move in self.game.moves])
 
     @property
     def repetitions(self) -> int:
@@ -183,13 +187,15 @@ class Scoresheet:
         self.keep_duties()
         self._count_positions()
         self.rivals = self.rivals_before(self.ply)
+        self.accounts: Accounts | None = None
+        """Of a board without names. They are begun from the present turn when they are next wanted."""
 
-    def rivals_before(self, ply: int, below_cost: int = NEVER) -> list[Rival]:
+    def rivals_before(self, ply: int) -> list[Rival]:
         """As they stood with that ply still to be played. No rival overrules a move that an arbiter has entered."""
         moves, found = self.game.moves[: ply - 1], []
         for line in moves[-1].rivals if moves else ():
             plies = len(line.moves)
-            if line.cost >= below_cost or plies > len(moves) or any(move.entered for move in moves[-plies:]):
+            if plies > len(moves) or any(move.entered for move in moves[-plies:]):
                 continue
             shifts = tuple(map(chess.Move.from_uci, line.moves))
             if positions := self._played(shifts, ply):
@@ -200,34 +206,40 @@ class Scoresheet:
         """The positions after these moves in place of the record's last before `ply`. Empty if they do not fit."""
         position, positions = self.position_before(ply - len(moves)), []
         for move, recorded in zip(moves, self.game.moves[ply - 1 - len(moves) : ply - 1], strict=True):
-            if recorded.legal and not position.board.is_legal(move):
+            legal = position.board.is_legal(move)
+            if self._history.named and recorded.legal and not legal:
                 return []
-            position = position.after(move) if recorded.legal else position.force(move)
+            position = (
+                position.after(move) if legal and (recorded.legal or not self._history.named) else position.force(move)
+            )
             positions.append(position)
         return positions
 
-    def switch_to(self, winner: Rival) -> None:
+    def switch_to(self, winner: Rival, others: Sequence[Rival] | None = None) -> None:
         """A rival has overtaken the record. Its moves keep the times, presses and findings of those they replace."""
         positions = self._played(winner.moves, self.ply)
         if not positions:
             self.rivals = [each for each in self.rivals if each is not winner]
             return
         recorded = [chess.Move.from_uci(move.uci) for move in self.game.moves]
-        self.rivals = overtaken_by(winner, self.rivals, recorded, self.position)
-        moves = []
+        self.rivals = overtaken_by(winner, self.rivals, recorded, self.position) if others is None else others
+        moves, before = [], self.position_before(self.ply - len(positions))
         for old, move, after in zip(self.game.moves[-len(positions) :], winner.moves, positions, strict=True):
             rivals = rival_lines(self.rivals) if after is positions[-1] else ()
-            inferred = old.inferred or old.uci != move.uci()
-            moves.append(replace(old, uci=move.uci(), san=after.san, fen=after.fen(), inferred=inferred, rivals=rivals))
+            legal = old.legal if self._history.named else before.board.is_legal(move)
+            new = replace(old, uci=move.uci(), san=after.san, fen=after.fen(), legal=legal, rivals=rivals)
+            moves.append(replace(new, inferred=old.inferred or old.uci != move.uci()))
+            before = after
         self._write_again(moves)
         for back, position in enumerate(reversed(positions[-len(self.turns) :]), 1):
             self.turns[-back] = Turn(position, self.turns[-back].began)
         self._count_positions()
 
-    def mark_as_inferred(self, from_ply: int) -> None:
-        moves = self.game.moves[from_ply - 1 :]
-        if (first := next((at for at, move in enumerate(moves) if not move.inferred), None)) is not None:
-            self._write_again([replace(move, inferred=True) for move in moves[first:]])
+    def mark_as_inferred(self, plies: Collection[int]) -> None:
+        moves = self.game.moves
+        if unmarked := [ply for ply in plies if ply <= len(moves) and not moves[ply - 1].inferred]:
+            later = moves[min(unmarked) - 1 :]
+            self._write_again([replace(move, inferred=move.inferred or move.ply in plies) for move in later])
 
     def _write_again(self, moves: Sequence[Move]) -> None:
         """In place of the record's last moves, each with its press."""
@@ -247,22 +259,7 @@ class Scoresheet:
         if later < history.limits.unrecorded_plies - 1:
             return None
         entered = max((move.ply for move in moves if move.entered), default=0)
-        return min(max(entered, len(moves) - later - 2) + 1, self.guessed_about(squares) or NEVER)
-
-    def guessed_about(self, squares: Iterable[chess.Square]) -> int | None:
-        """The earliest recent ply at which another reading would have put other pieces on these squares."""
-        names, first = {chess.SQUARE_NAMES[square] for square in squares}, None
-        others: dict[int, set[str]] = defaultdict(set)
-        for move in takewhile(lambda each: not each.entered, reversed(self.game.moves[-MOST_PLIES:])):
-            for line in move.rivals:  # where it parts from the record, and where it has got to
-                others[move.ply + 1 - len(line.moves)].add(line.moves[0][2:4])
-                others[move.ply].add(line.moves[-1][2:4])
-            targets = {move.uci[2:4], *others[move.ply]}
-            if len(targets) > 1 and targets & names:
-                first = move.ply
-            if move.uci[2:4] in names:
-                names.add(move.uci[:2])
-        return first
+        return max(entered, len(moves) - later - 2) + 1
 
     def backdate(self, began: Landing, evidence_after: int) -> None:
         """The game was found only after its first move had been made."""

@@ -1,11 +1,10 @@
 """Takes a board's readings into its history, and from there into the touch log."""
 
-from collections.abc import Sequence
+from collections.abc import Callable
 
 import chess
 
-from firmware_bridge.following.line import Line, Turn
-from firmware_bridge.following.naming import first_guess, named
+from firmware_bridge.following.occupancy.naming import first_guess
 from firmware_bridge.referee.deadlines import Deadlines
 from firmware_bridge.referee.writer import RecordWriter
 from firmware_bridge.touches.history import NEVER, Change, History
@@ -25,11 +24,11 @@ class Sensors:
         self._due.touch_log = self._log.due_ms
         return change
 
-    def take_all(self, squares: dict[chess.Square, str], seen: bool, turns: Sequence[Turn] = ()) -> list[Change]:
-        """The changes of one report. Where the board names no pieces, they are named from the open `turns`."""
+    def take_all(self, squares: dict[chess.Square, str], seen: bool, name: Callable[[], object] | None) -> list[Change]:
+        """The changes of one report. Where the board names no pieces, `name` does, if there is a game to go by."""
         changes = self._add(squares, seen)
-        if not self.history.named and any(each.new != EMPTY for each in changes):  # a lift has its name already
-            self.name_from(turns)
+        if name and not self.history.named and any(each.new != EMPTY for each in changes):  # a lift has its name
+            name()
             changes = self.history.changes[-len(changes) :]
         if self._logged:
             for change in changes:
@@ -37,18 +36,14 @@ class Sensors:
             self._due.touch_log = self._log.due_ms
         return changes
 
-    def name_from(self, turns: Sequence[Turn]) -> Line | None:
-        """Returns the line of play, if it has a capture that only the naming can find."""
-        renamed, line = named(self.history, turns, self._due.now_ms)
+    def adopt(self, renamed: History) -> None:
         if renamed is not self.history:
             self.history.adopt(renamed)
             self._log.follow_renaming()
-        return line
 
     def name_as(self, squares: str) -> None:
         """The occupied squares are those of a known arrangement."""
-        self.history.adopt(self.history.renamed({}, squares, self._due.now_ms))
-        self._log.follow_renaming()
+        self.adopt(self.history.renamed({}, squares, self._due.now_ms))
 
     def turn_round(self, start: str) -> None:
         """Read everything since `start` stood again, as on a board that stands the other way round."""

@@ -107,9 +107,7 @@ class History:
         """False if the board senses only occupancy. The names in `squares` and in the changes are then inferred."""
         self.squares = EMPTY * 64
         self.known = False
-        self.reset_ms = self.pressed_ms = 0
-        self.open_presses: list[tuple[int, chess.Color]] = []
-        """The presses that still want a move, each with its time and its player."""
+        self.reset_ms = 0
         self.order = self.last_arrival = 0
         self.changes: list[Change] = []
         self.room = MOST_CHANGES
@@ -190,7 +188,8 @@ class History:
                 change.order - 1,
             )
             again = twin.add(change.t_ms, change.square, new, change.seen, change.rank)
-            again.marks += tuple(mark for mark in change.marks if mark is not Mark.FLICKER and mark not in again.marks)
+            outdated = (Mark.FLICKER, Mark.PRESSED) if new.isupper() != change.new.isupper() else (Mark.FLICKER,)
+            again.marks += tuple(mark for mark in change.marks if mark not in outdated and mark not in again.marks)
         twin.squares, twin.order, twin._adjuster = squares, self.order, self._adjuster
         twin.faulty = {square: until_ms for square, until_ms in twin.faulty.items() if until_ms > now_ms}
         return twin

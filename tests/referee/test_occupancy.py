@@ -187,10 +187,9 @@ def test_a_nudged_king_is_not_mistaken_for_a_victim():
     assert (scene.moves, scene.called) == ("f2g3 a7a6", [])
 
 
-def test_an_illegal_move_by_a_piece_that_a_guess_may_have_misnamed_accuses_nobody():
-    scene = nameless("e4- W 3 a7a6 B 3 a2a3 W 3 a6a5 B 3 d5c3 W 3 a5a4 B", TWO_VICTIMS)
-    assert (scene.called, "guessed" in questions(scene)) == ([], True)
-    assert inferred(scene) == [move.uci for move in scene.game.moves]
+def test_a_move_that_is_illegal_only_after_a_wrong_guess_puts_the_guess_right():
+    scene = nameless("d4- W 3 g7g6 B 3 g1g2 W 3 c6a5 B", "5k2/6p1/2n5/1p6/3N4/8/8/6K1 w - - 0 30")
+    assert (scene.moves, scene.called) == ("d4b5 g7g6 g1g2 c6a5", [])
 
 
 def test_nobody_is_accused_once_the_board_has_parted_from_the_record():

@@ -16,7 +16,7 @@ def test_a_released_piece_is_alerted_though_a_rival_line_would_not_let_it_move()
 
 def test_a_released_rook_that_then_captures_is_a_changed_move_though_a_neighbour_is_nudged():
     words = "nameless e8- e7? 3 e5- 0.3 e7- 0.7 e5? 0 f4- 0.2 f4? 9 a2- a4?"
-    scene = Scene(words, "4r1k1/6b1/8/4B3/5N2/8/P7/7K b - - 0 30")
+    scene = Scene(words, "4r1k1/8/8/4B3/5N2/8/P7/7K b - - 0 30")
     assert (scene.moves, scene.called) == ("e8e5 a2a4", [RELEASE])
 
 

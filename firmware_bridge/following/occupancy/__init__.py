@@ -1,0 +1,1 @@
+"""Following a game on a board that senses only whether a square is occupied. `accounts` says how."""

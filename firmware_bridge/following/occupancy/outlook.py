@@ -1,0 +1,87 @@
+"""What an account has yet to pay for its loose pieces, so that one in mid-move compares fairly with one at rest."""
+
+import chess
+
+from firmware_bridge.following.arrangements import CENTRE
+from firmware_bridge.following.occupancy import odds
+from firmware_bridge.following.occupancy.account import NOWHERE, Account, Loose
+from firmware_bridge.following.occupancy.moves import of_resting, of_the_way
+from firmware_bridge.following.occupancy.tempo import Tempo
+from firmware_bridge.laws.position import Position
+from firmware_bridge.touches.history import NEVER
+
+
+def still_to_come(tempo: Tempo, account: Account, now_ms: int) -> int:
+    """What its loose pieces will cost, as far as can be told by now."""
+    position, limits = account.position, tempo.limits
+    cost, moving = 0, False
+    signalled_ms = min([each.lifted_ms for each in account.loose if _may_signal(tempo, each)], default=NEVER)
+    for each in account.loose:
+        for_ms, own, held = now_ms - each.t_ms, each.piece.isupper() == position.turn, each.at == NOWHERE
+        if each.origin == NOWHERE:
+            cost += tempo.of_staying(for_ms)
+        elif each.unsensed:
+            continue
+        elif _may_signal(tempo, each):
+            cost += _of_signalling(account, overdue=for_ms > limits.signal_ms)
+        elif held and each.order in tempo.flickers and for_ms <= limits.dropout_ms:
+            cost += odds.FLICKER
+        elif held and each.lift_order in tempo.fallen and each.t_ms >= account.plies[-1].landing.lifted_ms:
+            cost += odds.KNOCKED_OVER
+        elif held and each.origin in CENTRE and signalled_ms - each.t_ms < limits.disorder_ms:
+            cost += odds.SIGNAL
+        else:
+            first = own and not moving
+            cost += _of_finishing(tempo, account, each, for_ms, first)
+            moving = moving or (first and each.lifted_ms >= account.plies[-1].landing.lifted_ms)
+    return cost
+
+
+def _of_finishing(tempo: Tempo, account: Account, piece: Loose, for_ms: int, may_move: bool) -> int:
+    """A piece makes the next move, or is its victim, or else has to go back."""
+    position, held = account.position, piece.at == NOWHERE
+    cost = odds.DROPOUT
+    if may_move:
+        cost = odds.QUIET_MOVE + tempo.of_the_order(account, piece.lifted_ms, NEVER if held else piece.t_ms, ())
+    elif held and piece.piece.isupper() != position.turn:
+        takers = position.board.attackers_mask(position.turn, piece.origin)
+        if any(takers >> each.origin & 1 for each in account.loose if each.at == NOWHERE):
+            return odds.EXCHANGE  # the wait is charged to the piece that takes it
+        just_moved = piece.origin == account.plies[-1].move.to_square and for_ms <= tempo.limits.centring_ms
+        cost = odds.EXCHANGE if takers else odds.CENTRED if just_moved else cost
+    if held:
+        return min(cost, odds.DROPOUT) + tempo.of_holding(for_ms)
+    if piece.piece in "Kk" and _is_half_castled(position, piece):
+        return cost  # the rook may take its time
+    cost += of_the_way(piece, piece.at)
+    if for_ms <= tempo.limits.slide_ms:
+        return min(cost + _of_passing(position, piece), odds.DROPOUT + odds.MISPLACED)
+    resting = of_resting(account, piece)
+    return cost + resting if resting == odds.RELEASED else odds.DROPOUT + resting
+
+
+def _is_half_castled(position: Position, king: Loose) -> bool:
+    castlings = filter(None, map(position.castling, position.castlings()))
+    return any((each.king_from, each.king_to) == (king.origin, king.at) for each in castlings)
+
+
+def _of_signalling(account: Account, overdue: bool) -> int:
+    kings = {account.squares.find(king) for king in "Kk"}
+    if kings <= {*CENTRE} or (kings <= {NOWHERE, *CENTRE} and not overdue):
+        return odds.SIGNAL
+    return odds.HALF_A_SIGNAL + odds.DROPOUT * overdue
+
+
+def _may_signal(tempo: Tempo, piece: Loose) -> bool:
+    return piece.at in CENTRE and piece.piece in "Kk" and piece.t_ms > tempo.pressed_ms
+
+
+def _of_passing(position: Position, piece: Loose) -> int:
+    """By whether the square can be on the piece's way."""
+    reach = position.board.attacks_mask(piece.origin)
+    if piece.piece in "Pp":
+        ahead = chess.shift_up if piece.piece == "P" else chess.shift_down
+        reach = ahead(1 << piece.origin) | ahead(ahead(1 << piece.origin))
+    if reach >> piece.at & 1 or piece.released:
+        return odds.PAUSE
+    return odds.PAUSE + (odds.GRAZE if reach & chess.BB_KING_ATTACKS[piece.at] else odds.DETOUR)

@@ -1,0 +1,177 @@
+"""Holds the record of a board without names against the likeliest accounts of its game."""
+
+from collections import deque
+
+import chess
+
+from firmware_bridge.following import prices
+from firmware_bridge.following.line import Line, Step
+from firmware_bridge.following.misfit import misfit
+from firmware_bridge.following.occupancy import odds
+from firmware_bridge.following.occupancy.account import Account, Played, Ranked
+from firmware_bridge.following.occupancy.accounts import Accounts
+from firmware_bridge.following.occupancy.naming import named, step_of
+from firmware_bridge.following.rivals import MOST_RIVALS, REMOTE_PLIES, TIED_PLIES, Extension, Rival
+from firmware_bridge.model.records import REMOTE
+from firmware_bridge.referee.deadlines import Deadlines
+from firmware_bridge.referee.scoresheet import Scoresheet
+from firmware_bridge.referee.sensors import Sensors
+from firmware_bridge.touches.history import NEVER, History, Mark
+from firmware_bridge_drivers.placement import EMPTY
+
+
+class Interpreter:
+    def __init__(self, sheet: Scoresheet, sensors: Sensors, time: Deadlines) -> None:
+        self._sheet, self._sensors, self._history, self._time = sheet, sensors, sensors.history, time
+        self.foresaw_the_move = True
+        self._told: frozenset[int] = frozenset()
+        """The doubted plies that the arbiter has been asked about."""
+        self._presses: deque[tuple[chess.Color, int, int, str]] = deque(maxlen=3)
+
+    def _begin(self, after_order: int) -> Accounts:
+        sheet, self._told = self._sheet, frozenset()
+        sheet.accounts = Accounts(self._history, self._sheet.ucis, sheet.turn, sheet.rivals, after_order)
+        return sheet.accounts
+
+    def _accounts(self) -> Accounts:
+        accounts = self._sheet.accounts or self._begin(self._sheet.turn.began.done_order)
+        return accounts if accounts.catch_up() else self._begin(self._history.order)
+
+    def recorded(self) -> None:
+        """A move has gone on the record. If no account has it, such as an illegal one, new accounts begin there."""
+        earlier, ucis = self._accounts(), self._sheet.ucis
+        self.foresaw_the_move = earlier.have(ucis)
+        if not self.foresaw_the_move:
+            self._sheet.accounts = None
+            self._accounts().outdo(earlier, self._time.now_ms)
+
+    def ranked(self) -> Ranked:
+        return self._accounts().ranked(self._time.now_ms)
+
+    def pressed(self, color: chess.Color) -> None:
+        self._accounts().pressed(color, self._time.now_ms)
+        turn = self._sheet.turn
+        self._presses.append((color, self._time.now_ms, turn.began.done_order, turn.position.squares))
+        self.line()
+
+    def _mark_the_pressed(self, account: Account) -> None:
+        """A press fixes its player's piece on the free square where it stands, and names can change afterwards."""
+        for color, t_ms, began, squares in self._presses:
+            own = (each for each in account.plies if each.before.turn == color and each.landing.order > began)
+            moved = [each.stay_order for each in own if each.landing.t_ms <= t_ms]
+            for stay in self._history.changes:
+                if moved and stay.order != moved[-1]:
+                    continue  # it was for that move, whatever else was nudged meanwhile
+                fresh = stay.arrival and stay.order > began and stay.new.isupper() == color
+                stood = stay.t_ms <= t_ms < (stay.next.t_ms if stay.next else NEVER)
+                if fresh and stood and squares[stay.square] == EMPTY:
+                    self._history.mark(stay, Mark.PRESSED)
+
+    def line(self) -> Line | None:
+        """Name the pieces by the best account that goes on from an open turn, and give its moves if it has any."""
+        sheet, history, ranked = self._sheet, self._history, self.ranked()
+        _, back, account = self.going_on(ranked) or (0, None, ranked[0][1])
+        if ranked[0][1].signals and ranked[0][1] is not account:
+            back, account = None, ranked[0][1]
+        self._sensors.adopt(named(history, account, self._time.now_ms))
+        self._mark_the_pressed(account)
+        if back is None:
+            return None
+        plies = [account.ply(number) for number in range(sheet.ply - back, len(account.ucis) + 1)]
+        steps = tuple(step_of(ply, history) for ply in plies if ply is not None)
+        if not (steps and steps[-1].legal) or len(steps) < len(plies):
+            return None  # when to call an unanswered illegal move is decided as on any board
+        fault = misfit(steps[-1].after, history)
+        reasons = prices.TAKING_BACK[back] + (prices.MISSING_PIECE,) * len(fault.missing)
+        reasons += (prices.STRAY_PIECE,) * len(fault.extra) + tuple(prices.ILLEGAL for each in steps if not each.legal)
+        return Line(back, sheet.turns[-1 - back], steps, fault, prices.total(reasons), reasons)
+
+    def going_on(self, ranked: Ranked) -> tuple[int, int, Account] | None:
+        """The best account that needs no more than a take-back, with its cost and the plies that it takes back."""
+        best = None
+        for cost, account in ranked:
+            if best is not None and cost >= best[0]:
+                break
+            if (back := self.takes_back(account)) is not None:
+                cost += odds.REVISION * back
+                best = (cost, back, account) if best is None or cost < best[0] else best
+        return best
+
+    def takes_back(self, account: Account) -> int | None:
+        """How many plies, if it goes on from one of the open turns."""
+        recorded, kept = self._sheet.ucis, self.plies_kept(account)
+        back = len(recorded) - kept
+        return back if account.ucis[:kept] == recorded[:kept] and back < len(self._sheet.turns) else None
+
+    def plies_kept(self, account: Account) -> int:
+        """How many of the record's plies it has too, though perhaps as other moves. Any more were taken back."""
+        recorded = self._sheet.ucis
+        kept = min(len(recorded), len(account.ucis))
+        for back, turn in enumerate(reversed(self._sheet.turns)):
+            if kept and len(recorded) - back == kept and account.ucis[:kept] != recorded[:kept]:
+                ply = account.ply(kept)
+                kept -= ply is not None and ply.landing.done_order > turn.began.done_order
+        return kept
+
+    def give_up(self, account: Account) -> None:
+        if not self._accounts().drop([account]):
+            self._begin(self._history.order)
+
+    def take_as(self, squares: str) -> None:
+        """The occupied squares are those of a known arrangement, whatever the accounts had made of them."""
+        if squares != self._history.squares:
+            self._sensors.name_as(squares)
+            self._begin(self._history.order)
+
+    def withdrawn(self, ucis: tuple[str, ...]) -> None:
+        """The last of these moves has been taken back. If the accounts know nothing of that, they begin again."""
+        if self.ranked()[0][1].ucis[: len(ucis)] == ucis:
+            self._begin(self._history.order)
+
+    def extend(self, step: Step, settled: set[int]) -> Extension:
+        """The rivals once `step` is on the record. None parts from it at a ply that an arbiter has `settled`."""
+        ucis = (*self._sheet.ucis, step.move.uci())
+        if not self._accounts().have(ucis):
+            plies = [len(each.moves) + 1 for each in self._sheet.rivals if each.cost < REMOTE]
+            return Extension(unresolvable=max(plies, default=0))
+        return self.rivals_of(ucis, settled)
+
+    def rivals_of(self, ucis: tuple[str, ...], settled: set[int]) -> Extension:
+        """Accounts are compared as they will stand if the hands now rest. One of them must have these moves."""
+        ranked, number = self._accounts().ranked(self._time.now_ms + self._history.limits.rest_ms), len(ucis)
+        own_cost, own = next(pair for pair in ranked if pair[1].ucis[:number] == ucis)
+        landed_ms = ply.landing.t_ms if (ply := own.ply(number)) else -1
+        # Two moves that were plainly seen are not undone later, on the ground that both pieces went back.
+        both_seen = all(each and each.stay_order for each in (ply, own.ply(number - 1)))
+        rivals: dict[tuple[str, ...], Rival] = {}
+        steps, doubted, given_up = [], set(), []
+        undecidable = {each for each in own.doubted if each <= number}
+        for cost, account in ranked:
+            unlike, ply = account.plies_unlike(ucis), account.ply(number)
+            price = max(0, cost - own_cost) // odds.PER_PRICE
+            left_behind = both_seen and not unlike and len(account.ucis) <= number - 2
+            if left_behind or (unlike and (unlike[0] in settled or number - unlike[0] >= TIED_PLIES)):
+                given_up.append(account)
+            elif account.astray(landed_ms) > own.astray(landed_ms):
+                continue  # it fits only while some piece is in passing
+            elif ply is None:  # the record has no way to state a rival with fewer moves
+                undecidable.update(range(unlike[0], number + 1) if unlike and price < REMOTE else ())
+            elif unlike and (moves := account.ucis[unlike[0] - 1 : number]) not in rivals:
+                if price < REMOTE:
+                    steps.append((ply, account))
+                    doubted.update(unlike)
+                if price < REMOTE or (price <= 2 * REMOTE and len(moves) <= REMOTE_PLIES):
+                    rivals[moves] = Rival(tuple(map(chess.Move.from_uci, moves)), ply.after, price)
+        self._accounts().drop(given_up)
+        met = undecidable - self._told - settled
+        self._told |= met
+        return Extension(
+            tuple(rivals.values())[:MOST_RIVALS],
+            tuple(self._as_read_by(*each) for each in steps),
+            number + 1 - min(met) if met else 0,
+            doubted | met,
+        )
+
+    def _as_read_by(self, ply: Played, account: Account) -> tuple[Step, History]:
+        history = named(self._history, account, self._time.now_ms)
+        return step_of(ply, history), history
