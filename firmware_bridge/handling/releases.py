@@ -67,8 +67,8 @@ def _may_be_the_victim(stay: Change, turn: Turn, previous: Turn | None, within_m
 
 
 def _is_beside_the_victim(stay: Change, step: Step) -> bool:
-    """Without names, what shows next to an unseen capture may be its victim, even while the clock is pressed."""
-    return step.stay is None and chess.square_distance(stay.square, step.move.to_square) == 1
+    """Without names, what shows next to a capture may be its victim, even while the clock is pressed."""
+    return step.before.victim(step.move) is not None and chess.square_distance(stay.square, step.move.to_square) == 1
 
 
 def _move_begun_by(

@@ -161,6 +161,8 @@ class Follower:
         strays = [spot for spot in line.fault.extra if spot.piece not in "Kk" and spot.since_ms < passing_ms]
         if keep_last and self._is_a_changed_move(line):
             self.judge.record(line, 1)
+        elif line.back and not (self._doubt or self._history.named or line.steps or line.fault.out_of_place):
+            self.judge.withdraw(line.back, quietly=True)  # what passed for a move in a pause was pieces being put back
         for step in () if line.back or strays else line.steps:
             unconfirmed = step.stay is None and not self._has_captured(step, line, keep_last)
             if may_begin_a_signal(step) or not step.legal or unconfirmed:
@@ -239,6 +241,7 @@ class Follower:
             return 0
         last = next((each for each in reversed(history.changes) if each.seen and not each.flicker), None)
         still_ms = last.t_ms + history.limits.dropout_ms + 1 if last else 0
+        still_ms = max(still_ms, self.judge.interpreter.strangers_rest_at())
         again = lifted_again(self.sheet.turn, history)
         return max(still_ms, again.t_ms + history.limits.rest_ms) if again else still_ms
 
@@ -320,7 +323,7 @@ class Follower:
         wary_ms = 0
         odd = line.cost and (line.back or line.fault.extra or not all(step.legal for step in line.steps))
         mends = line.back and standing_incident(sheet.game, sheet.ply - line.back, sheet.ply)
-        odd = odd and not is_played_on(line)
+        odd = odd and not (is_played_on(line) or (line.back == 1 and self.judge.supposed_the_last_move))
         if odd and self._doubt and (line.back or line.steps) and not (idle or mends) and sheet.retraces(line.steps):
             wary_ms = retraced_at(line, sheet.turn.began, self._history)
         for count in range(len(line.steps), 0, -1) if line.steps else [0] * bool(line.back):

@@ -8,7 +8,7 @@ from firmware_bridge.following import prices
 from firmware_bridge.following.line import Line, Step
 from firmware_bridge.following.misfit import misfit
 from firmware_bridge.following.occupancy import odds
-from firmware_bridge.following.occupancy.account import Account, Played, Ranked
+from firmware_bridge.following.occupancy.account import NOWHERE, Account, Played, Ranked
 from firmware_bridge.following.occupancy.accounts import Accounts
 from firmware_bridge.following.occupancy.naming import named, step_of
 from firmware_bridge.following.rivals import MOST_RIVALS, REMOTE_PLIES, TIED_PLIES, Extension, Rival
@@ -35,6 +35,7 @@ class Interpreter:
 
     def _accounts(self) -> Accounts:
         accounts = self._sheet.accounts or self._begin(self._sheet.turn.began.done_order)
+        accounts.recorded = self._sheet.ucis
         return accounts if accounts.catch_up() else self._begin(self._history.order)
 
     def recorded(self) -> None:
@@ -112,6 +113,20 @@ class Interpreter:
                 ply = account.ply(kept)
                 kept -= ply is not None and ply.landing.done_order > turn.began.done_order
         return kept
+
+    def clears(self, color: chess.Color) -> bool:
+        """Whether a likely account has only legal moves, no piece astray, and a move for the player's last press."""
+        ranked = self.ranked()
+        likely = (account for cost, account in ranked if cost < ranked[0][0] + odds.CLOSE)
+        return any(
+            not each.astray() and each.unpressed[color] >= 0 and all(ply.legal for ply in each.plies[-2:])
+            for each in likely
+        )
+
+    def strangers_rest_at(self) -> int:
+        """When what has shown on a free square will have stood too long to be a false reading."""
+        shown = [each.t_ms for each in self.ranked()[0][1].loose if each.origin == NOWHERE]
+        return max(shown) + self._history.limits.disorder_ms + 1 if shown else 0
 
     def give_up(self, account: Account) -> None:
         if not self._accounts().drop([account]):

@@ -52,15 +52,17 @@ class Judge:
         self.doubts = Doubts(sheet, out, sensors.history)
         self.interpreter = Interpreter(sheet, sensors, due)
         self.endings = Endings(sheet, out, sensors, phases, rules)
-        self._suspended: list[Finding] = []
-        """Findings on a supposed capture that proved to be none. The real move takes them up, as the same incident."""
         self._supposed: Landing | None = None
         """Of the last move, if a board without names showed nothing of it but the lift."""
+
+    @property
+    def supposed_the_last_move(self) -> bool:
+        return self._sheet.turn.began is self._supposed
 
     def record(self, line: Line, count: int) -> None:
         """Withdraw what the line withdraws, then record its first `count` steps."""
         withdrawn = [move.uci for move in self._sheet.game.moves[-line.back :]] if line.back else []
-        supposed = line.back == 1 and self._sheet.turn.began is self._supposed
+        supposed = line.back == 1 and self.supposed_the_last_move
         if line.back == 1 and count and (supposed or not (self._history.named or line.steps[0].stay)):
             self._play_instead(line.steps[0])
             line, count = replace(line, back=0, steps=line.steps[1:]), count - 1
@@ -101,10 +103,10 @@ class Judge:
         earlier = incidents(sheet.game, ply) if out.last_finding_ply >= ply else []
         parted = None if history.named else sheet.parted_at(step.after)
         accuses = not history.named and any(each.alert for each in drafts)
-        lost = accuses and (parted is not None or is_out_of_step(step, sheet.turn, history))
+        unchecked = not history.named and bool(parted or self.doubts.await_the_scoresheet())
+        lost = accuses and (unchecked or self._may_be_misread(step))
         if parted or extension.doubted:
             sheet.mark_as_inferred({*range(parted or ply, ply), *extension.doubted})
-        unchecked = not history.named and bool(parted or self.doubts.await_the_scoresheet())
         sheet.push(step, extension.rivals, undecided=unchecked or ply in extension.doubted)
         if not history.named:
             self.interpreter.recorded()
@@ -127,6 +129,11 @@ class Judge:
         if sheet.game.outcome is None:
             self.claims.count_draws()
 
+    def _may_be_misread(self, step: Step) -> bool:
+        """Without names, what looks like a player's fault may be the record's."""
+        innocent = not step.legal and self.interpreter.clears(step.before.turn)
+        return innocent or is_out_of_step(step, self._sheet.turn, self._history)
+
     def _extend(self, step: Step) -> Extension:
         if self._history.named:
             return extend(self.doubts.open_rivals(), self._sheet.turn, step, self._history)
@@ -142,11 +149,19 @@ class Judge:
                 earlier.remove(same)
                 self._out.file(draft, same.finding)
             else:
-                before = (each for each in self._suspended if (each.ply, each.kind) == (draft.ply, draft.kind))
-                self.claims.open(self._out.file(draft, next(before, None)))
+                self.claims.open(self._out.file(draft, self._raised_before(draft)))
         for each in earlier:
             if each.finding.kind == "released-piece" and not any(draft.alert for draft in drafts):
                 self._out.close(each.finding)  # the piece that went home is back where it was released
+
+    def _raised_before(self, draft: Draft) -> Finding | None:
+        """Without names a move may be recorded, withdrawn and recorded again. Its touch is still one incident."""
+        game, times = self._sheet.game, {each.t_ms for each in draft.touches}
+        for each in () if self._history.named else game.findings.values():
+            closed = each.kind == draft.kind and not (each.active or game.verdict(each.id))
+            if closed and times.intersection(touch.t_ms for touch in read_back(each.touches)):
+                return each
+        return None
 
     def _findings_on(self, step: Step, rival_steps: Sequence[tuple[Step, History]]) -> list[Draft]:
         sheet, handled = self._sheet, self._weigh(step)
@@ -178,7 +193,8 @@ class Judge:
             cause = broken.cause
             stays = ((each.square, each.t_ms, each.new) for each in history.changes)
             same_piece = step.move.from_square == recorded.move.from_square
-            if history.named or (same_piece and (cause.square, cause.t_ms, cause.piece) in stays):
+            stood = (cause.span_ms or NEVER) > history.limits.dropout_ms  # a glimpse may have been of the victim
+            if history.named or (same_piece and stood and (cause.square, cause.t_ms, cause.piece) in stays):
                 return True
         turn, now_ms = Turn(step.before, self._sheet.turn.began), self._time.now_ms
         circumstances = replace(self._sheet.circumstances(), turn=turn)
@@ -225,6 +241,8 @@ class Judge:
             handled = self._weigh(None)
             evidence = [*handled.evidence, *handled.in_hand]
             draft = self._with_count_and_duty(breaches.of_a_press(sheet.position.turn, landed), evidence)
+            if not self._history.named and self.doubts.await_the_scoresheet():
+                draft.alert, draft.confidence = False, "possible"
             self.claims.open(self._out.file(draft))
 
     def _weigh(self, step: Step | None) -> Handled:
@@ -320,8 +338,6 @@ class Judge:
         """
         sheet = self._sheet
         ply = sheet.ply - plies
-        if sheet.turn.began is self._supposed:
-            self._suspended = self._out.active(*CLAIMABLE, ply=sheet.ply - 1)
         frozen = standing_incident(sheet.game, ply, sheet.ply - 1) is not None
         for finding in self._out.active(*CLAIMABLE, "two-hands", "draw-claim", "forced-draw"):
             if finding.ply >= ply:

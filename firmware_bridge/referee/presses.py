@@ -129,8 +129,12 @@ class Presses:
 
     def _match(self, press: Press, line: Line, swept: bool, blind: bool) -> bool:
         history, now_ms = self._history, self._time.now_ms
-        overdue = press.due_ms <= now_ms
         index = next((at for at, each in enumerate(line.steps) if each.before.turn == press.color), None)
+        if not history.named and history.changes and index in (None, len(line.steps) - 1):
+            # Until a piece has rested or been answered, it may be taken for another.
+            landed_ms = min(history.changes[-1].t_ms, press.t_ms + history.limits.disorder_ms)
+            press.due_ms = max(press.due_ms, landed_ms + history.limits.rest_ms)
+        overdue = press.due_ms <= now_ms
         moving = index is not None or (line.end.turn == press.color and bool(line.cost) and not overdue)
         if not (swept or blind) and self._castles_wrongly(press, line):
             if overdue:  # the first was recorded, but it was only half of what he did before pressing
@@ -245,7 +249,7 @@ class Presses:
         if press.due_ms > self._time.now_ms:
             return False  # the position has not stood yet
         self._judge.record(line, before)
-        if sheet.game.outcome is not None:
+        if sheet.game.outcome is not None or (not history.named and self._had_a_move(press)):
             return True
         fault = misfit(sheet.position, history)
         landed = [
@@ -257,6 +261,11 @@ class Presses:
         elif not press.starts_the_game or fault.out_of_place:
             self._judge.press_without_a_move(any(each.piece.isupper() == press.color for each in landed))
         return True
+
+    def _had_a_move(self, press: Press) -> bool:
+        """Without names a press is judged late. By then its move may be on the record, or may have been changed."""
+        changed = (each for each in self._history.changes if Mark.PRESSED in each.marks and each.next is not None)
+        return any(each.stood_at(press.t_ms) for each in changed) or self._judge.interpreter.clears(press.color)
 
 
 def _king_and_rook(one: str, other: str) -> bool:

@@ -4,7 +4,7 @@ import chess
 
 from firmware_bridge.following.arrangements import CENTRE
 from firmware_bridge.following.occupancy import odds
-from firmware_bridge.following.occupancy.account import Account
+from firmware_bridge.following.occupancy.account import NOWHERE, Account
 from firmware_bridge.following.rivals import Rival
 from firmware_bridge.referee.deadlines import Deadlines
 from firmware_bridge.referee.judge import Judge
@@ -30,9 +30,14 @@ class Reviser:
             return self._adopt(account, len(account.ucis))
         going_on, kept = interpreter.going_on(ranked), interpreter.plies_kept(account)
         lead = going_on[0] - cost if going_on else NEVER
-        if lead < odds.REVISION or account.astray() or interpreter.takes_back(account) is not None:
+        needed = 0 if going_on and going_on[2].astray() else odds.REVISION  # a tie goes to the innocent account
+        if lead < needed or interpreter.takes_back(account) is not None:
             return False
         limits, changes = self._history.limits, self._history.changes
+        if account.astray():  # a piece that is only passing will soon have landed
+            rests_ms = min(each.t_ms for each in account.loose if each.at != NOWHERE) + limits.rest_ms
+            self.due_ms = rests_ms if rests_ms > self._time.now_ms else NEVER
+            return False
         further = account.plies[kept - len(account.ucis) :] if len(account.ucis) > kept else ()
         # A piece that is only being held may seem to have made a capture that the record does not allow.
         supposed = (

@@ -188,7 +188,9 @@ class History:
                 change.order - 1,
             )
             again = twin.add(change.t_ms, change.square, new, change.seen, change.rank)
-            outdated = (Mark.FLICKER, Mark.PRESSED) if new.isupper() != change.new.isupper() else (Mark.FLICKER,)
+            # A press that came while the square flickered may have been on another piece.
+            another = new.isupper() != change.new.isupper() or (change.next is not None and change.next.flicker)
+            outdated = (Mark.FLICKER, Mark.PRESSED) if another else (Mark.FLICKER,)
             again.marks += tuple(mark for mark in change.marks if mark not in outdated and mark not in again.marks)
         twin.squares, twin.order, twin._adjuster = squares, self.order, self._adjuster
         twin.faulty = {square: until_ms for square, until_ms in twin.faulty.items() if until_ms > now_ms}

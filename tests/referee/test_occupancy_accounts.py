@@ -94,6 +94,57 @@ QUIET = {
         "f8- 0.2 e8? 0.1 g7- 0.03 d4- 0.04 h8? 0.07 B 0.06 h8- 0.1 g7? 0.3 W 0.5 d6- 0.1 B 0.1 c1e3 W",
         "f8e8 d4e5 d6e5 c1e3",
     ),
+    "a false reading lasts through the press": (
+        "7k/8/7p/6p1/5P2/8/4N3/7K w - - 3 19",
+        "f4- 0.45 a2? 0.07 W 2 a2- 0.11 h6- 0.43 B 1 e2g1 W",
+        "f4g5 h6g5 e2g1",
+    ),
+    "pieces are put back just before the clock is started": (
+        "4n1k1/1q3ppp/1b1pb3/pQ1N4/3RPP2/6BP/BP3P1K/2r5 b - - 2 31",
+        "g8f8 B 1.2 stop 2.2 e6- 0 d5- 0.02 d6- 3.5 d5? 3.4 d6? 1.4 e6? 0.7 start f4f5 W 0.3 e6- 0.7 a2- 0.2 B 0.3 W",
+        "g8f8 f4f5 e6d5 a2d5",
+    ),
+    "two presses are forgotten in an exchange": (
+        "8/3R1Qb1/6pk/p6p/P6P/1Pq3PK/8/8 w - - 12 48",
+        "g7- f7- g7? W 2.5 c3- 0.5 B 0.5 d7- 2.6 h6- 2.9 h3- 0.35 g2? 0.1 W",
+        "f7g7 c3g7 d7g7 h6g7 h3g2",
+    ),
+    "queen and rook each move twice in a scramble": (
+        "8/8/6pk/K7/P1R5/2R4P/8/1q6 b - - 4 64",
+        "b1- 0.4 c4- 0.35 b7? 0.2 c5? 0.55 b7- 0.25 b8? 0.25 c5- 0.4 c7? 1.1 b8b2",
+        "b1b7 c4c5 b7b8 c5c7 b8b2",
+    ),
+    "a rook and a king each move twice, though slides would do nearly as well": (
+        "7r/1p6/p1p1bkp1/P2p1p2/1P1P1P2/2PB1K2/6P1/4R3 b - - 21 51",
+        "h8- 0.3 h7? 0.53 f3- 0.1 h7- 0.38 f2? 0.31 h4? 2.2 f2- 0.11 g3?",
+        "h8h7 f3f2 h7h4 f2g3",
+    ),
+    "two kings scramble, and one is then held": (
+        "8/8/8/7p/2k2PpP/6P1/1K6/8 b - - 12 113",
+        "c4b4 0.6 b2- 0.5 a2? 0.54 b4- 0.02 a2- 0.17 c4? 0.03 a3? 0.24 c4- 0.48 d5? 1.5 a3- 0.27 b3? 0.1 d5- 0.17 "
+        "e4? 0.18 b3- 25 c3?",
+        "c4b4 b2a2 b4c4 a2a3 c4d5 a3b3 d5e4 b3c3",
+    ),
+    "the victim shows where the bishop passed, during the press": (
+        "r3qrk1/7p/1p2p3/p2p1pp1/Pb1Pn3/1P1QPPP1/3N2KP/R1R1B3 b - - 0 22",
+        "b4- 0.2 c3? 0.6 e3- 0.38 e3? 0.01 c3- 0.28 c3? 0.12 B 0.12 c3- 40 e1- 0.9 W",
+        "b4d2 e1d2",
+    ),
+    "a nudge in a quick exchange is no fall": (
+        "r1bqk2r/pp3ppp/4pn2/2bP4/1n1N4/P1N3Q1/1PP2PPP/R1B1KB1R b KQkq - 0 9",
+        "d5- 0.07 c3- 0.2 b4- 0.15 c5- 0.09 d5? 0.06 e5? 0.05 c5? 0.17 e5- 0.53 d8- 0.62 f6- 0.5 f6? 1.2 d4- 0 b5?",
+        "b4d5 c3d5 d8d5 d4b5",
+    ),
+    "the victim shows during the press, and the rook is centred": (
+        "r7/N7/4pk2/R7/4p1p1/P3P1K1/5P2/1n6 w - - 3 36",
+        "a7- 0.02 a8- 0.1 c6? 0.47 W 0.03 a6? 0.07 B 0.19 a6- 0.39 a5- 0.53 a5? 2.2 c6- 0.15 W",
+        "a7c6 a8a5 c6a5",
+    ),
+    "the queen stands ready for long after an unseen capture": (
+        "8/8/1K6/8/3Q3p/7P/5pk1/8 w - - 9 66",
+        "d4- 0.2 f4? 0.7 f4- 0.4 g5? 0.2 g5- 1.7 f1? 45 f2- 3 h4g4",
+        "d4h4 f2f1q h4g4",
+    ),
 }
 
 CALLED = {
@@ -123,6 +174,19 @@ CALLED = {
         "e1e2",
         ["touch-move 4.3.1"],
     ),
+    "a pressed move is changed by a slow slide": (
+        "6R1/8/8/PK3p2/7p/7P/6Pk/1r6 w - - 13 51",
+        "b5- 0.2 c4? 0.3 W 0.1 c4- 0.2 c5? 1.1 c5- 0.1 c6? 2 b1a1",
+        "b5c6 b1a1",
+        [RELEASE],
+    ),
+    "a pressed move is changed to a slow castling": (
+        "rn1qkb1r/1bp2ppp/p3pn2/1p6/3P4/1BN1PN2/PP3PPP/R1BQK2R w KQkq - 2 8",
+        "e1- 0.4 d2? 0.35 W 0.1 d2- 0.35 g1? 30 h1f1",
+        "e1g1",
+        [RELEASE],
+    ),
+    "the clock is pressed with no move": (KNIGHT, "a2a3 W 3 a7a6 B 3 W", "a2a3 a7a6", ["illegal-move 7.5.3"]),
 }
 
 
@@ -143,6 +207,12 @@ def test_an_offence_is_called_once(name):
 def test_of_two_unseen_captures_the_mate_is_taken_and_asked_about():
     scene = nameless("c8-", "2Q2r1k/6pp/p7/8/8/8/P7/6K1 w - - 0 1")
     assert (scene.moves, scene.result, scene.questions) == ("c8f8", "1-0", ["in-doubt"])
+
+
+def test_a_supposed_capture_is_withdrawn_as_soon_as_its_piece_is_back():
+    scene = nameless("h1h2 3 e5f3 3 h2h1 3 a7a6 3 a2a3 3 f3-", "1k6/p7/8/4n3/8/8/P7/1K2R2R w - - 0 1")
+    assert scene.moves.endswith("a2a3 f3e1")
+    assert scene.play("f3?", then_s=2).moves.endswith("a2a3")
 
 
 def test_a_pawn_cleared_for_a_slow_signal_has_not_moved():

@@ -48,6 +48,13 @@ def test_the_last_move_is_asked_about_if_its_piece_is_missing_when_the_kings_giv
     assert (scene.result, marked(scene), "guessed" in scene.questions) == ("1/2-1/2", [1], True)
 
 
+def test_a_touch_calls_nobody_while_a_record_that_parted_from_the_board_is_unchecked():
+    scene = Scene("nameless e2- e4? 2 h5? 2 e7- e5? 2 g1- f3? 2 b8- c6? 2 f1- c4? 2 g8- f6? 12 h5-")
+    called = scene.called
+    scene.play("a2- 3 a2? 2 b1- c3? 2 f8- c5?")
+    assert scene.called == called and "touch-move" in [each.kind for each in scene.findings]
+
+
 def test_once_the_record_has_parted_from_the_board_every_later_move_is_marked():
     scene = Scene("nameless e2- e4? 2 h5? 2 e7- e5? 2 g1- f3? 2 b8- c6? 2 f1- c4? 2 g8- f6? 12 h5-")
     assert "guessed" in scene.questions

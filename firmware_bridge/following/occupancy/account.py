@@ -8,6 +8,7 @@ from msgspec import Struct
 from firmware_bridge.following.arrangements import signalled_result
 from firmware_bridge.following.line import Landing
 from firmware_bridge.laws.position import Position, replaced
+from firmware_bridge.touches.history import NEVER
 from firmware_bridge_drivers.placement import EMPTY
 
 NOWHERE = -1
@@ -35,6 +36,8 @@ class Loose(Struct, frozen=True):
     """When it was last taken up from rest."""
     passed: tuple[chess.Square, ...] = ()
     """Where it has shown for a moment since."""
+    shown_ms: int = NEVER
+    """When it showed on the first of those squares."""
     released: bool = False
     """It has rested on another square."""
     unsensed: bool = False

@@ -16,15 +16,12 @@ from firmware_bridge.following.occupancy.outlook import still_to_come
 from firmware_bridge.following.occupancy.tempo import Tempo
 from firmware_bridge.following.rivals import Rival
 from firmware_bridge.laws.position import Position, replaced
-from firmware_bridge.model.records import REMOTE
 from firmware_bridge.touches.history import History
 from firmware_bridge_drivers.placement import EMPTY, differing_squares
 
 _MOST_ACCOUNTS = 48
 _MARGIN = 160
 """An account that is dearer than the best by more than this is dropped."""
-_CLOSE = REMOTE * odds.PER_PRICE
-"""If two accounts this near in cost come to the same end, nothing can decide between their moves."""
 _CROWD = 6
 """With more pieces than this out of place nobody is playing, and it takes few accounts to name them."""
 
@@ -35,6 +32,8 @@ class Accounts:
     ) -> None:
         """Begin at the record's last turn, and at its rivals'. Changes up to `after_order` have been dealt with."""
         self._history, self._tempo, self._order = history, Tempo(history), after_order
+        self.recorded = ucis
+        """The record's moves. In a near tie, the account that has them is kept."""
         later = [each for each in history.changes if each.order > after_order]
         squares = replaced(history.squares, {each.square: each.old for each in reversed(later)})
         self._all: Ranked = [(0, self._begin(0, ucis, turn.position, turn.began, squares))]
@@ -100,6 +99,9 @@ class Accounts:
         self._all = left or self._all
         return bool(left)
 
+    def _agrees(self, account: Account) -> bool:
+        return account.ucis[: len(self.recorded)] == self.recorded
+
     def _keep(self, accounts: Iterable[Account], now_ms: int) -> None:
         """Of accounts that have come to the same state, only the cheapest can ever win."""
         ranked = self._rank(accounts, now_ms)
@@ -114,7 +116,9 @@ class Accounts:
             )
             state = each.position.squares, each.position.turn, each.unpressed, places
             kept_cost, kept = states.setdefault(state, (cost, each))
-            if cost - kept_cost < _CLOSE and each.ucis != kept.ucis:
+            if cost - kept_cost < odds.REVISION and self._agrees(each) and not self._agrees(kept):
+                states[state], (kept, each) = (kept_cost, each), (each, kept)
+            if cost - kept_cost < odds.CLOSE and each.ucis != kept.ucis:
                 # Nobody need be asked whether a promoted piece that has been captured was a queen.
                 plies = [
                     ply for ply in kept.plies_unlike(each.ucis) if kept.ucis[ply - 1][:4] != each.ucis[ply - 1][:4]

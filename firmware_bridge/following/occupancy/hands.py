@@ -72,13 +72,16 @@ def _lifted(tempo: Tempo, account: Account, square: chess.Square) -> Iterator[Ac
         held = Loose(stood.piece, stood.origin, NOWHERE, order, now_ms, stood.lift_order, now_ms, released=True)
         cost = of_resting(account, stood)
     else:
-        held = replace(stood, at=NOWHERE, order=order, t_ms=now_ms, passed=(*stood.passed[-7:], square))
+        passed, shown_ms = (*stood.passed[-7:], square), min(stood.shown_ms, stood.t_ms)
+        held = replace(stood, at=NOWHERE, order=order, t_ms=now_ms, passed=passed, shown_ms=shown_ms)
         cost = odds.PAUSE // (1 + bool(stood.passed))
     lifted = _then(tempo, account, cost, (*others, held), held.piece, EMPTY)
     yield lifted
     for stranger in others:
         if stranger.origin == NOWHERE and (cost_instead := _of_being(tempo, stranger, held)) is not None:
-            loose = (*without(others, stranger), replace(held, at=stranger.at, order=stranger.order))
+            begun_ms = min(held.lifted_ms, max(stranger.t_ms, now_ms - tempo.scan_ms))
+            arrived = replace(held, at=stranger.at, order=stranger.order, lifted_ms=begun_ms)
+            loose = (*without(others, stranger), arrived)
             cost = cost_instead - (odds.VICTIM_SHOWS if stranger.victim else odds.STRANGER)
             names = (*lifted.names, (stranger.order, EMPTY, held.piece))
             yield replace(lifted, cost=lifted.cost + cost, loose=loose, names=names)

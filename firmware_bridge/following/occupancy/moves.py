@@ -119,6 +119,7 @@ def _play(tempo: Tempo, account: Account, move: chess.Move, pieces: tuple[Loose,
     else:
         order = done_order = max(order, last.landing.done_order)
     cost += 0 if piece.unsensed else tempo.of_the_order(account, lifted_ms, t_ms if seen else NEVER, loose)
+    cost += odds.OUT_OF_ORDER * (piece.shown_ms + tempo.scan_ms < last.landing.t_ms)
     if castling:
         cost += odds.EXCHANGE
     else:

@@ -7,6 +7,7 @@ how seldom the thing happens in one ply, with the choice of its square. The chea
 import chess
 
 from firmware_bridge.laws.position import Position
+from firmware_bridge.model.records import REMOTE
 
 # Which move is played.
 
@@ -53,7 +54,8 @@ MOVED_ON = 30
 EARLY_REPLY = 35
 """The reply is lifted before the move has landed."""
 OUT_OF_ORDER = 45
-"""More, if it is lifted before the move was begun, and for each half second by which it lands first."""
+"""More, if it is lifted before the move was begun, if it is well on its way when the move lands, and for each half
+second by which it lands first. So ...Qb7, Rc5, ...Qb8 and Rc7 in a scramble are four moves, and not two slides."""
 PLAYED_ON_WITHOUT = 30
 """Another piece has long been out of place. Players do not play on while one of them holds a piece. Later moves
 cost half."""
@@ -100,6 +102,8 @@ REVISION = 10
 """An account must be this much better than those that agree with the record, to change it."""
 PER_PRICE = 15
 """A rival's cost is stated in the coarser unit of `prices`."""
+CLOSE = REMOTE * PER_PRICE
+"""Nothing can decide between accounts that are this near in cost."""
 
 _WORTH = dict(zip("pnbrqkPNBRQK", (1, 3, 3, 5, 9, 0) * 2, strict=True))
 

@@ -7,7 +7,7 @@ from firmware_bridge.following.occupancy import odds
 from firmware_bridge.following.occupancy.account import NOWHERE, Account, Loose
 from firmware_bridge.following.occupancy.moves import of_resting, of_the_way
 from firmware_bridge.following.occupancy.tempo import Tempo
-from firmware_bridge.laws.position import Position
+from firmware_bridge.laws.position import Position, on_last_rank
 from firmware_bridge.touches.history import NEVER
 
 
@@ -19,7 +19,8 @@ def still_to_come(tempo: Tempo, account: Account, now_ms: int) -> int:
     for each in account.loose:
         for_ms, own, held = now_ms - each.t_ms, each.piece.isupper() == position.turn, each.at == NOWHERE
         if each.origin == NOWHERE:
-            cost += tempo.of_staying(for_ms)
+            stands_ready = each.piece in "Qq" and on_last_rank(each.at, each.piece == "Q")  # for a slow promotion
+            cost += tempo.of_staying(min(for_ms, limits.disorder_ms) if stands_ready else for_ms)
         elif each.unsensed:
             continue
         elif _may_signal(tempo, each):

@@ -5,10 +5,7 @@ from collections import deque
 import chess
 
 from firmware_bridge.following.occupancy import odds
-from firmware_bridge.following.occupancy.account import (
-    Account,
-    Loose,
-)
+from firmware_bridge.following.occupancy.account import Account, Loose
 from firmware_bridge.touches.history import NEVER, Change, History
 from firmware_bridge_drivers.placement import EMPTY
 
@@ -34,8 +31,12 @@ class Tempo:
         self.order, self.now_ms, limits = change.order, change.t_ms, self.limits
         emptied_ms, filled_ms = self._changed_ms.get(change.square, (-NEVER, -NEVER))
         self._changed_ms[change.square] = filled_ms, change.t_ms
-        self._lifts.pop(change.square, None)
+        lift = self._lifts.pop(change.square, None)
         if change.new != EMPTY:
+            if lift and change.t_ms - lift[1] <= limits.dropout_ms and len(self._lifts) <= limits.knock_pieces:
+                # That one was only nudged, and the others may be a capture and its recapture.
+                for order in {order for order, _ in (lift, *self._lifts.values())}.intersection(self.fallen):
+                    self.fallen.remove(order)
             return
         stood_ms = change.t_ms - filled_ms
         if filled_ms - emptied_ms <= limits.dropout_ms and stood_ms <= limits.centring_ms:
@@ -52,7 +53,7 @@ class Tempo:
 
     def of_staying(self, for_ms: int) -> int:
         limits = self.limits
-        return odds.STRANGER_STAYS * (for_ms > limits.dropout_ms) + odds.STRANGER_RESTS * (for_ms > limits.slide_ms)
+        return odds.STRANGER_STAYS * (for_ms > limits.dropout_ms) + odds.STRANGER_RESTS * (for_ms > limits.disorder_ms)
 
     def of_holding(self, for_ms: int) -> int:
         if for_ms >= self.limits.rest_ms:
