@@ -82,10 +82,13 @@ class Interpreter:
         steps = tuple(step_of(ply, history) for ply in plies if ply is not None)
         if not (steps and steps[-1].legal) or len(steps) < len(plies):
             return None  # when to call an unanswered illegal move is decided as on any board
+        turn = sheet.turns[-1 - back]
+        if (steps[0].before.squares, steps[0].before.turn) != (turn.position.squares, turn.position.turn):
+            return None  # it began after a move that has been withdrawn, and cannot say how that was made
         fault = misfit(steps[-1].after, history)
         reasons = prices.TAKING_BACK[back] + (prices.MISSING_PIECE,) * len(fault.missing)
         reasons += (prices.STRAY_PIECE,) * len(fault.extra) + tuple(prices.ILLEGAL for each in steps if not each.legal)
-        return Line(back, sheet.turns[-1 - back], steps, fault, prices.total(reasons), reasons)
+        return Line(back, turn, steps, fault, prices.total(reasons), reasons)
 
     def going_on(self, ranked: Ranked) -> tuple[int, int, Account] | None:
         """The best account that needs no more than a take-back, with its cost and the plies that it takes back."""
@@ -156,7 +159,7 @@ class Interpreter:
         ranked, number = self._accounts().ranked(self._time.now_ms + self._history.limits.rest_ms), len(ucis)
         own_cost, own = next(pair for pair in ranked if pair[1].ucis[:number] == ucis)
         landed_ms = ply.landing.t_ms if (ply := own.ply(number)) else -1
-        # Two moves that were plainly seen are not undone later, on the ground that both pieces went back.
+        # Two moves that were plainly seen are not undone later, on the ground that the pieces went back or moved on.
         both_seen = all(each and each.stay_order for each in (ply, own.ply(number - 1)))
         rivals: dict[tuple[str, ...], Rival] = {}
         steps, doubted, given_up = [], set(), []
@@ -164,8 +167,9 @@ class Interpreter:
         for cost, account in ranked:
             unlike, ply = account.plies_unlike(ucis), account.ply(number)
             price = max(0, cost - own_cost) // odds.PER_PRICE
-            left_behind = both_seen and not unlike and len(account.ucis) <= number - 2
-            if left_behind or (unlike and (unlike[0] in settled or number - unlike[0] >= TIED_PLIES)):
+            left_behind = both_seen and len(account.ucis) <= number - 2 and (account.astray() or not unlike)
+            passes = unlike and not chess.Move.from_uci(account.ucis[unlike[0] - 1])  # the record has withdrawn that
+            if left_behind or passes or (unlike and (unlike[0] in settled or number - unlike[0] >= TIED_PLIES)):
                 given_up.append(account)
             elif account.astray(landed_ms) > own.astray(landed_ms):
                 continue  # it fits only while some piece is in passing
@@ -173,7 +177,7 @@ class Interpreter:
                 undecidable.update(range(unlike[0], number + 1) if unlike and price < REMOTE else ())
             elif unlike and (moves := account.ucis[unlike[0] - 1 : number]) not in rivals:
                 if price < REMOTE:
-                    steps.append((ply, account))
+                    steps += [(ply, account)] * (not ply.is_the_beginning)
                     doubted.update(unlike)
                 if price < REMOTE or (price <= 2 * REMOTE and len(moves) <= REMOTE_PLIES):
                     rivals[moves] = Rival(tuple(map(chess.Move.from_uci, moves)), ply.after, price)

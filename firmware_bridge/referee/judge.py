@@ -189,6 +189,8 @@ class Judge:
 
         A piece that was released and then taken away is a fault in any position, even where it could not go there.
         """
+        if not step.legal:
+            return True
         if broken is not None and broken.duty.rule in RELEASE_RULES and broken.cause.square != step.move.to_square:
             cause = broken.cause
             stays = ((each.square, each.t_ms, each.new) for each in history.changes)

@@ -7,9 +7,10 @@ import pytest
 
 from benchmarks.games import games_of
 from benchmarks.scoring import examine
+from firmware_bridge.model.records import Move
 from firmware_bridge.model.settings import Settings
-from firmware_bridge.simulation import BLITZ, Style, perform
-from tests.referee.scenes import CAPTURE, ILLEGAL, PROMOTES, RELEASE, TAKES
+from firmware_bridge.simulation import BLITZ, Style, perform, random_game
+from tests.referee.scenes import CAPTURE, ILLEGAL, PROMOTES, RELEASE, TAKES, Scene
 from tests.referee.test_occupancy import KNIGHT, TWO_VICTIMS, nameless
 
 START = chess.STARTING_FEN
@@ -118,6 +119,16 @@ QUIET = {
         "7r/1p6/p1p1bkp1/P2p1p2/1P1P1P2/2PB1K2/6P1/4R3 b - - 21 51",
         "h8- 0.3 h7? 0.53 f3- 0.1 h7- 0.38 f2? 0.31 h4? 2.2 f2- 0.11 g3?",
         "h8h7 f3f2 h7h4 f2g3",
+    ),
+    "a pawn arrives while its own square flickers": (
+        "8/5pk1/7p/8/8/5K2/6P1/8 b - - 1 42",
+        "h6- 0.1 h6? 0.1 " * 4 + "h5? 0.1 " + "h6- 0.2 h6? 0.5 " * 4 + "h6- 0.6 B 3 g2g3 W",
+        "h6h5 g2g3",
+    ),
+    "two rooks slide at once, and one goes back much later": (
+        "6k1/R7/5p2/6p1/7p/4P2P/2r2PP1/4K3 w - - 4 81",
+        "a7- 0.22 a8? 0.17 c2- 0.21 a8- 0.04 b7? 0.21 b2? 1 b7- 0.24 b2- 0.08 a2? 0.2 c7? 0.5 c7- 0.1 d7? 21 a2- 0 b2?",
+        "a7b7 c2a2 b7d7 a2b2",
     ),
     "two kings scramble, and one is then held": (
         "8/8/8/7p/2k2PpP/6P1/1K6/8 b - - 12 113",
@@ -236,3 +247,31 @@ def test_untidy_blitz_is_recorded_or_asked_about_and_accuses_nobody_wrongly(cloc
         counts = examine(performance, Settings()).counts
         assert (counts["wrong records"] - counts["records asked about"], counts["false alerts"]) == (0, 0)
         assert counts["plies"] > 20
+
+
+def fiddle(seed):
+    """Random lifts, landings and presses on the squares of a few possible moves, so that many accounts stay close."""
+    dice = random.Random(seed)
+    board = random_game(seed, dice.choice([1, 10, 40, 90])).end().board()
+    scene, occupied, squares = Scene("nameless", board.fen()), set(board.piece_map()), []
+    for _ in "wb":
+        moves = list(board.legal_moves)
+        squares += [at for move in dice.sample(moves, min(2, len(moves))) for at in (move.from_square, move.to_square)]
+        board.push(moves[0] if moves else chess.Move.null())
+    for _ in range(100 if squares else 0):
+        if dice.random() < 0.15:
+            word = dice.choice(["W", "B"])
+        else:
+            occupied ^= {square := dice.choice(squares)}
+            word = chess.square_name(square) + "-?"[square in occupied]
+        scene.play(f"{dice.choice([0, 0.05, 0.3, 0.9, 1.6, 1.6, 4, 12])} {word}", then_s=0)
+    return scene
+
+
+@pytest.mark.parametrize("seed", [0, 1, 64, 212, 5026, 5029, 5254])
+def test_fiddling_leaves_a_record_whose_legal_moves_can_be_played(seed):
+    scene = fiddle(seed)
+    game = scene.game
+    assert any(isinstance(each, Move) for each in scene.records)
+    for move in game.moves:
+        assert chess.Board(game.fen_before(move.ply)).is_legal(chess.Move.from_uci(move.uci)) or not move.legal

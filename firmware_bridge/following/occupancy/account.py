@@ -58,6 +58,11 @@ class Played(Struct, frozen=True):
     victim: chess.Square | None = None
     legal: bool = True
 
+    @property
+    def is_the_beginning(self) -> bool:
+        """The account began after this move, and knows nothing of how it was made."""
+        return self.before is self.after
+
 
 class Account(Struct):
     cost: int

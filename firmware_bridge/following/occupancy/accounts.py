@@ -19,8 +19,8 @@ from firmware_bridge.laws.position import Position, replaced
 from firmware_bridge.touches.history import History
 from firmware_bridge_drivers.placement import EMPTY, differing_squares
 
-_MOST_ACCOUNTS = 48
-_MARGIN = 160
+_MOST_ACCOUNTS = 96
+_MARGIN = 200
 """An account that is dearer than the best by more than this is dropped."""
 _CROWD = 6
 """With more pieces than this out of place nobody is playing, and it takes few accounts to name them."""

@@ -88,11 +88,14 @@ def _lifted(tempo: Tempo, account: Account, square: chess.Square) -> Iterator[Ac
 
 
 def _of_being(tempo: Tempo, stranger: Loose, held: Loose) -> int | None:
-    """What it costs that this piece had shown there before it left its square. A new queen may stand ready."""
+    """What it costs that this piece had shown there before it left its square.
+
+    A new queen may stand ready, and a square that flickers hides when its piece left.
+    """
     last_rank = 7 if held.piece == "P" else 0 if held.piece == "p" else None
     if stranger.at >> 3 == last_rank and chess.square_distance(stranger.at, held.origin) == 1:
         return odds.GAINFUL_MOVE
-    if tempo.now_ms - stranger.t_ms > tempo.scan_ms:
+    if tempo.now_ms - stranger.t_ms > tempo.scan_ms and held.order not in tempo.flickers:
         return None
     return odds.PAUSE if held.passed else odds.SENSED_EARLY
 
