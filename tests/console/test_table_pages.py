@@ -141,8 +141,8 @@ def test_a_refusal_in_a_programmers_english_is_put_in_an_arbiters_spanish(venue,
     page = visit(venue.link, language="es")
     page.get_by_role("link", name="Ajustes").click()
     name = page.get_by_label("Su nombre")
-    name.evaluate("(input) => (input.value = 'x'.repeat(81), input.form.noValidate = true)")
-    name.press("Enter")
+    # In one step, since the page is still loading and may be drawn again between two.
+    name.evaluate("(input) => (input.value = 'x'.repeat(81), input.form.noValidate = true, input.form.requestSubmit())")
     expect(page.locator("#toasts")).to_have_text(re.compile("^Falta algún dato"))
 
 
