@@ -143,7 +143,7 @@ class Interpreter:
 
     def withdrawn(self, ucis: tuple[str, ...]) -> None:
         """The last of these moves has been taken back. If the accounts know nothing of that, they begin again."""
-        if self.ranked()[0][1].ucis[: len(ucis)] == ucis:
+        if self.ranked()[0][1].begins_with(ucis):
             self._begin(self._history.order)
 
     def extend(self, step: Step, settled: set[int]) -> Extension:
@@ -157,7 +157,7 @@ class Interpreter:
     def rivals_of(self, ucis: tuple[str, ...], settled: set[int]) -> Extension:
         """Accounts are compared as they will stand if the hands now rest. One of them must have these moves."""
         ranked, number = self._accounts().ranked(self._time.now_ms + self._history.limits.rest_ms), len(ucis)
-        own_cost, own = next(pair for pair in ranked if pair[1].ucis[:number] == ucis)
+        own_cost, own = next(pair for pair in ranked if pair[1].begins_with(ucis))
         landed_ms = ply.landing.t_ms if (ply := own.ply(number)) else -1
         # Two moves that were plainly seen are not undone later, on the ground that the pieces went back or moved on.
         both_seen = all(each and each.stay_order for each in (ply, own.ply(number - 1)))

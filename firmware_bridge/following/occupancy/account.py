@@ -107,6 +107,9 @@ class Account(Struct):
         back = len(self.ucis) - number
         return self.plies[-1 - back] if 0 <= back < len(self.plies) else None
 
+    def begins_with(self, ucis: tuple[str, ...]) -> bool:
+        return self.ucis[: len(ucis)] == ucis
+
     def plies_unlike(self, ucis: tuple[str, ...]) -> list[int]:
         """Among those that both have."""
         if self.ucis[: len(ucis)] == ucis[: len(self.ucis)]:

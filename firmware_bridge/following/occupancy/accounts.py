@@ -91,16 +91,13 @@ class Accounts:
         self._keep([*[each for _, each in self._all], *kept], now_ms)
 
     def have(self, ucis: tuple[str, ...]) -> bool:
-        return any(each.ucis[: len(ucis)] == ucis for _, each in self._all)
+        return any(each.begins_with(ucis) for _, each in self._all)
 
     def drop(self, accounts: Sequence[Account]) -> bool:
         """Returns False, and keeps them, if none would be left."""
         left = [pair for pair in self._all if all(pair[1] is not other for other in accounts)]
         self._all = left or self._all
         return bool(left)
-
-    def _agrees(self, account: Account) -> bool:
-        return account.ucis[: len(self.recorded)] == self.recorded
 
     def _keep(self, accounts: Iterable[Account], now_ms: int) -> None:
         """Of accounts that have come to the same state, only the cheapest can ever win."""
@@ -116,7 +113,11 @@ class Accounts:
             )
             state = each.position.squares, each.position.turn, each.unpressed, places
             kept_cost, kept = states.setdefault(state, (cost, each))
-            if cost - kept_cost < odds.REVISION and self._agrees(each) and not self._agrees(kept):
+            if (
+                cost - kept_cost < odds.REVISION
+                and each.begins_with(self.recorded)
+                and not kept.begins_with(self.recorded)
+            ):
                 states[state], (kept, each) = (kept_cost, each), (each, kept)
             if cost - kept_cost < odds.CLOSE and each.ucis != kept.ucis:
                 # Nobody need be asked whether a promoted piece that has been captured was a queen.
