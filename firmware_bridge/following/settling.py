@@ -168,6 +168,9 @@ def _may_be_half_a_castling(line: Line, history: History, index: int) -> bool:
         return False
     for castling in filter(None, map(position.castling, position.castlings())):
         halves = {castling[:2]: castling.rook_from, castling[2:]: castling.king_from}
+        if not history.named:  # either piece may be the one that has landed
+            halves[castling.king_from, castling.rook_to] = castling.rook_from
+            halves[castling.rook_from, castling.king_to] = castling.king_from
         partner = halves.get((move.from_square, move.to_square))
         if partner is not None and history.squares[partner] != step.after.squares[partner]:
             return True

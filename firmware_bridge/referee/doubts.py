@@ -55,7 +55,8 @@ class Doubts:
                 self._out.close(finding)
         for ply, rival in () if self._history.named else sorted(close.items()):
             values: Values = {"played": sheet.game.moves[ply - 1].san}
-            values["instead"] = sheet.position_before(ply).after(rival.moves[0]).san
+            before, instead = sheet.position_before(ply), rival.moves[0]
+            values["instead"] = (before.after(instead) if before.board.is_legal(instead) else before.force(instead)).san
             self._out.file(Draft("mismatch", Cause.IN_DOUBT, values, ply=ply, question=True, cures=CHECK_THE_MOVES))
 
     def ask_for_the_scoresheet(self, ply: int, plies: int, unordered: bool, parted: bool = False) -> None:

@@ -16,7 +16,7 @@ from firmware_bridge.model.records import REMOTE
 from firmware_bridge.referee.deadlines import Deadlines
 from firmware_bridge.referee.scoresheet import Scoresheet
 from firmware_bridge.referee.sensors import Sensors
-from firmware_bridge.touches.history import NEVER, History, Mark
+from firmware_bridge.touches.history import NEVER, Change, History, Mark
 from firmware_bridge_drivers.placement import EMPTY
 
 
@@ -26,7 +26,7 @@ class Interpreter:
         self.foresaw_the_move = True
         self._told: frozenset[int] = frozenset()
         """The doubted plies that the arbiter has been asked about."""
-        self._presses: deque[tuple[chess.Color, int, int, str]] = deque(maxlen=3)
+        self._presses: deque[tuple[chess.Color, int, int, str]] = deque(maxlen=6)
 
     def _begin(self, after_order: int) -> Accounts:
         sheet, self._told = self._sheet, frozenset()
@@ -46,8 +46,9 @@ class Interpreter:
             self._sheet.accounts = None
             self._accounts().outdo(earlier, self._time.now_ms)
 
-    def ranked(self) -> Ranked:
-        return self._accounts().ranked(self._time.now_ms)
+    def ranked(self, at_rest: bool = False) -> Ranked:
+        accounts, now_ms = self._accounts(), self._time.now_ms
+        return accounts.ranked_later(now_ms + self._history.limits.rest_ms) if at_rest else accounts.ranked(now_ms)
 
     def pressed(self, color: chess.Color) -> None:
         self._accounts().pressed(color, self._time.now_ms)
@@ -57,6 +58,9 @@ class Interpreter:
 
     def _mark_the_pressed(self, account: Account) -> None:
         """A press fixes its player's piece on the free square where it stands, and names can change afterwards."""
+        for stay in self._history.changes:
+            if stay.marks and Mark.PRESSED in stay.marks and not self._may_be_pressed_on(stay):
+                self._history.unmark(stay, Mark.PRESSED)
         for color, t_ms, began, squares in self._presses:
             own = (each for each in account.plies if each.before.turn == color and each.landing.order > began)
             moved = [each.stay_order for each in own if each.landing.t_ms <= t_ms]
@@ -67,6 +71,11 @@ class Interpreter:
                 stood = stay.t_ms <= t_ms < (stay.next.t_ms if stay.next else NEVER)
                 if fresh and stood and squares[stay.square] == EMPTY:
                     self._history.mark(stay, Mark.PRESSED)
+
+    def _may_be_pressed_on(self, stay: Change) -> bool:
+        forgotten = not self._presses or stay.t_ms < self._presses[0][1]
+        pressed = (t_ms for color, t_ms, *_ in self._presses if color == stay.new.isupper())
+        return (forgotten and len(self._presses) == self._presses.maxlen) or any(map(stay.stood_at, pressed))
 
     def line(self) -> Line | None:
         """Name the pieces by the best account that goes on from an open turn, and give its moves if it has any."""
@@ -92,24 +101,23 @@ class Interpreter:
 
     def going_on(self, ranked: Ranked) -> tuple[int, int, Account] | None:
         """The best account that needs no more than a take-back, with its cost and the plies that it takes back."""
-        best = None
+        best, recorded = None, self._sheet.ucis
         for cost, account in ranked:
             if best is not None and cost >= best[0]:
                 break
-            if (back := self.takes_back(account)) is not None:
+            if (back := self.takes_back(account, recorded)) is not None:
                 cost += odds.REVISION * back
                 best = (cost, back, account) if best is None or cost < best[0] else best
         return best
 
-    def takes_back(self, account: Account) -> int | None:
+    def takes_back(self, account: Account, recorded: tuple[str, ...]) -> int | None:
         """How many plies, if it goes on from one of the open turns."""
-        recorded, kept = self._sheet.ucis, self.plies_kept(account)
+        kept = self.plies_kept(account, recorded)
         back = len(recorded) - kept
         return back if account.ucis[:kept] == recorded[:kept] and back < len(self._sheet.turns) else None
 
-    def plies_kept(self, account: Account) -> int:
+    def plies_kept(self, account: Account, recorded: tuple[str, ...]) -> int:
         """How many of the record's plies it has too, though perhaps as other moves. Any more were taken back."""
-        recorded = self._sheet.ucis
         kept = min(len(recorded), len(account.ucis))
         for back, turn in enumerate(reversed(self._sheet.turns)):
             if kept and len(recorded) - back == kept and account.ucis[:kept] != recorded[:kept]:
@@ -119,12 +127,22 @@ class Interpreter:
 
     def clears(self, color: chess.Color) -> bool:
         """Whether a likely account has only legal moves, no piece astray, and a move for the player's last press."""
-        ranked = self.ranked()
-        likely = (account for cost, account in ranked if cost < ranked[0][0] + odds.CLOSE)
         return any(
             not each.astray() and each.unpressed[color] >= 0 and all(ply.legal for ply in each.plies[-2:])
-            for each in likely
+            for each in self._likely()
         )
+
+    def doubts_the_release(self, landed_ms: int) -> bool:
+        """Whether a likely account has no piece taken up again from a new square since that time."""
+        return any(each.released_ms < landed_ms and each.is_in_play for each in self._likely())
+
+    def doubts_the_signal(self) -> bool:
+        """Whether it is just as likely that the pieces in the centre have come there by moves."""
+        return any(not each.loose for each in self._likely(odds.REVISION))
+
+    def _likely(self, within: int = odds.CLOSE) -> list[Account]:
+        ranked = self.ranked()
+        return [account for cost, account in ranked if cost < ranked[0][0] + within]
 
     def strangers_rest_at(self) -> int:
         """When what has shown on a free square will have stood too long to be a false reading."""
@@ -156,7 +174,7 @@ class Interpreter:
 
     def rivals_of(self, ucis: tuple[str, ...], settled: set[int]) -> Extension:
         """Accounts are compared as they will stand if the hands now rest. One of them must have these moves."""
-        ranked, number = self._accounts().ranked(self._time.now_ms + self._history.limits.rest_ms), len(ucis)
+        ranked, number = self.ranked(at_rest=True), len(ucis)
         own_cost, own = next(pair for pair in ranked if pair[1].begins_with(ucis))
         landed_ms = ply.landing.t_ms if (ply := own.ply(number)) else -1
         # Two moves that were plainly seen are not undone later, on the ground that the pieces went back or moved on.

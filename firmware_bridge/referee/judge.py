@@ -178,13 +178,27 @@ class Judge:
             self._state(broken)
         for draft in drafts:
             draft.limits = draft.limits or self._limits_of(draft.touches)
-            if draft.alert and not all(self._offends(*each, step, broken) for each in rival_steps):  # it needs them all
+            if draft.alert and not self._is_plain(broken, rival_steps):
                 draft.alert, draft.confidence = False, "possible"
             elif self._rules.alerts == "possible" and draft.kind in CLAIMABLE and "excuse" not in draft.values:
                 draft.alert = True
         return breaches.with_the_run(drafts, handled.run, step.before.turn) if handled.run else drafts
 
-    def _offends(self, step: Step, history: History, recorded: Step, broken: Bond | None) -> bool:
+    def _is_plain(self, broken: Bond | None, rival_steps: Sequence[tuple[Step, History]]) -> bool:
+        """Whether there is an offence in every likely reading of the board."""
+        if broken is not None and self._is_a_doubtful_release(broken):
+            return False
+        return all(self._offends(*each, broken) for each in rival_steps)
+
+    def _is_a_doubtful_release(self, bond: Bond) -> bool:
+        if self._history.named or bond.duty.rule not in RELEASE_RULES:
+            return False
+        cause = bond.cause
+        pressed_at_rest = cause.confidence == "certain" and (cause.span_ms or 0) > self._history.limits.slide_ms
+        gone = self._history.squares[cause.square] != cause.piece
+        return gone and not pressed_at_rest and self.interpreter.doubts_the_release(cause.t_ms)
+
+    def _offends(self, step: Step, history: History, broken: Bond | None) -> bool:
         """Whether the move would break a duty in a rival's position too.
 
         A piece that was released and then taken away is a fault in any position, even where it could not go there.
@@ -192,12 +206,7 @@ class Judge:
         if not step.legal:
             return True
         if broken is not None and broken.duty.rule in RELEASE_RULES and broken.cause.square != step.move.to_square:
-            cause = broken.cause
-            stays = ((each.square, each.t_ms, each.new) for each in history.changes)
-            same_piece = step.move.from_square == recorded.move.from_square
-            stood = (cause.span_ms or NEVER) > history.limits.dropout_ms  # a glimpse may have been of the victim
-            if history.named or (same_piece and stood and (cause.square, cause.t_ms, cause.piece) in stays):
-                return True
+            return True
         turn, now_ms = Turn(step.before, self._sheet.turn.began), self._time.now_ms
         circumstances = replace(self._sheet.circumstances(), turn=turn)
         handled = classify(circumstances, step, history, now_ms)
@@ -231,6 +240,8 @@ class Judge:
                     not may_be_putting_right(sheet.game, sheet.ply),
                     self._limits_of(bond.touches),
                 )
+                if self._is_a_doubtful_release(bond):
+                    draft.alert, draft.confidence = False, "possible"
                 self.claims.open(self._out.file(draft))
         ends = [each.t_ms + (each.span_ms or 0) for each in bond.touches]
         waits = [limits.adjust_next_ms + 1] + [limits.before_game_ms] * (sheet.ply == 1)

@@ -15,6 +15,8 @@ class KingsSignal:
         """The kings may correct their own signal, but no other result."""
         read_ms = arrangements.signal_read_at(follower.sheet.position, self._history, self._phases.playing)
         game = follower.sheet.game
+        if self._phases.playing and not self._history.named and follower.judge.interpreter.doubts_the_signal():
+            return NEVER
         if read_ms == NEVER or game.outcome is None:
             return read_ms
         signalled = arrangements.signalled_result(self._history.squares)

@@ -150,7 +150,9 @@ class MismatchMonitor:
             self._raise(Cause.MISSING, Misfit(gone, []), self._play_went_on(min(spot.since_ms for spot in gone)))
         elif overdue:
             since_ms = min(unsensed.values()) + limits.missing_ms
-            self._raise(Cause.UNSENSED, Misfit(overdue, []), bool(sheet.rivals) and self._play_went_on(since_ms))
+            # Without names the move itself is a guess, and the arbiter has been asked about its rivals.
+            urgent = self._history.named and bool(sheet.rivals) and self._play_went_on(since_ms)
+            self._raise(Cause.UNSENSED, Misfit(overdue, []), urgent)
         elif not (missing and self._notice and cause_of(self._notice) is Cause.PIECES_DOWN):
             self.close()
         return min((each for each in due.values() if each > now_ms), default=NEVER)

@@ -24,14 +24,14 @@ class Reviser:
     def try_on(self, at_once: bool = False) -> bool:
         """Returns whether the record has changed. A move that was only taken back is left to the follower."""
         interpreter, self.due_ms = self._judge.interpreter, NEVER
-        ranked = interpreter.ranked()
+        ranked, recorded = interpreter.ranked(at_rest=at_once), self._sheet.ucis
         cost, account = ranked[0]
         if account.signals and self._was_no_move(account):
             return self._adopt(account, len(account.ucis))
-        going_on, kept = interpreter.going_on(ranked), interpreter.plies_kept(account)
+        going_on, kept = interpreter.going_on(ranked), interpreter.plies_kept(account, recorded)
         lead = going_on[0] - cost if going_on else NEVER
         needed = 0 if going_on and going_on[2].astray() else odds.REVISION  # a tie goes to the innocent account
-        if lead < needed or interpreter.takes_back(account) is not None:
+        if lead < needed or interpreter.takes_back(account, recorded) is not None:
             return False
         limits, changes = self._history.limits, self._history.changes
         if account.astray():  # a piece that is only passing will soon have landed

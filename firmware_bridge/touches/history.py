@@ -188,10 +188,7 @@ class History:
                 change.order - 1,
             )
             again = twin.add(change.t_ms, change.square, new, change.seen, change.rank)
-            # A press that came while the square flickered may have been on another piece.
-            another = new.isupper() != change.new.isupper() or (change.next is not None and change.next.flicker)
-            outdated = (Mark.FLICKER, Mark.PRESSED) if another else (Mark.FLICKER,)
-            again.marks += tuple(mark for mark in change.marks if mark not in outdated and mark not in again.marks)
+            again.marks += tuple(mark for mark in change.marks if mark is not Mark.FLICKER and mark not in again.marks)
         twin.squares, twin.order, twin._adjuster = squares, self.order, self._adjuster
         twin.faulty = {square: until_ms for square, until_ms in twin.faulty.items() if until_ms > now_ms}
         return twin
@@ -202,6 +199,9 @@ class History:
     def mark(self, change: Change, mark: Mark) -> None:
         if mark not in change.marks:
             change.marks += (mark,)
+
+    def unmark(self, change: Change, mark: Mark) -> None:
+        change.marks = tuple(each for each in change.marks if each is not mark)
 
     def _coming_back(self, lift: Change, t_ms: int) -> tuple[bool, bool]:
         """Whether a piece like the one that left is an arrival, and whether it is a rebound."""

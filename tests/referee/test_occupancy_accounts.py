@@ -64,7 +64,7 @@ QUIET = {
     ),
     "king and knight go out and come back": (
         "8/5p2/2N5/4k3/8/8/5P1K/8 b - - 0 37",
-        "e5- 0.7 d6? 9 c6- 0.01 d6- 0.6 d4? 0.2 d4- 0.3 e5? 0.01 c6?",
+        "e5- 0.7 d6? 9 c6- 0.01 d6- 0.6 d4? 0.3 d4- 0.3 e5? 0.01 c6?",
         "e5d6 c6d4 d6e5 d4c6",
     ),
     "a repetition is not undone": (START, "g1f3 3 g8f6 3 f3g1 3 f6g8 3 g1f3 3 g8f6", "g1f3 g8f6 f3g1 f6g8 g1f3 g8f6"),

@@ -12,7 +12,7 @@ from firmware_bridge.touches.history import NEVER
 from firmware_bridge_drivers.placement import EMPTY
 
 NOWHERE = -1
-MOST_HANDLED = 4
+MOST_HANDLED = 6
 """Of more pieces that are out of place, only the latest can be in a hand."""
 
 Names = tuple[tuple[int, str, str], ...]
@@ -77,6 +77,8 @@ class Account(Struct):
     """By colour: 1 if a move awaits its press, and -1 if a press awaits its move."""
     doubted: frozenset[int] = frozenset()
     """The plies at which an account that was nearly as likely came to the same end by other moves."""
+    released_ms: int = -1
+    """When a piece that had rested on a new square was last taken up again, here and in any such other account."""
 
     @property
     def position(self) -> Position:
@@ -93,6 +95,13 @@ class Account(Struct):
     def signals(self) -> bool:
         """Whether the kings have been set in the centre for the result."""
         return any(each.piece in "Kk" for each in self.loose) and signalled_result(self.squares) is not None
+
+    @property
+    def is_in_play(self) -> bool:
+        """Whether its loose pieces, if it has any, may be the next move and its victim."""
+        loose = [each for each in self.loose if not each.unsensed]
+        own = [each for each in loose if each.origin != NOWHERE and each.piece.isupper() == self.position.turn]
+        return not loose or (bool(own) and all(each in own or each.at == NOWHERE for each in loose))
 
     def astray(self, by_ms: int = -1) -> int:
         """How many pieces stand where no move has taken them, or have been in a hand since that time."""

@@ -4,6 +4,7 @@ Every change carries each account on in every way that it can go, and the cheape
 good: if a pawn that was taken for captured moves twenty plies later, another account comes to the top.
 """
 
+from collections import Counter
 from collections.abc import Iterable, Sequence
 
 import chess
@@ -22,8 +23,10 @@ from firmware_bridge_drivers.placement import EMPTY, differing_squares
 _MOST_ACCOUNTS = 96
 _MARGIN = 200
 """An account that is dearer than the best by more than this is dropped."""
+_MOST_ALIKE = 12
+"""With the same position. Else the many ways to name a few loose pieces would crowd out the moves of a scramble."""
 _CROWD = 6
-"""With more pieces than this out of place nobody is playing, and it takes few accounts to name them."""
+"""With more pieces than this out of place in every account nobody is playing, and it takes few to name them."""
 
 
 class Accounts:
@@ -34,6 +37,8 @@ class Accounts:
         self._history, self._tempo, self._order = history, Tempo(history), after_order
         self.recorded = ucis
         """The record's moves. In a near tie, the account that has them is kept."""
+        self._ranked_ms: int | None = None
+        """The time for which `_all` is in order."""
         later = [each for each in history.changes if each.order > after_order]
         squares = replaced(history.squares, {each.square: each.old for each in reversed(later)})
         self._all: Ranked = [(0, self._begin(0, ucis, turn.position, turn.began, squares))]
@@ -76,7 +81,13 @@ class Accounts:
         self._keep(hands.pressed(self._tempo, self._all, color, now_ms), now_ms)
 
     def ranked(self, now_ms: int) -> Ranked:
-        return self._rank([each for _, each in self._all], now_ms)
+        if now_ms != self._ranked_ms:
+            self._all, self._ranked_ms = self._rank([each for _, each in self._all], now_ms), now_ms
+        return self._all
+
+    def ranked_later(self, then_ms: int) -> Ranked:
+        """As they will stand if nothing changes until then."""
+        return self._rank([each for _, each in self._all], then_ms)
 
     def _rank(self, accounts: Iterable[Account], now_ms: int) -> Ranked:
         costed = [
@@ -102,27 +113,35 @@ class Accounts:
     def _keep(self, accounts: Iterable[Account], now_ms: int) -> None:
         """Of accounts that have come to the same state, only the cheapest can ever win."""
         ranked = self._rank(accounts, now_ms)
-        least, best = ranked[0]
-        most = _MOST_ACCOUNTS if len(best.loose) <= _CROWD else 3
+        ranked = [pair for pair in ranked if pair[0] <= ranked[0][0] + _MARGIN]
+        most = _MOST_ACCOUNTS if any(len(each.loose) <= _CROWD for _, each in ranked) else 3
         states: dict[object, tuple[int, Account]] = {}
+        alike: Counter[str] = Counter()
         for cost, each in ranked:
-            if cost > least + _MARGIN or len(states) == most:
+            if len(states) == most:
                 break
             places = frozenset(
                 [(one.origin, one.at, one.unsensed, one.released, one.passed[-1:], one.lifted_ms) for one in each.loose]
             )
             state = each.position.squares, each.position.turn, each.unpressed, places
-            kept_cost, kept = states.setdefault(state, (cost, each))
+            if state not in states:
+                if alike[each.position.squares] < _MOST_ALIKE:
+                    alike[each.position.squares] += 1
+                    states[state] = cost, each
+                continue
+            kept_cost, kept = states[state]
             if (
                 cost - kept_cost < odds.REVISION
                 and each.begins_with(self.recorded)
                 and not kept.begins_with(self.recorded)
             ):
                 states[state], (kept, each) = (kept_cost, each), (each, kept)
+            if cost - kept_cost < odds.REVISION:
+                kept.released_ms = min(kept.released_ms, each.released_ms)
             if cost - kept_cost < odds.CLOSE and each.ucis != kept.ucis:
                 # Nobody need be asked whether a promoted piece that has been captured was a queen.
                 plies = [
                     ply for ply in kept.plies_unlike(each.ucis) if kept.ucis[ply - 1][:4] != each.ucis[ply - 1][:4]
                 ]
                 kept.doubted = kept.doubted.union(plies)
-        self._all = list(states.values())
+        self._all, self._ranked_ms = list(states.values()), now_ms

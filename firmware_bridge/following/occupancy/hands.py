@@ -16,7 +16,7 @@ from firmware_bridge.following.occupancy.account import (
     with_side,
     without,
 )
-from firmware_bridge.following.occupancy.moves import moves_made, moves_unsensed, of_resting
+from firmware_bridge.following.occupancy.moves import moves_made, moves_unsensed, of_hovering, of_resting, of_the_way
 from firmware_bridge.following.occupancy.tempo import Tempo
 from firmware_bridge.touches.history import Change
 from firmware_bridge_drivers.placement import EMPTY, OCCUPIED
@@ -70,7 +70,8 @@ def _lifted(tempo: Tempo, account: Account, square: chess.Square) -> Iterator[Ac
         return
     elif now_ms - stood.t_ms > limits.slide_ms or _was_pressed_on(tempo, account, stood):
         held = Loose(stood.piece, stood.origin, NOWHERE, order, now_ms, stood.lift_order, now_ms, released=True)
-        cost = of_resting(account, stood)
+        cost = of_resting(tempo, account, stood) + of_the_way(stood, square)
+        account = replace(account, released_ms=now_ms)
     else:
         passed, shown_ms = (*stood.passed[-7:], square), min(stood.shown_ms, stood.t_ms)
         held = replace(stood, at=NOWHERE, order=order, t_ms=now_ms, passed=passed, shown_ms=shown_ms)
@@ -101,7 +102,11 @@ def _of_being(tempo: Tempo, stranger: Loose, held: Loose) -> int | None:
 
 
 def _was_pressed_on(tempo: Tempo, account: Account, stood: Loose) -> bool:
-    return tempo.pressed_ms > stood.t_ms and account.unpressed[stood.piece.isupper()] < 0
+    """A piece that shows only briefly, while the player holds another, may have been nudged by an early press."""
+    white = stood.piece.isupper()
+    holds = any(each.at == NOWHERE and each.piece.isupper() == white and not each.unsensed for each in account.loose)
+    nudged = holds and tempo.now_ms - stood.t_ms <= tempo.limits.dropout_ms
+    return tempo.pressed_ms > stood.t_ms and account.unpressed[white] < 0 and not nudged
 
 
 def _put_down(tempo: Tempo, account: Account, square: chess.Square) -> Iterator[Account]:
@@ -143,7 +148,8 @@ def _returned(tempo: Tempo, account: Account, held: Loose) -> Account:
 def _of_returning(tempo: Tempo, account: Account, held: Loose) -> int:
     limits, last, away_ms = tempo.limits, account.plies[-1], tempo.now_ms - held.lifted_ms
     brief = away_ms <= limits.dropout_ms
-    cost = (odds.PAUSE if brief else odds.GRAZE) * len(held.passed)
+    beyond = [square for square in held.passed if chess.square_distance(square, held.origin) > 1]  # of any nudge
+    cost = odds.PAUSE * len(beyond) if brief else sum(of_hovering(account, held, square) for square in held.passed)
     if held.unsensed or held.released:
         return cost + odds.TAKEN_HOME * held.released
     has_just_moved = last.after.squares[held.origin] != last.before.squares[held.origin]
@@ -151,6 +157,8 @@ def _of_returning(tempo: Tempo, account: Account, held: Loose) -> int:
         return cost + odds.FLICKER
     if held.lift_order in tempo.fallen:
         return cost + odds.KNOCKED_OVER
+    if held.lift_order in tempo.jolted:
+        return cost + odds.JOLTED
     soon = held.lifted_ms - max(last.landing.t_ms, tempo.pressed_ms) <= limits.disorder_ms
     if has_just_moved and soon and away_ms <= limits.centring_ms:
         return cost + odds.CENTRED

@@ -119,7 +119,7 @@ def _play(tempo: Tempo, account: Account, move: chess.Move, pieces: tuple[Loose,
     else:
         order = done_order = max(order, last.landing.done_order)
     cost += 0 if piece.unsensed else tempo.of_the_order(account, lifted_ms, t_ms if seen else NEVER, loose)
-    cost += odds.OUT_OF_ORDER * (piece.shown_ms + tempo.scan_ms < last.landing.t_ms)
+    cost += tempo.of_showing_early(account, piece)
     if castling:
         cost += odds.EXCHANGE
     else:
@@ -142,6 +142,7 @@ def _play(tempo: Tempo, account: Account, move: chess.Move, pieces: tuple[Loose,
         (),
         with_side(unpressed, turn, int(unpressed[turn] >= 0)),
         account.doubted,
+        account.released_ms,
     )
 
 
@@ -159,10 +160,16 @@ def _ignoring_check(position: Position, piece: Loose, target: chess.Square) -> l
     return [move] if position.board.is_pseudo_legal(move) else []
 
 
-def of_resting(account: Account, piece: Loose) -> int:
-    last = account.plies[-1].move
-    taken_back = (piece.origin, piece.at) == (last.to_square, last.from_square)
+def of_resting(tempo: Tempo, account: Account, piece: Loose) -> int:
+    """A move that stood no longer than a slide is not taken back. Another account has it as never made."""
+    last = account.plies[-1]
+    stood = last.is_the_beginning or piece.lifted_ms - last.landing.t_ms > tempo.limits.slide_ms
+    taken_back = stood and (piece.origin, piece.at) == (last.move.to_square, last.move.from_square)
     return odds.RELEASED if taken_back or _moves(account.position, piece, piece.at) else odds.MISPLACED
+
+
+def of_hovering(account: Account, piece: Loose, square: chess.Square) -> int:
+    return odds.HOVERED if _moves(account.position, piece, square) else odds.GRAZE
 
 
 def of_the_way(piece: Loose, target: chess.Square) -> int:

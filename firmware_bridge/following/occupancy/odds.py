@@ -46,6 +46,8 @@ UNSENSED = 60
 """It lands off centre, and shows nowhere."""
 UNSENSED_ELSEWHERE = 20
 """And not on the square where it was last glimpsed."""
+STILL_UNSENSED = 2
+"""For each later move. Nobody has moved it, taken it or centred it."""
 MOVED_ON = 30
 """It moves again without ever having shown."""
 
@@ -56,6 +58,8 @@ EARLY_REPLY = 35
 OUT_OF_ORDER = 45
 """More, if it is lifted before the move was begun, if it is well on its way when the move lands, and for each half
 second by which it lands first. So ...Qb7, Rc5, ...Qb8 and Rc7 in a scramble are four moves, and not two slides."""
+HASTY = 20
+"""The player begins it within half a second of landing his last move. It costs double within a quarter."""
 PLAYED_ON_WITHOUT = 30
 """Another piece has long been out of place. Players do not play on while one of them holds a piece. Later moves
 cost half."""
@@ -74,8 +78,12 @@ CENTRED = 40
 NEW_PIECE = 5
 """The same after a promotion, when the pawn is exchanged."""
 TOUCHED = 68
+HOVERED = 15
+"""More, if it showed for a moment on a square that it could have moved to. Elsewhere that costs a GRAZE."""
 KNOCKED_OVER = 25
 """Each of several pieces that fell together."""
+JOLTED = 35
+"""The same, where so few left their squares that it may have been a capture and an early reply."""
 FELL = 50
 """Such a piece has captured nothing and has not been captured, whatever it attacked."""
 RELEASED = 62
@@ -91,6 +99,8 @@ STRANGER_STAYS = 40
 """More, if it is there for longer than a dropout."""
 STRANGER_RESTS = 100
 """And more again at rest. If f3 empties and f5 fills, that is an illegal move rather than Nxd4 and a parked pawn."""
+STILL_ASTRAY = 45
+"""While a piece has long stood where no move took it. So the referee takes any near account in which it is in place."""
 SIGNAL = 20
 """A king stands in the centre for the result, or a piece has been cleared away to make room for it."""
 HALF_A_SIGNAL = 75

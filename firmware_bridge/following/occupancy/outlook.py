@@ -20,7 +20,8 @@ def still_to_come(tempo: Tempo, account: Account, now_ms: int) -> int:
         for_ms, own, held = now_ms - each.t_ms, each.piece.isupper() == position.turn, each.at == NOWHERE
         if each.origin == NOWHERE:
             stands_ready = each.piece in "Qq" and on_last_rank(each.at, each.piece == "Q")  # for a slow promotion
-            cost += tempo.of_staying(min(for_ms, limits.disorder_ms) if stands_ready else for_ms)
+            for_ms = min(for_ms, limits.disorder_ms) if stands_ready else for_ms
+            cost += tempo.of_staying(for_ms) + odds.STILL_ASTRAY * (for_ms > limits.disorder_ms)
         elif each.unsensed:
             continue
         elif _may_signal(tempo, each):
@@ -29,6 +30,8 @@ def still_to_come(tempo: Tempo, account: Account, now_ms: int) -> int:
             cost += odds.FLICKER
         elif held and each.lift_order in tempo.fallen and each.t_ms >= account.plies[-1].landing.lifted_ms:
             cost += odds.KNOCKED_OVER
+        elif held and each.lift_order in tempo.jolted and for_ms > limits.dropout_ms:
+            cost += min(odds.JOLTED + tempo.of_holding(for_ms), odds.TOUCHED)
         elif held and each.origin in CENTRE and signalled_ms - each.t_ms < limits.disorder_ms:
             cost += odds.SIGNAL
         else:
@@ -44,6 +47,7 @@ def _of_finishing(tempo: Tempo, account: Account, piece: Loose, for_ms: int, may
     cost = odds.DROPOUT
     if may_move:
         cost = odds.QUIET_MOVE + tempo.of_the_order(account, piece.lifted_ms, NEVER if held else piece.t_ms, ())
+        cost += tempo.of_showing_early(account, piece)
     elif held and piece.piece.isupper() != position.turn:
         takers = position.board.attackers_mask(position.turn, piece.origin)
         if any(takers >> each.origin & 1 for each in account.loose if each.at == NOWHERE):
@@ -52,18 +56,22 @@ def _of_finishing(tempo: Tempo, account: Account, piece: Loose, for_ms: int, may
         cost = odds.EXCHANGE if takers else odds.CENTRED if just_moved else cost
     if held:
         return min(cost, odds.DROPOUT) + tempo.of_holding(for_ms)
-    if piece.piece in "Kk" and _is_half_castled(position, piece):
-        return cost  # the rook may take its time
+    if _is_half_made(position, piece):
+        return cost
     cost += of_the_way(piece, piece.at)
     if for_ms <= tempo.limits.slide_ms:
         return min(cost + _of_passing(position, piece), odds.DROPOUT + odds.MISPLACED)
-    resting = of_resting(account, piece)
-    return cost + resting if resting == odds.RELEASED else odds.DROPOUT + resting
+    resting = of_resting(tempo, account, piece)
+    cost = cost + resting if resting == odds.RELEASED else odds.DROPOUT + resting
+    return cost + odds.STILL_ASTRAY * (for_ms > tempo.limits.disorder_ms)
 
 
-def _is_half_castled(position: Position, king: Loose) -> bool:
-    castlings = filter(None, map(position.castling, position.castlings()))
-    return any((each.king_from, each.king_to) == (king.origin, king.at) for each in castlings)
+def _is_half_made(position: Position, piece: Loose) -> bool:
+    """The rook in castling, and the victim of a capture en passant, may take their time."""
+    if piece.piece in "Pp":
+        return piece.at == position.board.ep_square and position.allows(chess.Move(piece.origin, piece.at))
+    castlings = filter(None, map(position.castling, position.castlings() if piece.piece in "Kk" else ()))
+    return any((each.king_from, each.king_to) == (piece.origin, piece.at) for each in castlings)
 
 
 def _of_signalling(account: Account, overdue: bool) -> int:

@@ -22,6 +22,8 @@ class Tempo:
         self.pressed_ms, self.clock_until_ply = -NEVER, 0
         self.fallen: deque[int] = deque(maxlen=64)
         """The orders of recent lifts that came together, more of them than a capture and an early reply make."""
+        self.jolted: deque[int] = deque(maxlen=16)
+        """The same for just as many, if they came all but at once."""
         self.flickers: deque[int] = deque(maxlen=8)
         """The same for lifts from a square that has only just had a dropout."""
         self._lifts: dict[chess.Square, tuple[int, int]] = {}
@@ -44,6 +46,9 @@ class Tempo:
         elif change.seen and stood_ms > limits.dropout_ms:
             self._lifts = {at: lift for at, lift in self._lifts.items() if change.t_ms - lift[1] <= limits.dropout_ms}
             self._lifts[change.square] = change.order, change.t_ms
+            at_once = [order for order, t_ms in self._lifts.values() if change.t_ms - t_ms <= limits.toppled_ms]
+            if len(at_once) >= limits.knock_pieces:
+                self.jolted += at_once
             if len(self._lifts) > limits.knock_pieces:
                 self.fallen += [order for order, _ in self._lifts.values() if order not in self.fallen]
 
@@ -60,11 +65,18 @@ class Tempo:
             return odds.LONG_IN_THE_AIR + odds.VERY_LONG_IN_THE_AIR * (for_ms >= self.limits.unsensed_ms)
         return odds.SLOW_HAND * (for_ms > self.limits.centring_ms)
 
+    def of_showing_early(self, account: Account, piece: Loose) -> int:
+        return odds.OUT_OF_ORDER * (piece.shown_ms + self.scan_ms < account.plies[-1].landing.t_ms)
+
     def of_the_order(self, account: Account, lifted_ms: int, landed_ms: int, loose: tuple[Loose, ...]) -> int:
         last, dropout_ms = account.plies[-1].landing, self.limits.dropout_ms
         cost = odds.EARLY_REPLY * (lifted_ms < last.t_ms) + odds.OUT_OF_ORDER * (lifted_ms < last.lifted_ms)
         cost += odds.OUT_OF_ORDER * max(0, -((landed_ms - last.t_ms) // dropout_ms))
+        if len(account.plies) > 1 and (own := account.plies[-2]).stay_order:
+            cost += odds.HASTY * sum(lifted_ms - own.landing.t_ms <= dropout_ms // share for share in (1, 2))
         for each in loose:
-            if each.lifted_ms + dropout_ms < lifted_ms and not each.unsensed:
+            if each.unsensed:
+                cost += odds.STILL_UNSENSED
+            elif each.lifted_ms + dropout_ms < lifted_ms:
                 cost += odds.PLAYED_ON_WITHOUT // (1 + (each.lifted_ms + dropout_ms < last.lifted_ms))
         return cost
