@@ -120,7 +120,8 @@ def is_doubtful(line: Line, history: History, index: int) -> bool:
         return True
     leaving = step.stay.leaving()
     if index + 1 == len(line.steps):
-        return leaving is not None and leaving.new == EMPTY and step.stay.stood_ms() <= history.limits.slide_ms
+        gone = leaving is not None and leaving.new == EMPTY and step.stay.stood_ms() <= history.limits.slide_ms
+        return gone and not (step.move.promotion and history.squares == step.after.squares)  # but for the new piece
     reply = line.steps[index + 1]
     if leaving is None or reply.move.to_square == step.stay.square:
         return False

@@ -137,12 +137,11 @@ class Interpreter:
         return any(each.released_ms < landed_ms and each.is_in_play for each in self._likely())
 
     def doubts_the_signal(self) -> bool:
-        """Whether it is just as likely that the pieces in the centre have come there by moves."""
-        return any(not each.loose for each in self._likely(odds.REVISION))
+        return not all(each.signals for each in self._likely())
 
-    def _likely(self, within: int = odds.CLOSE) -> list[Account]:
+    def _likely(self) -> list[Account]:
         ranked = self.ranked()
-        return [account for cost, account in ranked if cost < ranked[0][0] + within]
+        return [account for cost, account in ranked if cost < ranked[0][0] + odds.CLOSE]
 
     def strangers_rest_at(self) -> int:
         """When what has shown on a free square will have stood too long to be a false reading."""

@@ -59,6 +59,19 @@ class Judge:
     def supposed_the_last_move(self) -> bool:
         return self._sheet.turn.began is self._supposed
 
+    def ended_on_a_held_piece(self) -> bool:
+        """Whether the last move was a supposed capture that ended the game, and its piece has only been put back."""
+        sheet, changes = self._sheet, self._history.changes
+        if (
+            not self.supposed_the_last_move
+            or sheet.game.result is None
+            or sheet.game.result.reason in ("kings", "arbiter")
+        ):
+            return False
+        target = chess.Move.from_uci(sheet.game.moves[-1].uci).to_square
+        undisturbed = all(each.square != target or each.t_ms < sheet.game.result.t * 1000 for each in changes)
+        return undisturbed and not self._history.differing(sheet.turns[-2].position.squares)
+
     def record(self, line: Line, count: int) -> None:
         """Withdraw what the line withdraws, then record its first `count` steps."""
         withdrawn = [move.uci for move in self._sheet.game.moves[-line.back :]] if line.back else []

@@ -122,6 +122,10 @@ class GameKeeper:
             self.play_on(afresh=True)
             if paused:
                 self.pause(Event.ARBITER_PAUSES)
+        elif follower is not None and self._phases.phase is Phase.FINISHED and follower.judge.ended_on_a_held_piece():
+            self.watchdog.stand_down()
+            self._phases.take(Event.PLAY)
+            follower.judge.withdraw(1)
         elif follower is not None and self._wrongly_set_up and self._put_right(follower):
             self.play_on(afresh=True)
         elif is_set_up(history.squares) and self._set_up():

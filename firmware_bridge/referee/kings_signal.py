@@ -12,14 +12,17 @@ class KingsSignal:
         self._history, self._phases, self._due = history, phases, due
 
     def due_ms(self, follower: Follower) -> int:
-        """The kings may correct their own signal, but no other result."""
-        read_ms = arrangements.signal_read_at(follower.sheet.position, self._history, self._phases.playing)
-        game = follower.sheet.game
-        if self._phases.playing and not self._history.named and follower.judge.interpreter.doubts_the_signal():
-            return NEVER
+        """The kings may correct their own signal, but no other result.
+
+        Without names, what may be pieces being stood up again, or moves, must first be left alone for a while.
+        """
+        history, game = self._history, follower.sheet.game
+        read_ms = arrangements.signal_read_at(follower.sheet.position, history, self._phases.playing)
+        if self._phases.playing and not history.named and follower.judge.interpreter.doubts_the_signal():
+            read_ms = max(read_ms, max([0, *[each.t_ms for each in history.changes]]) + history.limits.signal_ms)
         if read_ms == NEVER or game.outcome is None:
             return read_ms
-        signalled = arrangements.signalled_result(self._history.squares)
+        signalled = arrangements.signalled_result(history.squares)
         return read_ms if game.result and game.result.reason == "kings" and game.result.result != signalled else NEVER
 
     def read(self, follower: Follower) -> bool:

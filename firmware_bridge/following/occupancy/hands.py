@@ -71,6 +71,8 @@ def _lifted(tempo: Tempo, account: Account, square: chess.Square) -> Iterator[Ac
     elif now_ms - stood.t_ms > limits.slide_ms or _was_pressed_on(tempo, account, stood):
         held = Loose(stood.piece, stood.origin, NOWHERE, order, now_ms, stood.lift_order, now_ms, released=True)
         cost = of_resting(tempo, account, stood) + of_the_way(stood, square)
+        if stood.piece.isupper() == account.position.turn:  # it pays for its haste as the move would have
+            cost += tempo.of_the_order(account, stood.lifted_ms, stood.t_ms, ())
         account = replace(account, released_ms=now_ms)
     else:
         passed, shown_ms = (*stood.passed[-7:], square), min(stood.shown_ms, stood.t_ms)

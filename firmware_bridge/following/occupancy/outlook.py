@@ -44,23 +44,23 @@ def still_to_come(tempo: Tempo, account: Account, now_ms: int) -> int:
 def _of_finishing(tempo: Tempo, account: Account, piece: Loose, for_ms: int, may_move: bool) -> int:
     """A piece makes the next move, or is its victim, or else has to go back."""
     position, held = account.position, piece.at == NOWHERE
-    cost = odds.DROPOUT
+    cost, strayed = odds.DROPOUT, sum([_of_straying(position, piece, each) for each in piece.passed]) if held else 0
     if may_move:
         cost = odds.QUIET_MOVE + tempo.of_the_order(account, piece.lifted_ms, NEVER if held else piece.t_ms, ())
         cost += tempo.of_showing_early(account, piece)
     elif held and piece.piece.isupper() != position.turn:
         takers = position.board.attackers_mask(position.turn, piece.origin)
         if any(takers >> each.origin & 1 for each in account.loose if each.at == NOWHERE):
-            return odds.EXCHANGE  # the wait is charged to the piece that takes it
+            return odds.EXCHANGE + strayed  # the wait is charged to the piece that takes it
         just_moved = piece.origin == account.plies[-1].move.to_square and for_ms <= tempo.limits.centring_ms
         cost = odds.EXCHANGE if takers else odds.CENTRED if just_moved else cost
     if held:
-        return min(cost, odds.DROPOUT) + tempo.of_holding(for_ms)
+        return min(cost, odds.DROPOUT) + tempo.of_holding(for_ms) + strayed
     if _is_half_made(position, piece):
         return cost
     cost += of_the_way(piece, piece.at)
     if for_ms <= tempo.limits.slide_ms:
-        return min(cost + _of_passing(position, piece), odds.DROPOUT + odds.MISPLACED)
+        return min(cost + odds.PAUSE + _of_straying(position, piece, piece.at), odds.DROPOUT + odds.MISPLACED)
     resting = of_resting(tempo, account, piece)
     cost = cost + resting if resting == odds.RELEASED else odds.DROPOUT + resting
     return cost + odds.STILL_ASTRAY * (for_ms > tempo.limits.disorder_ms)
@@ -78,19 +78,19 @@ def _of_signalling(account: Account, overdue: bool) -> int:
     kings = {account.squares.find(king) for king in "Kk"}
     if kings <= {*CENTRE} or (kings <= {NOWHERE, *CENTRE} and not overdue):
         return odds.SIGNAL
-    return odds.HALF_A_SIGNAL + odds.DROPOUT * overdue
+    return odds.HALF_A_SIGNAL + (odds.DROPOUT + odds.STILL_ASTRAY) * overdue
 
 
 def _may_signal(tempo: Tempo, piece: Loose) -> bool:
     return piece.at in CENTRE and piece.piece in "Kk" and piece.t_ms > tempo.pressed_ms
 
 
-def _of_passing(position: Position, piece: Loose) -> int:
-    """By whether the square can be on the piece's way."""
+def _of_straying(position: Position, piece: Loose, square: chess.Square) -> int:
+    """By whether that square can be on the piece's way."""
     reach = position.board.attacks_mask(piece.origin)
     if piece.piece in "Pp":
         ahead = chess.shift_up if piece.piece == "P" else chess.shift_down
         reach = ahead(1 << piece.origin) | ahead(ahead(1 << piece.origin))
-    if reach >> piece.at & 1 or piece.released:
-        return odds.PAUSE
-    return odds.PAUSE + (odds.GRAZE if reach & chess.BB_KING_ATTACKS[piece.at] else odds.DETOUR)
+    if reach >> square & 1 or piece.released:
+        return 0
+    return odds.GRAZE if reach & chess.BB_KING_ATTACKS[square] else odds.DETOUR
