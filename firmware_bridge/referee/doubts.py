@@ -74,6 +74,11 @@ class Doubts:
         if extension.unresolvable and (self._history.named or not self.has_asked_from(ply)):
             self.ask_for_the_scoresheet(ply, 1, unordered=False)
 
+    def ask_about_a_take_back(self) -> None:
+        """A piece has gone out and come home. That may have been two moves, with the opponent's between them."""
+        if not self.has_asked_from(self._sheet.ply):
+            self.ask_for_the_scoresheet(self._sheet.ply, 1, unordered=False)
+
     def has_asked_from(self, ply: int) -> bool:
         """One question stands for a whole run of moves that are marked."""
         moves = self._sheet.game.moves

@@ -7,7 +7,7 @@ import chess
 from msgspec.structs import replace
 
 from firmware_bridge.following.line import Landing, Line, Step, Turn
-from firmware_bridge.following.occupancy.naming import is_out_of_step
+from firmware_bridge.following.occupancy.naming import is_out_of_step, was_only_held
 from firmware_bridge.following.rivals import Extension, extend, was_only_glimpsed
 from firmware_bridge.following.steps import first_landing
 from firmware_bridge.handling.classify import Handled, classify, may_bind
@@ -60,17 +60,13 @@ class Judge:
         return self._sheet.turn.began is self._supposed
 
     def ended_on_a_held_piece(self) -> bool:
-        """Whether the last move was a supposed capture that ended the game, and its piece has only been put back."""
-        sheet, changes = self._sheet, self._history.changes
-        if (
-            not self.supposed_the_last_move
-            or sheet.game.result is None
-            or sheet.game.result.reason in ("kings", "arbiter")
-        ):
+        """Whether a supposed capture ended the game, and its piece has now been put down after all."""
+        game = self._sheet.game
+        on_the_board = game.result is not None and game.result.reason not in ("kings", "arbiter")
+        if not (on_the_board and self.supposed_the_last_move) or len(game.moves) in game.presses:
             return False
-        target = chess.Move.from_uci(sheet.game.moves[-1].uci).to_square
-        undisturbed = all(each.square != target or each.t_ms < sheet.game.result.t * 1000 for each in changes)
-        return undisturbed and not self._history.differing(sheet.turns[-2].position.squares)
+        turn, move = self._sheet.turns[-2], chess.Move.from_uci(game.moves[-1].uci)
+        return was_only_held(turn.position, move, self._sheet.turn.began, self._history)
 
     def record(self, line: Line, count: int) -> None:
         """Withdraw what the line withdraws, then record its first `count` steps."""
@@ -255,6 +251,7 @@ class Judge:
                 )
                 if self._is_a_doubtful_release(bond):
                     draft.alert, draft.confidence = False, "possible"
+                    self.doubts.ask_about_a_take_back()
                 self.claims.open(self._out.file(draft))
         ends = [each.t_ms + (each.span_ms or 0) for each in bond.touches]
         waits = [limits.adjust_next_ms + 1] + [limits.before_game_ms] * (sheet.ply == 1)

@@ -126,6 +126,8 @@ class GameKeeper:
             self.watchdog.stand_down()
             self._phases.take(Event.PLAY)
             follower.judge.withdraw(1)
+            follower.sheet.accounts = None  # they begin again where the piece was lifted
+            follower.look()
         elif follower is not None and self._wrongly_set_up and self._put_right(follower):
             self.play_on(afresh=True)
         elif is_set_up(history.squares) and self._set_up():

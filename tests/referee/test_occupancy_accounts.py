@@ -156,6 +156,93 @@ QUIET = {
         "d4- 0.2 f4? 0.7 f4- 0.4 g5? 0.2 g5- 1.7 f1? 45 f2- 3 h4g4",
         "d4h4 f2f1q h4g4",
     ),
+    "three pieces are jolted while the clock is stopped": (
+        "1k6/1P6/2q3p1/5p1p/1Q5P/6P1/5P1K/8 w - - 12 87",
+        "b4- 0.54 b3? 1.2 W 18.9 stop 2.3 b8- 0.05 b7- 0.05 c6- 0.87 b7? 0.84 b8? 1.8 c6? 2.7 start 3.5 c6- 0.36 "
+        "e4? 0.73 B 43.8 b3- 0.26 b6? 0.97 W",
+        "b4b3 c6e4 b3b6",
+    ),
+    "the victim shows during the press, and the rook slides over its square": (
+        "4r1k1/6r1/B2p1n2/1bpPnp2/q6p/R4P1N/1PN3P1/2Q3KR b - - 5 36",
+        "a4- 0.45 a5? 0.23 B 0.09 a5- 0.25 a6- 0.36 a3- 0.13 a4? 0.64 a4- 0.24 a5? 1.2 a5- 0.09 a6? 0.3 W 1.2 e5- "
+        "0.36 f3- 0.12 f3? 0.31 B",
+        "a4a6 a3a6 e5f3",
+    ),
+    "an early press finds a nudged bishop, and the knight in the air": (
+        "r1b1kb1r/p2pnppp/1qp1p3/8/4P3/8/PPP1BPPP/RNBQ1RK1 b kq - 1 8",
+        "e7- 0 f8- 0.16 g8? 0.02 B 0.14 g8- 0.06 g6? 0.1 f8? 0.06 c2- 0.3 c4? 0.33 W",
+        "e7g6 c2c4",
+    ),
+    "the pawn that takes en passant stands where the other slid, during the press": (
+        "r1bq1rk1/3nbppp/2n1p3/p2pP3/Np1P1P2/3BBN2/1PP1Q1PP/R4RK1 b - - 1 14",
+        "b4- 0.31 b4? 2 f7- 0.06 f6? 0.76 e5- 0.06 f6- 0.33 f5? 0.19 f6? 0.33 B 44.7 f5- 0.58 W",
+        "f7f5 e5f6",
+    ),
+    "castling with two hands, among nudges and an early reply": (
+        "r1bqk2r/ppppbppp/2n2n2/4p3/2B1P3/3P1N2/PPP2PPP/RNBQ1RK1 b kq - 2 5",
+        "f7- 2.8 f7? 1.7 e8- 0.02 f1- 0.37 f7- 0.09 h8- 0.1 f8? 0.11 f2- 0 g8? 0.06 f7? 0.08 f2? 0.29 e1?",
+        "e8g8 f1e1",
+    ),
+    "a false reading on the rank of a rook that has captured unseen": (
+        "8/pR6/P3k1p1/1P3p2/1r5P/4K3/8/8 w - - 0 46",
+        "b7- 0.74 b8? 0.11 b8- 8.2 g7? 3 g7- 0.3 b4- 0.06 b2? 0.1 b2- 0.04 b3?",
+        "b7a7 b4b3",
+    ),
+    "a rook is sensed early on the file of a queen that is being lifted": (
+        "r3r1k1/1p3pp1/1pn1bq2/3Q3p/4P3/1N3PP1/PP4BP/R4RK1 w - - 1 20",
+        "d5- 2.3 d5? 1 d5- 0.13 e2? 0.12 e2- 0.19 d2? 14.5 d8? 0.02 d2- 0.09 e8- 1.6 d8- 0.2 d8? 0.16 e2? 1.2 e2- "
+        "0.08 f2?",
+        "d5d2 e8d8 d2f2",
+    ),
+    "a pawn is nudged aside during the press for an unseen capture": (
+        "4r3/1p3k2/p2R2p1/1P6/P2Nb3/8/2P5/1K6 b - - 0 38",
+        "a6- 0 b7- 0.15 b6? 0.13 B 0.02 b6- 0.07 a5? 0.09 b7? 0.41 a5-",
+        "a6b5",
+    ),
+    "the clock is pressed in mid-castling, when the king was touched before": (
+        "r1bk1b1r/pppn1p2/7p/4P1p1/2p5/2N3B1/PP2PPPP/R3KB1R w KQ - 2 11",
+        "e1- 12.8 e1? 1.9 a1- 0.06 e1- 0.53 c1? 0.35 W 0.23 d1? 0.28 c1- 0.35 c1?",
+        "e1c1",
+    ),
+    "an overshoot and a slide at once are two moves, not four": (
+        "r4rk1/5ppp/1p1q2n1/p1pP1b2/P1P5/1Q3N1P/5PP1/R1B1R1K1 b - - 1 17",
+        "f3- 0.28 f3? 0.05 f8- 0.2 c1- 0.08 d8? 0.06 d8- 0.1 e8? 0.25 e8- 0.11 e8? 0.22 d2? 0.9 d2- 0.34 e3?",
+        "f8e8 c1e3",
+    ),
+    "the last pawn is taken unseen, by a king that grazed a square": (
+        "8/1K6/r7/8/2Pk4/8/8/8 w - - 0 60",
+        "b7- 0.05 c7? 0.5 c7- 2.4 b7? 3.7 a6- 0.28 b7- 0.44 d4- 0.09 a6? 0.09 a5? 0.13 a5- 0.06 d3? 0.17 d3- 0.31 "
+        "b4? 0.37 b4-",
+        "b7a6 d4c4",
+    ),
+    "both kings and two centre pawns are knocked over": (
+        "8/8/5K2/3pP3/2k5/8/8/8 b - - 2 62",
+        "d5- 0 c4- 0 e5- 0.01 f6- 1 d5? 3.1 e5? 2.7 c4? 0.96 f6? 2.2 d5- 3 d5? 3.8 d5- 0 d4?",
+        "d5d4",
+    ),
+    "a bishop that was held long enough to capture comes down": (
+        "1qnrk1br/pp1pppbp/1np3p1/8/2P1P3/1N3P2/PP1P2PP/1QNRKBBR w KQkq - 0 5",
+        "g1- 7 f7- 0.08 e3? 0.19 e3- 0.22 f2? 0.28 f6? 0.16 f6- 0.14 W 0.06 B 0.07 f5? 2.5 b3- 0.06 b3? 1.4 c4- "
+        "0.44 c5? 1.2 W",
+        "g1f2 f7f5 c4c5",
+    ),
+    "a rook hovers over a square, goes home, and then captures": (
+        "3r2k1/5p2/4n1pp/Q7/Br2pn2/4R2P/PP3PP1/3q2K1 w - - 0 31",
+        "f2- 0.4 f2? 1.7 a4- 0.12 d2? 0.48 d2- 0.68 W 40.1 d8- 0.03 d5? 0.25 d5- 5.1 d8? 1.3 B 0.14 d8- 0.02 g1- "
+        "0.01 g2- 0 h2? 0.11 f3? 0.11 f3- 0.07 e1? 0.04 g2? 0.29 e1- 0.48 W",
+        "a4d1 d8d1 g1h2",
+    ),
+    "a pawn hovers over the square that it later goes to": (
+        "8/2p2ppk/4n2p/8/2P2q2/1P3Q1P/6P1/6NK w - - 8 41",
+        "b3- 0.21 b4? 0.07 b4- 0.55 b3? 1.3 b3- 0.02 f4- 0.1 b4? 0.82 b4- 0.43 b4? 0.05 g1- 0.01 e2? 0.5 e2- 0.93 "
+        "f3- 0.37 f3? 0.16 g2- 0.18 g2?",
+        "b3b4 f4f3 g1f3",
+    ),
+    "a king is held for long while a rook comes to the centre": (
+        "8/5pk1/P3r3/1K3p2/8/1P2P3/7p/3R4 b - - 2 60",
+        "e6- 0.23 b5- 0.45 e5? 45.4 b6?",
+        "e6e5 b5b6",
+    ),
 }
 
 CALLED = {

@@ -1,5 +1,7 @@
 """On a board without names: changed moves, unseen exchanges, and what is marked when the record may be wrong."""
 
+import pytest
+
 from tests.referee.scenes import RELEASE, Scene
 
 
@@ -60,3 +62,31 @@ def test_once_the_record_has_parted_from_the_board_every_later_move_is_marked():
     assert "guessed" in scene.questions
     scene.play("b1- c3? 2 f8- c5?")
     assert scene.moves.endswith("b1c3 f8c5") and marked(scene)[-2:] == [7, 8]
+
+
+NEARLY_STALEMATE = "8/8/8/6r1/4k3/R4n1K/8/8 w - - 26 85"
+
+
+@pytest.mark.parametrize("down", ["e4? 2 e4- f4?", "f4?"])
+def test_a_game_that_a_held_piece_seemed_to_end_goes_on_when_the_piece_comes_down(down):
+    scene = Scene("nameless a3- e3? 3 e4-", NEARLY_STALEMATE)
+    assert (scene.moves, scene.result) == ("a3e3 e4e3", "1/2-1/2")
+    scene.play(f"{down} 5 e3- a3?")
+    assert (scene.moves, scene.result, scene.called) == ("a3e3 e4f4 e3a3", None, [])
+
+
+@pytest.mark.parametrize("after", ["f7- h5? f7?", "d1?", "e5- 2 e5? h3?"])
+def test_an_unseen_mate_stands_when_it_is_taken_back_for_analysis_or_pieces_are_put_down(after):
+    scene = Scene("nameless h5-", "r1bqkb1r/pppp1ppp/2n2n2/4p2Q/2B1P3/8/PPPP1PPP/RNB1K1NR w KQkq - 4 4")
+    assert (scene.play(after).moves, scene.result) == ("h5f7", "1-0")
+
+
+def test_a_take_back_that_may_have_been_four_quick_moves_is_asked_about():
+    words = "nameless e5- 0.7 d6? 9 c6- 0.01 d6- 0.6 d4? 0.2 d4- 0.3 e5? 0.01 c6?"
+    scene = Scene(words, "8/5p2/2N5/4k3/8/8/5P1K/8 b - - 0 37")
+    assert (scene.called, scene.questions) == ([], ["guessed"])
+
+
+def test_a_pawn_that_is_quickly_exchanged_is_recorded_with_no_reply():
+    scene = Scene("nameless h7- 0.11 h8? 0.29 h8- 0.45 h8?", "1R6/6kP/6P1/3p2K1/8/8/1p2r3/8 w - - 5 43")
+    assert scene.moves == "h7h8q"

@@ -4,10 +4,12 @@ With the names of one account, the history reads like that of any other board. H
 empty and d4 fills, that is Nxd4. If f3 then fills too, the pawn had only been put back.
 """
 
-from firmware_bridge.following.arrangements import may_be_for_a_signal, signalled_result
-from firmware_bridge.following.line import Step, Turn
+import chess
+
+from firmware_bridge.following.arrangements import STANDARD, may_be_for_a_signal, signalled_result
+from firmware_bridge.following.line import Landing, Step, Turn
 from firmware_bridge.following.occupancy.account import Account, Played
-from firmware_bridge.laws.position import replaced
+from firmware_bridge.laws.position import Position, replaced
 from firmware_bridge.touches.history import Change, History
 from firmware_bridge_drivers.placement import EMPTY, OCCUPIED
 
@@ -77,3 +79,18 @@ def is_out_of_step(step: Step, turn: Turn, history: History) -> bool:
         ):
             return True
     return False
+
+
+def was_only_held(before: Position, capture: chess.Move, landing: Landing, history: History) -> bool:
+    """Whether the piece that seemed to capture unseen has come down on its own square, or on one that it can go to.
+
+    Had it captured, it could not be anywhere else until its new square had read empty.
+    """
+    since = [each for each in history.changes if each.order > landing.done_order]
+    if not since or any(each.square == capture.to_square for each in since) or since[-1].new == EMPTY:
+        return False
+    origin, square = capture.from_square, since[-1].square
+    # A victim may be dropped anywhere, or set up again. Nobody who holds a piece that can mate puts it elsewhere.
+    played_on = STANDARD[square] == EMPTY and before.allows(chess.Move(origin, square))
+    played_on = played_on and not before.after(capture).in_check
+    return (square == origin or played_on) and set(history.differing(before.squares)) == {origin} ^ {square}
