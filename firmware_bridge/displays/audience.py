@@ -48,6 +48,9 @@ class PlayersView:
     """If an upheld claim asks for `target`, that ruling. It has the clock times to go back to."""
 
 
+_NOTHING = PlayersView()
+
+
 def in_club(board: BoardLedger) -> bool:
     """A board whose manner is not yet known is a tournament's."""
     return board.in_force is not None and board.in_force.manner == "club"
@@ -58,6 +61,8 @@ def players_view(board: BoardLedger) -> PlayersView:
 
     A later ruling is shown beside an upheld one, and does not hide it: a time penalty leaves the position to restore.
     """
+    if not (board.game.rulings or in_club(board) or (board.state and board.state.target)):
+        return _NOTHING
     game, standing = board.game, board.game.standing_rulings()
     sent = _sent(game)
     # Withdrawing the last thing sent clears it, and brings no older one back.

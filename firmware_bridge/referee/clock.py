@@ -38,11 +38,13 @@ class Timekeeper:
             if phases.phase is Phase.WAITING:
                 keeper.join(pressed=True)
         follower, game = keeper.follower if phases.playing and phases.linked else None, self._out.game
-        if follower is not None and not game.presses and press.side in ("left", "right"):
+        learning = not game.presses and press.side in ("left", "right")
+        seen = follower.moves_seen() if follower is not None and (learning or not game.moves) else ()
+        if follower is not None and learning:
             movers = [move.player == "white" for move in game.moves[:2]]
-            self._learn_sides(press.side, movers + [step.before.turn for step in follower.moves_seen()])
+            self._learn_sides(press.side, movers + [step.before.turn for step in seen])
         color, times_ms = self.color_of(press.side), self._by_color(press.times)
-        self._note_running(since_ms=0 if game.moves or follower is None or follower.moves_seen() else self._time.now_ms)
+        self._note_running(since_ms=0 if game.moves or follower is None or seen else self._time.now_ms)
         if follower is None:
             self._out.clock(times_ms, not color, color)
         else:

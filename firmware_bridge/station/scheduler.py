@@ -13,7 +13,7 @@ import asyncio
 import contextlib
 import heapq
 import itertools
-import selectors
+import select
 import time
 from collections import deque
 from collections.abc import Callable
@@ -66,7 +66,8 @@ class Scheduler:
         self._on_long_stall = on_long_stall
         self._work = work
         self._loop = asyncio.get_running_loop()
-        self._selector: selectors.BaseSelector | None = None
+        self._epoll: select.epoll | None = None
+        self._watched: dict[int, Pollable] = {}
         self._flagged: deque[Pollable] = deque()
         self._alarms: list[tuple[int, int, Pollable]] = []
         self._alarm_ms: dict[Pollable, int] = {}
@@ -80,15 +81,17 @@ class Scheduler:
         self._timer = self._loop.call_later(0, self._on_timer)
 
     def watch(self, descriptor: int, source: Pollable) -> None:
-        if self._selector is None:
-            self._selector = selectors.DefaultSelector()
+        """On Linux only."""
+        if self._epoll is None:
+            self._epoll = select.epoll()
             self._wake_on_reads()
-        self._selector.register(descriptor, selectors.EVENT_READ, source)
+        self._epoll.register(descriptor, select.EPOLLIN)
+        self._watched[descriptor] = source
 
     def ignore(self, descriptor: int) -> None:
-        if self._selector is not None:
-            with contextlib.suppress(KeyError):
-                self._selector.unregister(descriptor)
+        if self._epoll is not None and self._watched.pop(descriptor, None) is not None:
+            with contextlib.suppress(OSError):  # it has been closed
+                self._epoll.unregister(descriptor)
 
     def flag(self, source: Pollable) -> None:
         """Say, from any thread, that the source has something to fetch."""
@@ -131,16 +134,15 @@ class Scheduler:
     def stop(self) -> None:
         self._stopped = True
         self._timer.cancel()
-        if self._selector is not None:
-            self._loop.remove_reader(self._selector)  # type: ignore[arg-type]
-            self._selector.close()
-            self._selector = None
+        if self._epoll is not None:
+            self._loop.remove_reader(self._epoll)
+            self._epoll.close()
+            self._epoll = None
 
     def _fetch(self) -> dict[Pollable, None]:
-        ready = {self._flagged.popleft(): None for _ in range(len(self._flagged))}
-        if self._selector is not None:
-            for key, _ in self._selector.select(0):
-                ready[key.data] = None
+        ready = {self._watched[descriptor]: None for descriptor, _ in self._epoll.poll(0)} if self._epoll else {}
+        for _ in range(len(self._flagged)):
+            ready[self._flagged.popleft()] = None
         for source in ready:
             source.fetch()
         self._reads += len(ready)
@@ -154,11 +156,11 @@ class Scheduler:
             self._wake_on_reads()
 
     def _wake_on_reads(self) -> None:
-        """Or, in a busy hall, stop doing so. The selector has a descriptor of its own."""
-        if self._selector is not None and self._busy:
-            self._loop.remove_reader(self._selector)  # type: ignore[arg-type]
-        elif self._selector is not None:
-            self._loop.add_reader(self._selector, self.beat)  # type: ignore[arg-type]
+        """Or, in a busy hall, stop doing so. The epoll has a descriptor of its own."""
+        if self._epoll is not None and self._busy:
+            self._loop.remove_reader(self._epoll)
+        elif self._epoll is not None:
+            self._loop.add_reader(self._epoll, self.beat)
 
     def _next_ms(self, work_due_ms: int | None, now_ms: int) -> int:
         if self._chores or work_due_ms == now_ms:

@@ -107,7 +107,6 @@ class DgtDriver(Driver):
 
     def wake(self, now_ms: int) -> Output:
         self._out = Output()
-        self.wake_at_ms = None
         return self._step(now_ms)
 
     def command(self, device: str, command: DeviceCommand, now_ms: int) -> Output:
@@ -276,10 +275,7 @@ class DgtDriver(Driver):
         if overdue and self._squares and any(isinstance(held, SquareChanged) for held in self._held):
             self._carry_on_without_dump(now_ms)
         if self._started:
-            due_ms = self._watch(now_ms) if self._adrift_ms is None else self._ask(now_ms)
-            # Each frame puts the next probe off. Leaving the alarm early saves the caller a new timer for every tick.
-            if self.wake_at_ms is None or due_ms < self.wake_at_ms:
-                self.wake_at_ms = due_ms
+            self.wake_at_ms = self._watch(now_ms) if self._adrift_ms is None else self._ask(now_ms)
         return self._out
 
     def _ask(self, now_ms: int) -> int:
