@@ -149,7 +149,12 @@ class RefereePool:
             self._file(board.name, (input,), ())  # so that the trace shows the fault again
             self._fail(board, error)
             return None
-        return self._file(board.name, (input,), records), records
+        items: tuple[Item, ...] = (input,)
+        if self._queue:  # its bytes nearly always come next, and are filed with it
+            name, following, _ = self._queue[0]
+            if type(following) is Raw and following.t_ms == input.t_ms and name == board.name:
+                items = input, self._queue.popleft()[1]
+        return self._file(board.name, items, records), records
 
     def _welcome(self, name: str) -> Board:
         board = self.boards[name] = Board(name, Referee(name, self._settings))

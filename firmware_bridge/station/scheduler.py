@@ -50,6 +50,9 @@ class Pollable(Protocol):
     def step(self, now_ms: int) -> None:
         """Act on what was fetched, and on timers that are due."""
 
+    def write(self, messages: list[bytes], now_ms: int) -> None:
+        """Put on the wire what it gave to `send`."""
+
 
 class Scheduler:
     def __init__(
@@ -73,6 +76,7 @@ class Scheduler:
         self._alarm_ms: dict[Pollable, int] = {}
         self._order = itertools.count()
         self._chores: deque[Callable[[int], None]] = deque()
+        self._outgoing: list[tuple[Pollable, list[bytes]]] = []
         self._stopped = False
         self._busy = False
         self._reads = 0
@@ -106,6 +110,10 @@ class Scheduler:
             self._alarm_ms[source] = due_ms
             heapq.heappush(self._alarms, (due_ms, next(self._order), source))
 
+    def send(self, source: Pollable, messages: list[bytes]) -> None:
+        """A beat's writes are made together, which wakes the system's own threads less often."""
+        self._outgoing.append((source, messages))
+
     def soon(self, chore: Callable[[int], None]) -> None:
         """Call `chore` with the time, inside a beat."""
         self._chores.append(chore)
@@ -127,6 +135,7 @@ class Scheduler:
             source.step(now_ms)
         if self._chores:
             self._do_chores(now_ms)
+        self._write_all(now_ms)
         if now_ms - self._weighed_ms >= _WEIGH_EVERY_MS:
             self._weigh(now_ms)
         self._beat_at(self._next_ms(self._work(now_ms), now_ms))
@@ -181,6 +190,11 @@ class Scheduler:
         deadline = time.perf_counter() + SLICE_S
         while self._chores and time.perf_counter() < deadline:
             self._chores.popleft()(now_ms)
+
+    def _write_all(self, now_ms: int) -> None:
+        outgoing, self._outgoing = self._outgoing, []
+        for source, messages in outgoing:
+            source.write(messages, now_ms)
 
     def _beat_at(self, due_ms: int) -> None:
         if due_ms < self._timer_ms and not self._stopped:

@@ -66,6 +66,48 @@ _LONG_AGO_MS = -AUDIT_EVERY_MS
 
 
 class BusBoard:
+    __slots__ = (
+        "_active_ms",
+        "_changed_ms",
+        "_clock_news",
+        "_described",
+        "_dumped_ms",
+        "_earlier",
+        "_gap_told",
+        "_last_packet",
+        "_lever_counts",
+        "_lifts_in_a_row",
+        "_overwriting",
+        "_pressed",
+        "_running_since_packet",
+        "_squares",
+        "_tail",
+        "_unpolled_ms",
+        "_unsure",
+        "address",
+        "address_bytes",
+        "broken",
+        "clock",
+        "clock_at_ms",
+        "cycle_ms",
+        "device",
+        "entries",
+        "idle_replies",
+        "in_step",
+        "late",
+        "lift_span",
+        "misses",
+        "owed",
+        "poll_at_ms",
+        "polled_ms",
+        "repeated_ms",
+        "requests",
+        "rest_span",
+        "serial",
+        "serial_asks",
+        "unsized",
+    )
+
     def __init__(self, address: int, overwriting: dict[int, bool]) -> None:
         """`overwriting` is shared by the bus: by address, whether a board hid or logged a second change of its tail."""
         self.address = address
@@ -260,17 +302,14 @@ class BusBoard:
         if not (self.entries or self._clock_news):
             self._lever_counts = True
             return readings
-        entries, news = self.entries, [replace(reading, t_ms=now_ms) for reading in self._clock_news]
+        entries, news = self.entries, self._clock_news and [replace(each, t_ms=now_ms) for each in self._clock_news]
         self.entries, self._clock_news = [], []
         self._learn_from(entries)
-        if any(self._is_stretched(entry, now_ms) for entry in entries):
+        stretched, first = [self._is_stretched(entry, now_ms) for entry in entries], 0
+        if True in stretched:
             readings += self.lose("stall", "the bus was too slow to time a change", now_ms)
-            first = next(
-                (at for at, entry in enumerate(entries) if not self._is_stretched(entry, now_ms)), len(entries)
-            )
+            first = [*stretched, False].index(False)
             readings += self._resume(_after(self._squares, entries[:first]), now_ms)
-        else:
-            first = 0
         changes = [reading for entry in entries[first:] if (reading := self._apply(entry, now_ms))]
         self._note_tail(entries, now_ms)
         self._lever_counts = True
@@ -312,7 +351,7 @@ class BusBoard:
         self._active_ms = now_ms
         if isinstance(entry, Lever):
             return self._press(entry, now_ms)
-        square, piece, _ = entry
+        square, piece = entry.square, entry.piece
         self._unsure.pop(square, None)
         before = self._squares[square]
         if piece == before:  # all that an overwritten lift and return leaves behind

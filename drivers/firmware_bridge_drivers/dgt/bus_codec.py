@@ -9,7 +9,8 @@ changes, delay tags and three more kinds of entry in the log, and a request for 
 
 from collections.abc import Container, Mapping
 from enum import IntEnum
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from firmware_bridge_drivers.dgt import clock_codec, codec
 from firmware_bridge_drivers.dgt.clock_codec import LEFT, RIGHT
@@ -78,7 +79,7 @@ _UNSIZED = {0x7C: "7C (debug)", 0x7D: "7D (clock state)", 0x7E: "7E (new address
 _PADDING = bytes([0x6B, 0x7F, 0x00, *DELAY_TAGS])
 
 
-class Field(NamedTuple):
+class Field(Struct, frozen=True):
     square: int
     piece: str
     """A FEN letter, or EMPTY."""
@@ -86,7 +87,7 @@ class Field(NamedTuple):
     """True for a change that the log left out and a dump showed."""
 
 
-class Lever(NamedTuple):
+class Lever(Struct, frozen=True):
     side: int
     """LEFT or RIGHT: the side that has just been stopped."""
     guessed: bool = False
@@ -96,7 +97,7 @@ class Lever(NamedTuple):
 Entry = Field | Lever
 
 
-class Packet(NamedTuple):
+class Packet(Struct, frozen=True):
     entries: list[Entry]
     unsized: str = ""
     """The name of the first entry of unknown size. What follows it is a guess, until a dump agrees."""

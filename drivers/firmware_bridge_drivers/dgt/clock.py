@@ -53,6 +53,18 @@ class ClockFollower:
         self.attached = self._continuous = True
         return readings
 
+    def tick(self, now_ms: int) -> bool:
+        """As `see`, for the same face with one second less to run. False, and nothing is noted, if that is news."""
+        face = self.face
+        if face is None or not self._continuous:
+            return False
+        left, right = face.seconds
+        seconds = (left, right - 1) if face.turn == RIGHT else (left - 1, right)
+        if now_ms + seconds[face.turn] * 1000 - self._zero_at_ms > DRIFT_MS:
+            return False
+        self.face = Face(seconds, True, face.turn, face.flags)
+        return True
+
     def _change(self, before: Face | None, face: Face, now_ms: int) -> Reading | None:
         if before is not None:
             if face.running != before.running:

@@ -2,7 +2,10 @@
 
 import unicodedata
 from enum import IntEnum
+from itertools import pairwise
 from typing import Literal, NamedTuple
+
+from msgspec import Struct
 
 from firmware_bridge_drivers.dgt.codec import Command
 
@@ -22,6 +25,8 @@ _ACK_MARK = 0x0A
 _ACK_FINE, _ACK_REFUSED = 0x10, 0x40
 _START, _END, _SILENT_SEGMENTS = 0x03, 0x00, 0x01
 _FROM_BCD = {number // 10 * 16 + number % 10: number for number in range(60)}
+_ONE_LESS = {code: bytes([less]) for less, code in pairwise(_FROM_BCD) if less}
+"""Zero is left out, because a flag may fall with it."""
 
 SEGMENTS = dict(
     zip(
@@ -48,7 +53,7 @@ BUTTON_NOTICE = 0x88
 BACK_BUTTON = 0x31
 
 
-class Face(NamedTuple):
+class Face(Struct, frozen=True):
     """What the clock shows. Pairs are left, then right."""
 
     seconds: tuple[int, int]
@@ -97,6 +102,13 @@ def decode(payload: bytes) -> Face | Ack | Literal["absent"] | None:
         return None
     flags = (_has_fallen(left_hours, left), _has_fallen(right_hours, right))
     return Face((left, right), bool(status & _RUNNING), RIGHT if status & _RIGHT_LEVER_HIGH else LEFT, flags)
+
+
+def a_second_later(frame: bytes, turn: int) -> bytes:
+    """The whole frame that a running clock sends next, or b"" if its minute is about to turn."""
+    at = len(frame) - (5 if turn == RIGHT else 2)
+    later = _ONE_LESS.get(frame[at])
+    return b"" if later is None else frame[:at] + later + frame[at + 1 :]
 
 
 def _has_fallen(marks: int, seconds: int) -> bool:

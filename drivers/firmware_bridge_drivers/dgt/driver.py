@@ -55,6 +55,7 @@ class DgtDriver(Driver):
         super().__init__(memory)
         self._framer = codec.Framer(codec.LENGTHS)
         self._clock = ClockFollower()
+        self._next_tick = b""
         self._writer = ClockWriter()
         self._out = Output()
         self._started = False
@@ -93,6 +94,8 @@ class DgtDriver(Driver):
 
     def receive(self, data: bytes, now_ms: int) -> Output:
         self._out = Output()
+        if data == self._next_tick and self._probed_ms is None and self._take_tick(data, now_ms):
+            return self._step(now_ms)
         if self._probed_ms is not None and self._answers_in_play and now_ms - self._probed_ms >= PROBE_WAIT_MS:
             self._lose("stall", "the board's messages were held up", now_ms)
         for run, is_frame in self._framer.feed(data):
@@ -138,6 +141,15 @@ class DgtDriver(Driver):
             self._take_serial(frame, now_ms)
         return True
 
+    def _take_tick(self, frame: bytes, now_ms: int) -> bool:
+        """Half of all that a board sends. It needs no decoding, since it was foreseen."""
+        clock = self._clock
+        if not frame or self._framer.pending or clock.face is None or not clock.tick(now_ms):
+            return False
+        self._next_tick = clock_codec.a_second_later(frame, clock.face.turn)
+        self._heard_ms, self._probe_at_ms = now_ms, now_ms + QUIET_MS
+        return True
+
     def _take_update(self, frame: bytes, now_ms: int) -> bool:
         field, code = frame[codec.HEADER_BYTES :]
         if field >= 64 or code >= codec.CODE_LIMIT:
@@ -178,6 +190,7 @@ class DgtDriver(Driver):
         readings: list[Reading] = []
         if isinstance(said, Face):
             readings = self._clock.see(said, now_ms)
+            self._next_tick = clock_codec.a_second_later(frame, said.turn) if said.running else b""
         elif isinstance(said, Ack):
             if said.subject < 0x80:
                 self._writer.acknowledge(said, now_ms)

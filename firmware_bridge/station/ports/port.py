@@ -133,6 +133,15 @@ class Port:
         except Exception as error:
             self._fail(error, now_ms)
 
+    def write(self, messages: list[bytes], now_ms: int) -> None:
+        try:
+            if self.channel is not None and not self.channel.write(messages):
+                _ = self._around.notices.gettext
+                text = _("{port}: the device takes no more data, so commands for it are dropped.")
+                self._around.notices.happened((self, "writes"), text.format(port=self.spec.port))
+        except Exception as error:
+            self._fail(error, now_ms)
+
     def _fail(self, error: Exception, now_ms: int) -> None:
         if not isinstance(error, LinkError):  # an outside driver may fail in any way, and must not stop the hall
             _ = self._around.notices.gettext
@@ -217,10 +226,8 @@ class Port:
             device.interrupt(gap)
 
     def _apply(self, output: Output, now_ms: int) -> None:
-        if output.writes and self.channel is not None and not self.channel.write(output.writes):
-            _ = self._around.notices.gettext
-            text = _("{port}: the device takes no more data, so commands for it are dropped.")
-            self._around.notices.happened((self, "writes"), text.format(port=self.spec.port))
+        if output.writes:
+            self._around.scheduler.send(self, output.writes)
         if output.readings or output.raw or output.late or output.remember:
             self._pass_on(output, now_ms)
 
