@@ -20,7 +20,8 @@ T = TypeVar("T")
 
 _FILES = (JOURNAL, JOURNAL + "-wal", JOURNAL + "-shm")
 _SWEEP = "PRAGMA wal_checkpoint(PASSIVE)"
-_SWEEP_EVERY_PAGES = 4000
+_SWEEP_EVERY_PAGES = 15_000
+"""Every few seconds in a big hall. Each board's page of the index is copied once, however often it was written."""
 _PAGES_A_COMMIT = 3
 """And at most about one for each entry, since each board has a page of the index to itself."""
 

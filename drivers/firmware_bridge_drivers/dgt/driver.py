@@ -57,7 +57,7 @@ class DgtDriver(Driver):
         self._clock = ClockFollower()
         self._next_tick = b""
         self._writer = ClockWriter()
-        self._out = Output()
+        self._out: Output
         self._started = False
 
         self._squares: list[str] = []
@@ -289,7 +289,9 @@ class DgtDriver(Driver):
             self._carry_on_without_dump(now_ms)
         if self._started:
             self.wake_at_ms = self._watch(now_ms) if self._adrift_ms is None else self._ask(now_ms)
-        return self._out
+        out = self._out
+        del self._out  # in a big hall, freeing it from cold memory a second later costs as much as reading a tick
+        return out
 
     def _ask(self, now_ms: int) -> int:
         if now_ms >= self._ask_at_ms:
