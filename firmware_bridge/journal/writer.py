@@ -52,7 +52,7 @@ Item = Raw | Input | Record | Loss
 BACKLOG_BYTES = 64 << 20
 _IDLE_S = 0.1
 """How long inputs and raw bytes wait for a record to share a commit with, and how often the clocks are compared."""
-_GATHER_S = 0.12
+_GATHER_S = 0.1
 """The pause after a commit, unless an alert or a ruling comes. In a busy hall it saves most of the commits. A longer
 one would leave more for an alert to wait behind."""
 _RETRY_S = 0.5
@@ -138,7 +138,7 @@ class Writer:
         return self.note(topic, {"key": key, "value": value})
 
     def hurry(self) -> None:
-        """Commit what waits now. Alerts, rulings and notes do so by themselves, and other records within 120 ms."""
+        """Commit what waits now. Alerts, rulings and notes do so by themselves, and other records within 100 ms."""
         for event in (self._urgent, self._wanted):
             if not event.is_set():
                 event.set()

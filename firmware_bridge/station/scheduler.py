@@ -26,8 +26,10 @@ STALL_MS = 250 + HEARTBEAT_MS
 LONG_STALL_MS = 1000
 """A stopped process or a suspended machine. Even a board that seems to have been quiet may have lost something."""
 SLICE_S = 0.005
-BUSY_BEAT_MS = 6
-"""An exchange on a bus takes just under two of these. A longer beat saves more CPU, but slows the polls and alerts."""
+BUSY_BEAT_MS = 11
+"""A longer beat saves more CPU, since each begins with cold caches, but it delays alerts."""
+POLLING_BEAT_MS = 6
+"""In its place while a bus is being polled. An exchange takes just under two of these."""
 _BUSY_READS_A_SECOND = 500
 _WEIGH_EVERY_MS = 250
 _THREAD_GRACE_MS = 50
@@ -79,6 +81,7 @@ class Scheduler:
         self._outgoing: list[tuple[Pollable, list[bytes]]] = []
         self._stopped = False
         self._busy = False
+        self._polled_ms = self.now_ms - HEARTBEAT_MS
         self._reads = 0
         self._weighed_ms = self.now_ms
         self._timer_ms = self.now_ms
@@ -110,9 +113,11 @@ class Scheduler:
             self._alarm_ms[source] = due_ms
             heapq.heappush(self._alarms, (due_ms, next(self._order), source))
 
-    def send(self, source: Pollable, messages: list[bytes]) -> None:
+    def send(self, source: Pollable, messages: list[bytes], polls: bool) -> None:
         """A beat's writes are made together, which wakes the system's own threads less often."""
         self._outgoing.append((source, messages))
+        if polls:
+            self._polled_ms = self.now_ms
 
     def soon(self, chore: Callable[[int], None]) -> None:
         """Call `chore` with the time, inside a beat."""
@@ -175,7 +180,7 @@ class Scheduler:
         if self._chores or work_due_ms == now_ms:
             return now_ms
         if self._busy or self._flagged:
-            return now_ms + BUSY_BEAT_MS
+            return now_ms + (POLLING_BEAT_MS if now_ms - self._polled_ms < HEARTBEAT_MS else BUSY_BEAT_MS)
         next_ms = now_ms + HEARTBEAT_MS if work_due_ms is None else min(work_due_ms, now_ms + HEARTBEAT_MS)
         return min(next_ms, self._alarms[0][0]) if self._alarms else next_ms
 

@@ -227,7 +227,7 @@ class Port:
 
     def _apply(self, output: Output, now_ms: int) -> None:
         if output.writes:
-            self._around.scheduler.send(self, output.writes)
+            self._around.scheduler.send(self, output.writes, polls=self.spec.make.bus)
         if output.readings or output.raw or output.late or output.remember:
             self._pass_on(output, now_ms)
 
