@@ -39,8 +39,6 @@ def classify(circumstances: Circumstances, step: Step | None, history: History, 
     handled = Handled()
     moved: dict[chess.Square, Change] = {}
     in_runs = None
-    # Without names, a lift from before the player's last move may have been another piece's, passing that square.
-    earliest_ms = circumstances.previous.began.lifted_ms if circumstances.previous and not history.named else 0
     for index, change in enumerate(history.changes):
         if change.order > end:
             break
@@ -50,7 +48,7 @@ def classify(circumstances: Circumstances, step: Step | None, history: History, 
             back, own = change.back(), change.old.isupper() == position.turn
             returned = back is not None and back.order <= end
             # A piece of the player's that was in the air when his turn began belongs to this turn.
-            if change.order > began or (own and (back is None or back.order > began) and change.t_ms >= earliest_ms):
+            if change.order > began or (own and (back is None or back.order > began)):
                 if not returned and change.square in involved:
                     moved[change.square] = change
                 # An enemy piece still in the air is the next turn's, and one lifted after the move was hit by it.

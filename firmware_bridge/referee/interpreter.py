@@ -73,9 +73,9 @@ class Interpreter:
                     self._history.mark(stay, Mark.PRESSED)
 
     def _may_be_pressed_on(self, stay: Change) -> bool:
-        forgotten = not self._presses or stay.t_ms < self._presses[0][1]
-        pressed = (t_ms for color, t_ms, *_ in self._presses if color == stay.new.isupper())
-        return (forgotten and len(self._presses) == self._presses.maxlen) or any(map(stay.stood_at, pressed))
+        presses = self._presses
+        forgotten = len(presses) == presses.maxlen and stay.t_ms < presses[0][1]
+        return forgotten or any(stay.stood_at(t_ms) for color, t_ms, *_ in presses if color == stay.new.isupper())
 
     def line(self) -> Line | None:
         """Name the pieces by the best account that goes on from an open turn, and give its moves if it has any."""
@@ -137,6 +137,7 @@ class Interpreter:
         return any(each.released_ms < landed_ms and each.is_in_play for each in self._likely())
 
     def doubts_the_signal(self) -> bool:
+        """Whether a likely account has other pieces than the kings in the centre."""
         return not all(each.signals for each in self._likely())
 
     def _likely(self) -> list[Account]:

@@ -6,8 +6,8 @@ from itertools import pairwise
 import chess
 from msgspec.structs import replace
 
-from firmware_bridge.following.line import Landing, Line, Step, Turn
-from firmware_bridge.following.occupancy.naming import is_out_of_step, was_only_held
+from firmware_bridge.following.line import Landing, Line, Step
+from firmware_bridge.following.occupancy.naming import was_only_held
 from firmware_bridge.following.rivals import Extension, extend, was_only_glimpsed
 from firmware_bridge.following.steps import first_landing
 from firmware_bridge.handling.classify import Handled, classify, may_bind
@@ -30,6 +30,7 @@ from firmware_bridge.referee.incidents import (
     press_in_vain,
     standing_incident,
 )
+from firmware_bridge.referee.innocence import Innocence
 from firmware_bridge.referee.interpreter import Interpreter
 from firmware_bridge.referee.phases import Phase, Phases
 from firmware_bridge.referee.regulations import Regulations
@@ -51,6 +52,7 @@ class Judge:
         self.claims = Claims(sheet, out, sensors.history, rules, due)
         self.doubts = Doubts(sheet, out, sensors.history)
         self.interpreter = Interpreter(sheet, sensors, due)
+        self._innocence = Innocence(sheet, self.interpreter, sensors.history, rules, due)
         self.endings = Endings(sheet, out, sensors, phases, rules)
         self._supposed: Landing | None = None
         """Of the last move, if a board without names showed nothing of it but the lift."""
@@ -113,7 +115,7 @@ class Judge:
         parted = None if history.named else sheet.parted_at(step.after)
         accuses = not history.named and any(each.alert for each in drafts)
         unchecked = not history.named and bool(parted or self.doubts.await_the_scoresheet())
-        lost = accuses and (unchecked or self._may_be_misread(step))
+        lost = accuses and (unchecked or self._innocence.may_be_misread(step))
         if parted or extension.doubted:
             sheet.mark_as_inferred({*range(parted or ply, ply), *extension.doubted})
         sheet.push(step, extension.rivals, undecided=unchecked or ply in extension.doubted)
@@ -137,11 +139,6 @@ class Judge:
         self.endings.after_move()
         if sheet.game.outcome is None:
             self.claims.count_draws()
-
-    def _may_be_misread(self, step: Step) -> bool:
-        """Without names, what looks like a player's fault may be the record's."""
-        innocent = not step.legal and self.interpreter.clears(step.before.turn)
-        return innocent or is_out_of_step(step, self._sheet.turn, self._history)
 
     def _extend(self, step: Step) -> Extension:
         if self._history.named:
@@ -187,43 +184,11 @@ class Judge:
             self._state(broken)
         for draft in drafts:
             draft.limits = draft.limits or self._limits_of(draft.touches)
-            if draft.alert and not self._is_plain(broken, rival_steps):
+            if draft.alert and not self._innocence.is_plain(broken, rival_steps):
                 draft.alert, draft.confidence = False, "possible"
             elif self._rules.alerts == "possible" and draft.kind in CLAIMABLE and "excuse" not in draft.values:
                 draft.alert = True
         return breaches.with_the_run(drafts, handled.run, step.before.turn) if handled.run else drafts
-
-    def _is_plain(self, broken: Bond | None, rival_steps: Sequence[tuple[Step, History]]) -> bool:
-        """Whether there is an offence in every likely reading of the board."""
-        if broken is not None and self._is_a_doubtful_release(broken):
-            return False
-        return all(self._offends(*each, broken) for each in rival_steps)
-
-    def _is_a_doubtful_release(self, bond: Bond) -> bool:
-        if self._history.named or bond.duty.rule not in RELEASE_RULES:
-            return False
-        cause = bond.cause
-        pressed_at_rest = cause.confidence == "certain" and (cause.span_ms or 0) > self._history.limits.slide_ms
-        gone = self._history.squares[cause.square] != cause.piece
-        return gone and not pressed_at_rest and self.interpreter.doubts_the_release(cause.t_ms)
-
-    def _offends(self, step: Step, history: History, broken: Bond | None) -> bool:
-        """Whether the move would break a duty in a rival's position too.
-
-        A piece that was released and then taken away is a fault in any position, even where it could not go there.
-        """
-        if not step.legal:
-            return True
-        if broken is not None and broken.duty.rule in RELEASE_RULES and broken.cause.square != step.move.to_square:
-            return True
-        turn, now_ms = Turn(step.before, self._sheet.turn.began), self._time.now_ms
-        circumstances = replace(self._sheet.circumstances(), turn=turn)
-        handled = classify(circumstances, step, history, now_ms)
-        handled.evidence[:0] = self._sheet.notes.kept
-        return (
-            breaches.of_a_legal_move(step, handled, self._history.scan_ms, self._rules.limits.rook_first_ms)[1]
-            is not None
-        )
 
     def review(self) -> int:
         """In mid-turn: state the duty so far, and notice a released piece that has gone home.
@@ -249,7 +214,7 @@ class Judge:
                     not may_be_putting_right(sheet.game, sheet.ply),
                     self._limits_of(bond.touches),
                 )
-                if self._is_a_doubtful_release(bond):
+                if self._innocence.is_a_doubtful_release(bond):
                     draft.alert, draft.confidence = False, "possible"
                     self.doubts.ask_about_a_take_back()
                 self.claims.open(self._out.file(draft))

@@ -1,8 +1,10 @@
+import random
+
 import pytest
 
 from benchmarks.simulated_wire import SimulatedWire
 from firmware_bridge_drivers.dgt import MAKE, clock_codec
-from firmware_bridge_drivers.dgt.clock_codec import Ack
+from firmware_bridge_drivers.dgt.clock_codec import Ack, Face
 from firmware_bridge_drivers.dgt.emulator import DgtEmulator
 from firmware_bridge_drivers.driver import SOLE, ShowText
 from firmware_bridge_drivers.readings import Adjust, ClockPressed, ClockRead, ClockStarted, ClockStopped, FlagFell
@@ -61,6 +63,27 @@ def test_only_times_that_cannot_be_predicted_are_read():
     assert follow(*ticks) == follow(*ticks, step_ms=0) == []
     assert story(follow(ticks[0], ticks[-1])) == "times"
     assert story(follow(ticks[0], ticks[1], step_ms=6000)) == "times"
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_a_foreseen_tick_does_just_what_a_decoded_one_does(seed):
+    """A frame that comes in two reads is always decoded."""
+    dice, whole, split = random.Random(seed), MAKE.driver(None), MAKE.driver(None)
+    seconds, turn, running, now_ms, heard = [dice.choice([15, 70, 3610]) for _ in "lr"], 0, True, 0, 0
+    for driver in (whole, split):
+        driver.receive(START_DUMP, 0)
+    for _ in range(150):
+        turn, running = turn ^ (dice.random() < 0.1), running ^ (dice.random() < (0.02 if running else 0.5))
+        seconds[turn] = max(0, seconds[turn] - running * dice.choice([1] * 20 + [0, 2, 9]))
+        now_ms += dice.choice([1000] * 20 + [0, 2400, 5000])
+        face = Face(tuple(seconds), running, turn, tuple(not each for each in seconds))
+        payload = clock_codec.NO_CLOCK if dice.random() < 0.02 else clock_codec.encode_face(face)
+        frame = bytes.fromhex("8d 00 0a") + payload
+        ours = whole.receive(frame, now_ms)
+        split.receive(frame[:4], now_ms)
+        assert ours == split.receive(frame[4:], now_ms)
+        heard += len(ours.readings)
+    assert heard > 10
 
 
 def test_a_tick_is_no_evidence():

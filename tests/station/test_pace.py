@@ -5,12 +5,13 @@ import gc
 import socket
 import weakref
 
+import pytest
 from msgspec.structs import replace
 
 from firmware_bridge.referee import Referee
 from firmware_bridge.simulation import Style, perform, random_game
 from firmware_bridge.station import tuning
-from firmware_bridge.station.scheduler import Scheduler
+from firmware_bridge.station.scheduler import BUSY_BEAT_MS, POLLING_BEAT_MS, Scheduler
 from firmware_bridge_drivers.placement import START
 from firmware_bridge_drivers.readings import Position
 from tests.support import until
@@ -26,6 +27,9 @@ class Wire:
 
     def step(self, now_ms):
         pass
+
+    def write(self, messages, now_ms):
+        self.near.send(b"".join(messages))
 
 
 async def test_a_busy_hall_is_read_at_a_fixed_pace_and_a_quiet_one_at_once():
@@ -44,6 +48,21 @@ async def test_a_busy_hall_is_read_at_a_fixed_pace_and_a_quiet_one_at_once():
         scheduler._timer.cancel()
         wire.far.send(b"?")
         await until(lambda: wire.received.endswith(b"?"))
+        scheduler.stop()
+
+
+@pytest.mark.parametrize(("polls", "beat_ms"), [(True, POLLING_BEAT_MS), (False, BUSY_BEAT_MS)])
+async def test_a_busy_hall_beats_faster_while_it_polls_a_bus(polls, beat_ms):
+    now_ms, wire = 0, Wire()
+    scheduler = Scheduler(lambda: now_ms, lambda stall: None, lambda now_ms: None)
+    scheduler.watch(wire.near.fileno(), wire)
+    wire.step = lambda now_ms: scheduler.send(wire, [b"?"], polls)
+    with wire.near, wire.far:
+        for now_ms in range(300):  # noqa: B007
+            wire.far.send(b".")
+            scheduler.beat()
+            assert wire.far.recv(100) == b"?"
+        assert scheduler._next_ms(None, now_ms) == now_ms + beat_ms
         scheduler.stop()
 
 

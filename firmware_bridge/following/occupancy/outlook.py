@@ -30,8 +30,6 @@ def still_to_come(tempo: Tempo, account: Account, now_ms: int) -> int:
             cost += odds.FLICKER
         elif held and each.lift_order in tempo.fallen and each.t_ms >= account.plies[-1].landing.lifted_ms:
             cost += odds.KNOCKED_OVER
-        elif held and each.lift_order in tempo.jolted and for_ms > limits.dropout_ms:
-            cost += min(odds.JOLTED + tempo.of_holding(for_ms), odds.TOUCHED)
         elif held and each.origin in CENTRE and signalled_ms - each.t_ms < limits.disorder_ms:
             cost += odds.SIGNAL
         else:
