@@ -66,48 +66,6 @@ _LONG_AGO_MS = -AUDIT_EVERY_MS
 
 
 class BusBoard:
-    __slots__ = (
-        "_active_ms",
-        "_changed_ms",
-        "_clock_news",
-        "_described",
-        "_dumped_ms",
-        "_earlier",
-        "_gap_told",
-        "_last_packet",
-        "_lever_counts",
-        "_lifts_in_a_row",
-        "_overwriting",
-        "_pressed",
-        "_running_since_packet",
-        "_squares",
-        "_tail",
-        "_unpolled_ms",
-        "_unsure",
-        "address",
-        "address_bytes",
-        "broken",
-        "clock",
-        "clock_at_ms",
-        "cycle_ms",
-        "device",
-        "entries",
-        "idle_replies",
-        "in_step",
-        "late",
-        "lift_span",
-        "misses",
-        "owed",
-        "poll_at_ms",
-        "polled_ms",
-        "repeated_ms",
-        "requests",
-        "rest_span",
-        "serial",
-        "serial_asks",
-        "unsized",
-    )
-
     def __init__(self, address: int, overwriting: dict[int, bool]) -> None:
         """`overwriting` is shared by the bus: by address, whether a board hid or logged a second change of its tail."""
         self.address = address
