@@ -51,8 +51,10 @@ def misfit(position: Position, history: History, trust_flicker: bool = False) ->
 
 def is_half_made(position: Position, fault: Misfit) -> bool:
     """Whether the extra pieces are all part of one unfinished castling, promotion or capture en passant."""
-    pawn = letter(chess.PAWN, position.turn)
-    for move in position.legal_moves(position.board.kings | position.board.pawns):
+    board, pawn = position.board, letter(chess.PAWN, position.turn)
+    pawns = board.pawns & (chess.BB_RANK_7 if position.turn else chess.BB_RANK_2)
+    pawns |= 0 if board.ep_square is None else board.pawns & chess.BB_KING_ATTACKS[board.ep_square]
+    for move in position.legal_moves(pawns | (board.kings if board.castling_rights else 0)):
         effect = position.effect(move)
         if (len(effect) > 2 or move.promotion or position.castling(move)) and all(
             effect.get(spot.square) == spot.piece

@@ -120,7 +120,7 @@ class Position:
     def legal_moves(self, origins: chess.Bitboard = chess.BB_ALL) -> list[chess.Move]:
         """After an illegal move python-chess would offer to take the king, which Article 1.4.1 forbids."""
         if origins != chess.BB_ALL:
-            return list(self._generate(origins))
+            return list(self._generate(origins)) if origins else []
         if self._legal is None:
             self._legal = list(self._generate(origins))
         return self._legal
@@ -317,25 +317,26 @@ def _within_reach(board: chess.Board, origin: chess.Square) -> chess.Bitboard:
 
 def _board_after(before: chess.Board, move: chess.Move) -> chess.Board:
     """python-chess's `push` is slower, so it is left castling and the rarer moves of pawns."""
-    board, origin, target = before.copy(stack=False), 1 << move.from_square, 1 << move.to_square
-    pawn, mover, both = board.pawns & origin, board.turn, origin | target
-    may_castle = board.kings & origin and board.castling_rights & board.occupied_co[mover]
-    if may_castle or board.kings & target or move.promotion or (pawn and move.to_square == board.ep_square):
+    origin, target = 1 << move.from_square, 1 << move.to_square
+    pawn, mover, both = before.pawns & origin, before.turn, origin | target
+    may_castle = before.kings & origin and before.castling_rights & before.occupied_co[mover]
+    if may_castle or before.kings & target or move.promotion or (pawn and move.to_square == before.ep_square):
+        board = before.copy(stack=False)
         board.push(move)
         return board
-    board.halfmove_clock = 0 if pawn or board.occupied & target else board.halfmove_clock + 1
+    board = chess.Board.__new__(chess.Board)  # every field is set below, and a test compares them with `push`'s
+    board.chess960, board.promoted, board.move_stack, board._stack = before.chess960, before.promoted, [move], []
+    board.halfmove_clock = 0 if pawn or before.occupied & target else before.halfmove_clock + 1
     double_step = pawn and abs(move.to_square - move.from_square) == 16 and origin & _PAWN_RANKS
     board.ep_square = (move.from_square + move.to_square) // 2 if double_step else None
-    board.castling_rights &= ~both
+    board.castling_rights = before.castling_rights & ~both
     board.pawns, board.knights, board.bishops, board.rooks, board.queens, board.kings = [
-        pieces ^ origin | target if pieces & origin else pieces & ~target
-        for pieces in (board.pawns, board.knights, board.bishops, board.rooks, board.queens, board.kings)
+        pieces ^ origin | target if pieces & origin else pieces ^ target if pieces & target else pieces
+        for pieces in (before.pawns, before.knights, before.bishops, before.rooks, before.queens, before.kings)
     ]
-    board.occupied_co[mover] ^= both
-    board.occupied_co[not mover] &= ~target
-    board.occupied = board.occupied ^ origin | target
-    board.turn, board.fullmove_number = not mover, board.fullmove_number + (not mover)
-    board.move_stack.append(move)
+    own, other = before.occupied_co[mover] ^ both, before.occupied_co[not mover] & ~target
+    board.occupied_co, board.occupied = [other, own] if mover else [own, other], own | other
+    board.turn, board.fullmove_number = not mover, before.fullmove_number + (not mover)
     return board
 
 
@@ -357,11 +358,12 @@ def _plain_san(board: chess.Board, move: chess.Move) -> str:
     if piece_type == chess.PAWN and not move.promotion:
         aslant = (move.from_square ^ move.to_square) & 7
         return f"{chess.FILE_NAMES[move.from_square & 7]}x{target}" if aslant else target
-    rivals = board.pieces_mask(piece_type, board.turn) ^ chess.BB_SQUARES[move.from_square]
+    others = board.pieces_mask(piece_type, board.turn) ^ chess.BB_SQUARES[move.from_square]
+    rivals = others & (chess.BB_KNIGHT_ATTACKS if piece_type == chess.KNIGHT else _LINES)[move.to_square]
     if (
         piece_type == chess.PAWN
         or (piece_type == chess.KING and board.is_castling(move))
-        or any(board.attacks_mask(each) >> move.to_square & 1 for each in chess.scan_forward(rivals))
+        or (rivals and any(board.attacks_mask(each) >> move.to_square & 1 for each in chess.scan_forward(rivals)))
     ):
         return board.copy(stack=False).san(move).rstrip("+#")
     return f"{letter(piece_type, chess.WHITE)}{'x' if takes else ''}{target}"

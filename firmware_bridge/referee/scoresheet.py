@@ -285,7 +285,9 @@ class Scoresheet:
 
     def push(self, step: Step, rivals: Sequence[Rival] = (), undecided: bool = False) -> None:
         """`undecided` if a rival line has reached the same position by another move."""
-        in_doubt = undecided or any(each.cost < REMOTE and each.moves[-1] != step.move for each in rivals)
+        in_doubt = undecided or bool(
+            rivals and any(each.cost < REMOTE and each.moves[-1] != step.move for each in rivals)
+        )
         # Without names, a quick capture is as sure as any other move if the piece could have made no other.
         blind = not self._history.named and step.lift is not None and step.before.victim(step.move) is not None
         inferred = in_doubt or (step.inferred and not (blind and step.stay is None))

@@ -4,8 +4,10 @@ What a change says is never edited. Whatever is learnt later, such as that its s
 """
 
 import copy
+from bisect import bisect_right
 from collections import deque
 from enum import Enum, auto
+from operator import attrgetter
 from typing import Final
 
 import chess
@@ -32,6 +34,7 @@ class Mark(Enum):
     PRESSED = auto()  # an arrival on which its player pressed the clock
 
 
+_order_of = attrgetter("order")
 _ADJUSTS = (Mark.BLACK_ADJUSTS, Mark.WHITE_ADJUSTS)
 
 
@@ -264,11 +267,7 @@ class History:
 
     def forget(self, through: int) -> None:
         """Drop changes up to and including the given order."""
-        changes = self.changes
-        count = 0
-        while count < len(changes) and changes[count].order <= through:
-            count += 1
-        del changes[:count]
+        del self.changes[: bisect_right(self.changes, through, key=_order_of)]
         self.room = MOST_CHANGES
 
     def thin_out(self, in_place: bool = False) -> None:

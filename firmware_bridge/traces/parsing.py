@@ -73,6 +73,8 @@ def parse_event(words: list[str]) -> Event:
 
 
 def _clock(t_ms: int, rest: str) -> Input:
+    if rest in _SIDES:
+        return ClockPressed(t_ms, rest)
     first, *words = rest.split() or [""]
     action = choice(first, (*_SIDES, "stop", "start", "times"), "clock")
     if action in _SIDES:

@@ -104,6 +104,7 @@ def test_a_position_agrees_with_python_chess(seed):
             after = position.after(move)
             assert (after.fen(), after.san) == (later.fen(), board.san(move))
             assert (after.board, after.board.occupied, after.board.peek()) == (later, later.occupied, move)
+            assert vars(after.board).keys() == vars(later).keys() and after.board.occupied_co == later.occupied_co
             assert after.is_over() == (not any(later.legal_moves))
 
 
