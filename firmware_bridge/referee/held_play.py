@@ -131,6 +131,10 @@ class HeldPlay:
     def stand_down(self, now_ms: int) -> None:
         self.due.now_ms = now_ms
         self._follower.stand_down(keep_last=True)
+        if not self._history.named:  # two pieces that fell pass for a capture, until the second is stood up again
+            ply = self._follower.catch_up.earlier_ply(self._history.sensed, nearest=len(self.game.moves))
+            if ply is not None and ply > max([self.common, *self.game.presses]):
+                self._follower.judge.withdraw(len(self.game.moves) + 1 - ply, quietly=True)
 
     def publish(self, follower: Follower, out: RecordWriter) -> None:
         """Put the held moves on the record, with their presses and the offences found in them."""

@@ -90,3 +90,17 @@ def test_a_take_back_that_may_have_been_four_quick_moves_is_asked_about():
 def test_a_pawn_that_is_quickly_exchanged_is_recorded_with_no_reply():
     scene = Scene("nameless h7- 0.11 h8? 0.29 h8- 0.45 h8?", "1R6/6kP/6P1/3p2K1/8/8/1p2r3/8 w - - 5 43")
     assert scene.moves == "h7h8q"
+
+
+@pytest.mark.parametrize(
+    ("in_the_pause", "moves"),
+    [
+        ("c6- 0.04 d5- 0.9 d5? 2.4 c6? 0.3 start 3 d8- c7? B", "h3h4 d8c7"),
+        ("c6- 0.04 d5- 0.9 d5? 12 c6? 0.1 start 3 d8- c7? B", "h3h4 d8c7"),
+        ("c6- 0.04 d5- 0.9 d5? 3 start B 3 g2- g3? W", "h3h4 c6d5 g2g3"),
+    ],
+)
+def test_two_pieces_that_fall_while_the_clock_is_stopped_are_a_capture_only_if_one_stays_away(in_the_pause, moves):
+    fen = "r2qrbk1/1p1b1pp1/2pp1n1p/p2Pp3/P1B1P3/2N1B2P/1PP2PP1/R2QR1K1 w - - 0 15"
+    scene = Scene(f"nameless h3- h4? W 3 stop 1.5 {in_the_pause}", fen)
+    assert (scene.moves, scene.called) == (moves, [])
