@@ -104,3 +104,9 @@ def test_two_pieces_that_fall_while_the_clock_is_stopped_are_a_capture_only_if_o
     fen = "r2qrbk1/1p1b1pp1/2pp1n1p/p2Pp3/P1B1P3/2N1B2P/1PP2PP1/R2QR1K1 w - - 0 15"
     scene = Scene(f"nameless h3- h4? W 3 stop 1.5 {in_the_pause}", fen)
     assert (scene.moves, scene.called) == (moves, [])
+
+
+def test_a_centre_pawn_that_is_nudged_while_a_king_is_held_is_no_result_signal():
+    words = "nameless c3- 0.3 e3? 0.3 e3- 8 e4- 5.3 d6- 0.3 d5- 0.17 d5? 0.3 c5? 0.1 e6- 0.2 c5- 0.3 e6? 26 d4- c4?"
+    scene = Scene(words, "8/8/3Kp3/3pP3/3nk3/2B5/8/8 w - - 0 60")
+    assert (scene.moves, scene.result) == ("c3d4 e4d4 d6e6 d4c4", None)

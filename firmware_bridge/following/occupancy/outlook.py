@@ -30,7 +30,7 @@ def still_to_come(tempo: Tempo, account: Account, now_ms: int) -> int:
             cost += odds.FLICKER
         elif held and each.lift_order in tempo.fallen and each.t_ms >= account.plies[-1].landing.lifted_ms:
             cost += odds.KNOCKED_OVER
-        elif held and each.origin in CENTRE and signalled_ms - each.t_ms < limits.disorder_ms:
+        elif held and _was_cleared(tempo, account, each, signalled_ms):
             cost += odds.SIGNAL
         else:
             first = own and not moving
@@ -77,6 +77,13 @@ def _of_signalling(account: Account, overdue: bool) -> int:
     if kings <= {*CENTRE} or (kings <= {NOWHERE, *CENTRE} and not overdue):
         return odds.SIGNAL
     return odds.HALF_A_SIGNAL + (odds.DROPOUT + odds.STILL_ASTRAY) * overdue
+
+
+def _was_cleared(tempo: Tempo, account: Account, piece: Loose, signalled_ms: int) -> bool:
+    """To make room for a king. If its square filled again within a scan, it was only nudged."""
+    if piece.origin not in CENTRE or signalled_ms - piece.t_ms >= tempo.limits.disorder_ms:
+        return False
+    return not any(each.at == piece.origin and each.t_ms - piece.t_ms <= tempo.scan_ms for each in account.loose)
 
 
 def _may_signal(tempo: Tempo, piece: Loose) -> bool:
