@@ -61,7 +61,7 @@ def players_view(board: BoardLedger) -> PlayersView:
 
     A later ruling is shown beside an upheld one, and does not hide it: a time penalty leaves the position to restore.
     """
-    if not (board.game.rulings or in_club(board) or (board.state and board.state.target)):
+    if not (board.game.rulings or in_club(board)):
         return _NOTHING
     game, standing = board.game, board.game.standing_rulings()
     sent = _sent(game)

@@ -45,11 +45,15 @@ class HeldPlay:
         self._follower = Follower(self._out, self._sensors, phases, rules, self.due)
         self.skipped_at: int | None = None
         """The ply at which it gave up explaining the board, and went on from the pieces as they stood."""
-        if (
-            ply := self._follower.catch_up.earlier_ply(self._history.project(sensed), nearest=len(game.moves))
-        ) is not None:
-            self._follower.judge.withdraw(len(game.moves) + 1 - ply, quietly=True)
+        self._go_back_to(self._history.project(sensed), keeping=0)
         self.resynchronise(sensed, now_ms)
+
+    def _go_back_to(self, sensed: str, keeping: int) -> None:
+        """If the pieces stood so earlier, withdraw the moves since then, unless that leaves fewer than `keeping`."""
+        plies = len(self.game.moves)
+        ply = self._follower.catch_up.earlier_ply(sensed, nearest=plies)
+        if ply is not None and ply > keeping:
+            self._follower.judge.withdraw(plies + 1 - ply, quietly=True)
 
     @property
     def is_outdated(self) -> bool:
@@ -132,9 +136,7 @@ class HeldPlay:
         self.due.now_ms = now_ms
         self._follower.stand_down(keep_last=True)
         if not self._history.named:  # two pieces that fell pass for a capture, until the second is stood up again
-            ply = self._follower.catch_up.earlier_ply(self._history.sensed, nearest=len(self.game.moves))
-            if ply is not None and ply > max([self.common, *self.game.presses]):
-                self._follower.judge.withdraw(len(self.game.moves) + 1 - ply, quietly=True)
+            self._go_back_to(self._history.sensed, keeping=max([self.common, *self.game.presses]))
 
     def publish(self, follower: Follower, out: RecordWriter) -> None:
         """Put the held moves on the record, with their presses and the offences found in them."""

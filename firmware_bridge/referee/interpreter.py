@@ -195,8 +195,9 @@ class Interpreter:
                 undecidable.update(range(unlike[0], number + 1) if unlike and price < REMOTE else ())
             elif unlike and (moves := account.ucis[unlike[0] - 1 : number]) not in rivals:
                 if price < REMOTE:
-                    steps += [(ply, account)] * (not ply.is_the_beginning)
                     doubted.update(unlike)
+                if price < REMOTE and not ply.is_the_beginning:
+                    steps.append((ply, account))
                 if price < REMOTE or (price <= 2 * REMOTE and len(moves) <= REMOTE_PLIES):
                     rivals[moves] = Rival(tuple(map(chess.Move.from_uci, moves)), ply.after, price)
         self._accounts().drop(given_up)

@@ -19,7 +19,8 @@ class KingsSignal:
         history, game = self._history, follower.sheet.game
         read_ms = arrangements.signal_read_at(follower.sheet.position, history, self._phases.playing)
         if self._phases.playing and not history.named and follower.judge.interpreter.doubts_the_signal():
-            read_ms = max(read_ms, max([0, *[each.t_ms for each in history.changes]]) + history.limits.signal_ms)
+            changed_ms = history.changes[-1].t_ms if history.changes else 0
+            read_ms = max(read_ms, changed_ms + history.limits.signal_ms)
         if read_ms == NEVER or game.outcome is None:
             return read_ms
         signalled = arrangements.signalled_result(history.squares)

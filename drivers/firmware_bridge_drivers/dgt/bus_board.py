@@ -260,7 +260,7 @@ class BusBoard:
         if not (self.entries or self._clock_news):
             self._lever_counts = True
             return readings
-        entries, news = self.entries, self._clock_news and [replace(each, t_ms=now_ms) for each in self._clock_news]
+        entries, news = self.entries, [replace(each, t_ms=now_ms) for each in self._clock_news]
         self.entries, self._clock_news = [], []
         self._learn_from(entries)
         stretched, first = [self._is_stretched(entry, now_ms) for entry in entries], 0

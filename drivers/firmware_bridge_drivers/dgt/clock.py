@@ -59,10 +59,10 @@ class ClockFollower:
         if face is None or not self._continuous:
             return False
         left, right = face.seconds
-        seconds = (left, right - 1) if face.turn == RIGHT else (left - 1, right)
-        if now_ms + seconds[face.turn] * 1000 - self._zero_at_ms > DRIFT_MS:
+        later = Face((left, right - 1) if face.turn == RIGHT else (left - 1, right), True, face.turn, face.flags)
+        if not self._is_tick(face, later, now_ms):
             return False
-        self.face = Face(seconds, True, face.turn, face.flags)
+        self.face = later
         return True
 
     def _change(self, before: Face | None, face: Face, now_ms: int) -> Reading | None:

@@ -130,13 +130,9 @@ class Accounts:
                     states[state] = cost, each
                 continue
             kept_cost, kept = states[state]
-            if (
-                cost - kept_cost < odds.REVISION
-                and each.begins_with(self.recorded)
-                and not kept.begins_with(self.recorded)
-            ):
-                states[state], (kept, each) = (kept_cost, each), (each, kept)
             if cost - kept_cost < odds.REVISION:
+                if each.begins_with(self.recorded) and not kept.begins_with(self.recorded):
+                    states[state], (kept, each) = (kept_cost, each), (each, kept)
                 kept.released_ms = min(kept.released_ms, each.released_ms)
             if cost - kept_cost < odds.CLOSE and each.ucis != kept.ucis:
                 # Nobody need be asked whether a promoted piece that has been captured was a queen.
