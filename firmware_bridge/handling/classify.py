@@ -48,7 +48,7 @@ def classify(circumstances: Circumstances, step: Step | None, history: History, 
             back, own = change.back(), change.old.isupper() == position.turn
             returned = back is not None and back.order <= end
             # A piece of the player's that was in the air when his turn began belongs to this turn.
-            if change.order > began or (own and (back is None or back.order > began)):
+            if change.order > began or (own and (back is None or back.order > _both_landed(circumstances))):
                 if not returned and change.square in involved:
                     moved[change.square] = change
                 # An enemy piece still in the air is the next turn's, and one lifted after the move was hit by it.
@@ -67,6 +67,12 @@ def classify(circumstances: Circumstances, step: Step | None, history: History, 
             t_ms = left.t_ms if left else step.landing.t_ms
             handled.for_the_move.append(lifted_for_a_move(square, position.squares[square], t_ms, left))
     return handled
+
+
+def _both_landed(circumstances: Circumstances) -> int:
+    """In a scramble the player's last move can land after the reply, on a square that it had been tried over."""
+    began, previous = circumstances.turn.began, circumstances.previous
+    return max(began.done_order, previous.began.done_order if previous else 0)
 
 
 def may_bind(turn: Turn, history: History) -> bool:

@@ -161,6 +161,7 @@ class Follower:
         strays = [spot for spot in line.fault.extra if spot.piece not in "Kk" and spot.since_ms < passing_ms]
         if keep_last and self._is_a_changed_move(line):
             self.judge.record(line, 1)
+            line = self._explain()
         elif line.back and not (self._doubt or self._history.named or line.steps or line.fault.out_of_place):
             self.judge.withdraw(line.back, quietly=True)  # what passed for a move in a pause was pieces being put back
         for step in () if line.back or strays else line.steps:
@@ -175,10 +176,11 @@ class Follower:
 
     def _is_a_changed_move(self, line: Line) -> bool:
         """The opponent may stop the clock to claim before the new move has had time to settle."""
-        if not (line.back == len(line.steps) == 1) or line.fault.out_of_place:
+        if not (line.back == 1 and line.steps) or line.fault.out_of_place:
             return False
         step = line.steps[0]
-        return step.legal and step.stay is not None and not (may_begin_a_signal(step) or goes_home(step))
+        shown = step.stay is not None or self._has_captured(step, line, at_the_end=True)
+        return step.legal and shown and not (may_begin_a_signal(step) or goes_home(step))
 
     def _has_captured(self, step: Step, line: Line, at_the_end: bool) -> bool:
         """Whether to believe an unseen move. A king, or a piece in its way, may have left only for the signal."""
@@ -186,6 +188,8 @@ class Follower:
         if history.named or not at_the_end:
             return answered
         origin, moved_ms = step.move.from_square, step.landing.t_ms
+        if any(each.color == step.before.turn and each.t_ms >= moved_ms for each in self._presses.waiting):
+            return True
         for_the_signal = step.before.squares[origin] in "Kk" or history.squares[origin] in "Kk"
         later = [each.t_ms for each in history.changes if each.t_ms > moved_ms and each.old in "Kk"]
         next_ms = min(later, default=self._due.now_ms) if for_the_signal else self._due.now_ms
@@ -279,6 +283,12 @@ class Follower:
     def _await_more(self, line: Line) -> None:
         self._arrivals = len(line.steps)
         self.unrecorded_plies = sum(step.legal and not goes_home(step) for step in line.steps)
+        if (
+            self.mismatch.pressed_ms is not None
+            and not self._history.named
+            and self.judge.interpreter.doubts_the_fall()
+        ):
+            self.mismatch.pressed_ms = None
         self._wake_at(self.mismatch.check(line) if self._reviser.due_ms == NEVER else self._reviser.due_ms)
         if line.cost or self._presses.waiting or self._rivalry.challenged:
             self._wake_at(self.catch_up.due_ms)

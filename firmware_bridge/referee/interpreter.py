@@ -136,6 +136,10 @@ class Interpreter:
         """Whether a likely account has no piece taken up again from a new square since that time."""
         return any(each.released_ms < landed_ms and each.is_in_play for each in self._likely())
 
+    def doubts_the_fall(self) -> bool:
+        """Whether a likely account has every missing piece in a capture that was not seen."""
+        return any(not each.loose for each in self._likely())
+
     def doubts_the_signal(self) -> bool:
         """Whether a likely account has other pieces than the kings in the centre."""
         return not all(each.signals for each in self._likely())

@@ -131,9 +131,7 @@ class Presses:
         history, now_ms = self._history, self._time.now_ms
         index = next((at for at, each in enumerate(line.steps) if each.before.turn == press.color), None)
         if not history.named and history.changes and index in (None, len(line.steps) - 1):
-            # Until a piece has rested or been answered, it may be taken for another.
-            landed_ms = min(history.changes[-1].t_ms, press.t_ms + history.limits.disorder_ms)
-            press.due_ms = max(press.due_ms, landed_ms + history.limits.rest_ms)
+            press.due_ms = max(press.due_ms, self._names_are_sure_at(press, None if index is None else line.steps[-1]))
         overdue = press.due_ms <= now_ms
         moving = index is not None or (line.end.turn == press.color and bool(line.cost) and not overdue)
         if not (swept or blind) and self._castles_wrongly(press, line):
@@ -172,6 +170,16 @@ class Presses:
             return True
         return False
 
+    def _names_are_sure_at(self, press: Press, step: Step | None) -> int:
+        """Until a piece has rested or been answered, it may be taken for another.
+
+        One that stood at the press and has left again may only be held. The press says nothing of where it went.
+        """
+        history, limits = self._history, self._history.limits
+        if step and step.stay is None and step.lift and step.lift.t_ms < press.t_ms < step.landing.t_ms:
+            return step.landing.t_ms + limits.unsensed_ms
+        return min(history.changes[-1].t_ms, press.t_ms + limits.disorder_ms) + limits.rest_ms
+
     def _awaits_a_landing(self, press: Press, line: Line) -> bool:
         """A piece of the player's has left and shows nowhere. It may be off centre, so the press is no offence."""
         turn = Turn(line.end, line.steps[-1].landing) if line.steps else line.turn
@@ -181,7 +189,9 @@ class Presses:
 
     def _spoils_the_move(self, press: Press, line: Line, step: Step) -> bool:
         """A legal move stays legal beside a displaced piece, unless the two are king and rook: that was castling."""
-        others = [spot.piece for spot in settling.fresh_extras(line, self._history, press.color)]
+        answered_ms = min((each.landing.t_ms for each in line.steps[line.steps.index(step) + 1 :]), default=NEVER)
+        extras = settling.fresh_extras(line, self._history, press.color)
+        others = [spot.piece for spot in extras if spot.since_ms <= answered_ms]
         moved = step.before.squares[step.move.from_square]
         return bool(others) and (not step.legal or any(_king_and_rook(moved, other) for other in others))
 

@@ -64,8 +64,49 @@ QUIET = {
     ),
     "king and knight go out and come back": (
         "8/5p2/2N5/4k3/8/8/5P1K/8 b - - 0 37",
-        "e5- 0.7 d6? 9 c6- 0.01 d6- 0.6 d4? 0.3 d4- 0.3 e5? 0.01 c6?",
+        "e5- 0.7 d6? 9 c6- 0.01 d6- 0.6 d4? 0.2 d4- 0.3 e5? 0.01 c6?",
         "e5d6 c6d4 d6e5 d4c6",
+    ),
+    "two bishops go out and back in a scramble": (
+        "2Q5/4q3/4B1pk/4bp1p/7P/4P1P1/5PK1/8 w - - 31 83",
+        "e6- 0 d5? 0.43 e5- 0 f6? 0.02 d5- 0.01 e6? 0.02 f6- 0.01 e5? 1.3 f5- 0.19 e6- 0.24 g4? 0.26 g4- 0.19 f5?",
+        "e6d5 e5f6 d5e6 f6e5 e6f5",
+    ),
+    "a rook goes out and back while the king walks on": (
+        "8/5pk1/P3r3/5p2/1K6/1P2P3/7p/3R4 w - - 1 60",
+        "b4- 0 b5? 31.5 e6- 0.24 d4? 0.08 b5- 0.22 d4- 0.14 e5? 0.05 e5- 0.32 b6? 0.03 e6? 0.02 b6- 0.71 a5?",
+        "b4b5 e6e5 b5b6 e5e6 b6a5",
+    ),
+    "four lifts in a scramble are no fall, if nothing is stood up again": (
+        "2R5/2pn1p2/4nkp1/1r2p2p/1pN1PP2/1P1NK1P1/2P4P/8 b - - 0 41",
+        "e5- 0.02 d3- 0.09 b5- 0.2 f4- 0.54 f4? 0.03 b7? 0.27 g4? 0.14 g4- 12.9 c4- 0 a5? 0 b4- 0.43 b4?",
+        "e5f4 d3f4 b5b7 c4a5",
+    ),
+    "two pawns that stay away have been exchanged": (
+        "2rq1rk1/p2nnpb1/1p2p2p/P1ppPbp1/3P4/1N2BN1P/1PP1BPP1/R2QR1K1 w - - 0 14",
+        "a6? 0.02 c8- 0.08 e2- 0.03 c7? 0.02 a5- 0.03 a7- 37.5 c2- 0.55 c3?",
+        "e2a6 c8c7 a5b6 a7b6 c2c3",
+    ),
+    "three unseen captures before a press are no fallen pieces": (
+        "2rr1k2/5pp1/3P1P1q/p1b4p/1pN1R3/4NPQ1/Pp5P/1K3B2 b - - 0 43",
+        "f6- 0.2 h6f6 B 3 g3e5 20 f6- 0 e4- 0.05 c5- 0.2 W 0.02 d6- 0.55 d6? 1.1 B 5 c4- 0.3 d6- 0.2 d6? W",
+        "h6f6 g3e5 f6e5 e4e5 c5d6 c4d6",
+    ),
+    "a queen lands after the reply, on a square that she had been tried over": (
+        "K1Q5/8/P7/8/3q3k/8/8/8 w - - 33 154",
+        "c8- 0.17 c7? 0.06 c7- 2 c8? 5.3 c7? 0.04 c7- 0.03 c8- 0.28 d4- 0 e4? 0.19 c7? 0.05 a8- 0 b8? 0.18 b4? 0.15 "
+        "e4- 0.32 b8- 0 c8?",
+        "c8c7 d4e4 a8b8 e4b4 b8c8",
+    ),
+    "a rook's move is pressed early, and the king's comes after the reply": (
+        "rn1qr1k1/p4ppp/1ppb1nb1/3p4/3P1BP1/1QN1P2P/PP2NPB1/R3K2R w KQ - 4 12",
+        "W 0.19 a1- 0.08 c1? 0.27 h7- 0 h6? 0.02 e1- 0.13 g1? 3.9 h1- 0.49 f1? 18.5 B 0.06 W",
+        "a1c1 h7h6 e1g1",
+    ),
+    "a bishop that could have captured is picked up again after the press": (
+        "r4rk1/p1qb2pp/4p1p1/2bpP3/2p4P/4BN2/PPP1QPP1/R3R1K1 b - - 3 17",
+        "c5- 0.3 d6? 0.36 d6- 0.14 c4- 0.19 e7? 0.18 c4? 0.07 B 0.32 e7- 2.1 e7? 2.4 a1- 0.23 d1? 0.37 W",
+        "c5e7 a1d1",
     ),
     "a repetition is not undone": (START, "g1f3 3 g8f6 3 f3g1 3 f6g8 3 g1f3 3 g8f6", "g1f3 g8f6 f3g1 f6g8 g1f3 g8f6"),
     "six pieces are knocked over": (

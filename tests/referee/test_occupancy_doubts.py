@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.referee.scenes import RELEASE, Scene
+from tests.referee.scenes import RELEASE, TAKES, Scene
 
 
 def marked(scene):
@@ -82,7 +82,7 @@ def test_an_unseen_mate_stands_when_it_is_taken_back_for_analysis_or_pieces_are_
 
 
 def test_a_take_back_that_may_have_been_four_quick_moves_is_asked_about():
-    words = "nameless e5- 0.7 d6? 9 c6- 0.01 d6- 0.6 d4? 0.2 d4- 0.3 e5? 0.01 c6?"
+    words = "nameless e5- 0.7 d6? 9 c6- 0.01 d6- 0.3 d4? 0.05 d4- 0.1 c6? 0.1 e5?"
     scene = Scene(words, "8/5p2/2N5/4k3/8/8/5P1K/8 b - - 0 37")
     assert (scene.called, scene.questions) == ([], ["guessed"])
 
@@ -110,3 +110,35 @@ def test_a_centre_pawn_that_is_nudged_while_a_king_is_held_is_no_result_signal()
     words = "nameless c3- 0.3 e3? 0.3 e3- 8 e4- 5.3 d6- 0.3 d5- 0.17 d5? 0.3 c5? 0.1 e6- 0.2 c5- 0.3 e6? 26 d4- c4?"
     scene = Scene(words, "8/8/3Kp3/3pP3/3nk3/2B5/8/8 w - - 0 60")
     assert (scene.moves, scene.result) == ("c3d4 e4d4 d6e6 d4c4", None)
+
+
+def test_a_nudge_of_half_a_second_beside_a_king_that_captures_unseen_is_no_result_signal():
+    scene = Scene(
+        "nameless d4- 0.17 e4- 0.5 d4? 26 d6- 0 d5- 0.45 d5? 38 d4- c4?", "8/8/3Kp3/3pP3/3Bk3/8/8/8 b - - 0 60"
+    )
+    assert (scene.moves, scene.result) == ("e4d4 d6e6 d4c4", None)
+
+
+def test_the_signal_is_read_though_a_rook_that_was_cleared_away_could_have_moved_there():
+    words = "nameless f7- 0.01 e7? 0.47 B 8.7 d4- 0.3 e4- 0.08 e7- 0.1 d5? 0.26 d4?"
+    scene = Scene(words, "8/5k2/5p2/5P1r/3RKP2/8/8/8 b - - 25 95")
+    assert (scene.moves, scene.result) == ("f7e7", "1/2-1/2")
+
+
+@pytest.mark.parametrize(
+    ("before_the_stop", "moves"),
+    [
+        pytest.param("d2- d3? W 0.1 d3- 0 d4? 0.7 g8- 0 f6? 0.2 B", "d2d4 g8f6", id="and answered"),
+        pytest.param("g1- f3? 4 f3- g1? 2 e4- 0.5 W", "e4d5", id="to an unseen capture"),
+        pytest.param("e4- e5? W 1.5 e5- 0.8 d5- 0.2 d8- 0.4 d5? 0.4 B", "e4d5 d8d5", id="to one that is answered"),
+    ],
+)
+def test_a_move_that_is_changed_just_before_the_clock_is_stopped_is_recorded_as_it_stands(before_the_stop, moves):
+    scene = Scene(f"nameless {before_the_stop} 0.1 stop 2 f1- 0.06 e1- 3 f1? 1 e1? 2 start", TAKES)
+    assert (scene.moves, scene.called, marked(scene)) == (moves, [RELEASE], [])
+
+
+def test_chess960_castling_is_followed_when_the_press_comes_before_the_rook_has_landed():
+    words = "nameless e8- 0.4 g1- 0.09 h8- 0.58 g8? 0.15 B 0.47 f8? 23 f2? 0.33 W"
+    scene = Scene(words, "2qrk2r/pp2b1pp/2pnbp2/4p3/n3P2P/1NP1NPP1/PPQ3B1/3RK1BR b HDhd - 1 12", chess960=True)
+    assert (scene.moves, scene.called) == ("e8h8 g1f2", [])

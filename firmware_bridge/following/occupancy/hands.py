@@ -39,11 +39,16 @@ def pressed(tempo: Tempo, ranked: Ranked, color: chess.Color, t_ms: int) -> Iter
     for so_far, account in ranked:
         may_have_moved = account.position.turn == color and so_far <= ranked[0][0] + odds.UNSENSED
         for each in (account, *(moves_unsensed(tempo, account) if may_have_moved else ())):
-            fits = each.unpressed[color] > 0
-            early = not fits and each.position.turn == color
-            stands = early and any(one.at != NOWHERE and one.piece.isupper() == color for one in each.loose)
-            cost = 0 if fits else odds.PRESSED_ON_IT if stands else odds.PRESS_WITHOUT_A_MOVE
+            early = each.unpressed[color] <= 0 and each.position.turn == color
+            cost = _of_pressing_early(each) if early else odds.PRESS_WITHOUT_A_MOVE * (each.unpressed[color] <= 0)
             yield replace(each, cost=each.cost + cost, unpressed=with_side(each.unpressed, color, -early))
+
+
+def _of_pressing_early(account: Account) -> int:
+    own = [each.at for each in account.loose if each.piece.isupper() == account.position.turn]
+    if any(at != NOWHERE for at in own):
+        return odds.PRESSED_ON_IT
+    return odds.EARLY_PRESS if own else odds.PRESS_WITHOUT_A_MOVE
 
 
 def _plays_on(tempo: Tempo, account: Account) -> bool:
@@ -70,14 +75,14 @@ def _lifted(tempo: Tempo, account: Account, square: chess.Square) -> Iterator[Ac
         return
     elif now_ms - stood.t_ms > limits.slide_ms or _was_pressed_on(tempo, account, stood):
         held = Loose(stood.piece, stood.origin, NOWHERE, order, now_ms, stood.lift_order, now_ms, released=True)
-        cost = of_resting(tempo, account, stood) + of_the_way(stood, square)
+        cost = of_resting(tempo, account, stood) + of_the_way(stood, square) + odds.MEANWHILE * bool(others)
         if stood.piece.isupper() == account.position.turn:  # it pays for its haste as the move would have
             cost += tempo.of_the_order(account, stood.lifted_ms, stood.t_ms, ())
         account = replace(account, released_ms=now_ms)
     else:
         passed, shown_ms = (*stood.passed[-7:], square), min(stood.shown_ms, stood.t_ms)
         held = replace(stood, at=NOWHERE, order=order, t_ms=now_ms, passed=passed, shown_ms=shown_ms)
-        cost = odds.PAUSE // (1 + bool(stood.passed))
+        cost = odds.PAUSE
     lifted = _then(tempo, account, cost, (*others, held), held.piece, EMPTY)
     yield lifted
     for stranger in others:
@@ -164,7 +169,9 @@ def _of_returning(tempo: Tempo, account: Account, held: Loose) -> int:
     soon = held.lifted_ms - max(last.landing.t_ms, tempo.pressed_ms) <= limits.disorder_ms
     if has_just_moved and soon and away_ms <= limits.centring_ms:
         return cost + odds.CENTRED
-    return cost + (odds.DROPOUT if brief else odds.TOUCHED)
+    if brief:
+        return cost + odds.DROPOUT
+    return cost + odds.TOUCHED + odds.MEANWHILE * (len(account.loose) > 1 or last.landing.t_ms >= held.lifted_ms)
 
 
 def _victim_beside(tempo: Tempo, account: Account, square: chess.Square) -> str:

@@ -89,8 +89,8 @@ def moves_unsensed(tempo: Tempo, account: Account) -> Iterator[Account]:
         for move in position.legal_moves(1 << piece.origin) if away else ():
             target = move.to_square
             victim = next((each for each in account.loose if each.origin == target and each.at == NOWHERE), None)
-            free = position.victim(move) is None and not position.castling(move)
-            if (free or victim) and all(each.at != target for each in account.loose):
+            free = position.victim(move) is None
+            if (free or victim) and not position.castling(move) and all(each.at != target for each in account.loose):
                 cost = odds.UNSENSED + odds.UNSENSED_ELSEWHERE * (free and piece.passed[-1:] != (target,))
                 cost += odds.MOVED_ON * piece.unsensed
                 glimpsed = replace(piece, passed=tuple(each for each in piece.passed if each != target))
@@ -105,7 +105,7 @@ def moves_unsensed(tempo: Tempo, account: Account) -> Iterator[Account]:
 def _play(tempo: Tempo, account: Account, move: chess.Move, pieces: tuple[Loose, ...], cost: int) -> Account:
     """`pieces` make the move: the king first, if they castle."""
     position, last, piece = account.position, account.plies[-1], pieces[0]
-    castling = position.castling(move)
+    castling, uci = position.castling(move), move.uci()
     after = position.after(move) if castling else position.tried(move.from_square, move.to_square, move.promotion)
     legal, after = after is not None, after or position.force(move)
     cost += odds.CHECK_IGNORED * (not legal and account.plies[-2:][0].legal)
@@ -124,7 +124,8 @@ def _play(tempo: Tempo, account: Account, move: chess.Move, pieces: tuple[Loose,
         cost += odds.EXCHANGE
     else:
         taken_on = None if last.victim is None else last.move.to_square
-        cost += odds.of_choosing(position, move, after, taken_on) + of_the_way(piece, move.to_square)
+        cost += odds.of_repeating(account.ucis, uci) or odds.of_choosing(position, move, after, taken_on)
+        cost += of_the_way(piece, move.to_square)
     turn, unpressed = position.turn, account.unpressed
     cost += odds.PRESS_FORGOTTEN * (unpressed[turn] > 0 and len(account.ucis) < tempo.clock_until_ply)
     names = account.names
@@ -136,7 +137,7 @@ def _play(tempo: Tempo, account: Account, move: chess.Move, pieces: tuple[Loose,
     )
     return Account(
         account.cost + cost,
-        (*account.ucis, move.uci()),
+        (*account.ucis, uci),
         (*account.plies[-_MOST_PLIES:], ply),
         loose,
         (),

@@ -29,7 +29,8 @@ def still_to_come(tempo: Tempo, account: Account, now_ms: int) -> int:
         elif held and each.order in tempo.flickers and for_ms <= limits.dropout_ms:
             cost += odds.FLICKER
         elif held and each.lift_order in tempo.fallen and each.t_ms >= account.plies[-1].landing.lifted_ms:
-            cost += odds.KNOCKED_OVER
+            scrambled = account.plies[-1].lift_order in tempo.fallen  # one of the lifts that came together was a move
+            cost += odds.KNOCKED_OVER + (tempo.of_holding(for_ms) if scrambled else 0)
         elif held and _was_cleared(tempo, account, each, signalled_ms):
             cost += odds.SIGNAL
         else:
@@ -41,8 +42,10 @@ def still_to_come(tempo: Tempo, account: Account, now_ms: int) -> int:
 
 def _of_finishing(tempo: Tempo, account: Account, piece: Loose, for_ms: int, may_move: bool) -> int:
     """A piece makes the next move, or is its victim, or else has to go back."""
-    position, held = account.position, piece.at == NOWHERE
+    position, held, last = account.position, piece.at == NOWHERE, account.plies[-1].landing
     cost, strayed = odds.DROPOUT, sum([_of_straying(position, piece, each) for each in piece.passed]) if held else 0
+    if held and for_ms >= tempo.limits.rest_ms and piece.lifted_ms < last.lifted_ms:  # it has sat out a whole move
+        return odds.TOUCHED + odds.MEANWHILE + tempo.of_holding(for_ms) + strayed
     if may_move:
         cost = odds.QUIET_MOVE + tempo.of_the_order(account, piece.lifted_ms, NEVER if held else piece.t_ms, ())
         cost += tempo.of_showing_early(account, piece)
@@ -74,16 +77,19 @@ def _is_half_made(position: Position, piece: Loose) -> bool:
 
 def _of_signalling(account: Account, overdue: bool) -> int:
     kings = {account.squares.find(king) for king in "Kk"}
-    if kings <= {*CENTRE} or (kings <= {NOWHERE, *CENTRE} and not overdue):
+    if kings <= {*CENTRE}:
         return odds.SIGNAL
+    if kings <= {NOWHERE, *CENTRE} and not overdue:
+        return odds.SIGNAL + odds.SLOW_HAND
     return odds.HALF_A_SIGNAL + (odds.DROPOUT + odds.STILL_ASTRAY) * overdue
 
 
 def _was_cleared(tempo: Tempo, account: Account, piece: Loose, signalled_ms: int) -> bool:
-    """To make room for a king. If its square filled again within a scan, it was only nudged."""
+    """To make room for a king. If its square filled again as soon as after a dropout, it was only nudged."""
     if piece.origin not in CENTRE or signalled_ms - piece.t_ms >= tempo.limits.disorder_ms:
         return False
-    return not any(each.at == piece.origin and each.t_ms - piece.t_ms <= tempo.scan_ms for each in account.loose)
+    back_ms = piece.t_ms + tempo.limits.dropout_ms
+    return not any(each.at == piece.origin and each.t_ms <= back_ms for each in account.loose)
 
 
 def _may_signal(tempo: Tempo, piece: Loose) -> bool:

@@ -66,14 +66,15 @@ class Tempo:
         return odds.SLOW_HAND * (for_ms > self.limits.centring_ms)
 
     def of_showing_early(self, account: Account, piece: Loose) -> int:
-        return odds.OUT_OF_ORDER * (piece.shown_ms + self.scan_ms < account.plies[-1].landing.t_ms)
+        early_ms = account.plies[-1].landing.t_ms - piece.shown_ms
+        return odds.SHOWN_FIRST * ((early_ms > 0) + (early_ms > self.scan_ms))
 
     def of_the_order(self, account: Account, lifted_ms: int, landed_ms: int, loose: tuple[Loose, ...]) -> int:
         last, dropout_ms = account.plies[-1].landing, self.limits.dropout_ms
         cost = odds.EARLY_REPLY * (lifted_ms < last.t_ms) + odds.OUT_OF_ORDER * (lifted_ms < last.lifted_ms)
         cost += odds.OUT_OF_ORDER * max(0, -((landed_ms - last.t_ms) // dropout_ms))
         if len(account.plies) > 1 and (own := account.plies[-2]).stay_order:
-            cost += odds.HASTY * sum(lifted_ms - own.landing.t_ms <= dropout_ms // share for share in (1, 2))
+            cost += odds.HASTY * (lifted_ms - own.landing.t_ms <= dropout_ms)
         for each in loose:
             if each.unsensed:
                 cost += odds.STILL_UNSENSED
