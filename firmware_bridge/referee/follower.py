@@ -11,6 +11,7 @@ from firmware_bridge.following.misfit import misfit
 from firmware_bridge.following.occupancy.naming import lifted_again
 from firmware_bridge.following.settling import is_played_on, retraced_at, settles_at
 from firmware_bridge.following.steps import unanswered_offence
+from firmware_bridge.following.stopping import Stop
 from firmware_bridge.following.tidy import tidy_step
 from firmware_bridge.laws.rule_book import Rule
 from firmware_bridge.model.records import Values
@@ -156,44 +157,18 @@ class Follower:
         """Judging is about to stop. Record what stands, less a king in the centre; a last move may be in mid-slide."""
         if keep_last and self._phases.playing and not (self._history.named or self.catch_up.blind):
             self._reviser.try_on(at_once=True)
-        line = self._explain()
-        passing_ms = self._due.now_ms - self._history.limits.dropout_ms  # a captured piece, being carried off
-        strays = [spot for spot in line.fault.extra if spot.piece not in "Kk" and spot.since_ms < passing_ms]
-        if keep_last and self._is_a_changed_move(line):
+        line, stop = self._explain(), Stop(self._history, self._due.now_ms, keep_last, self._presses.waits_for)
+        if stop.finds_a_changed_move(line):
             self.judge.record(line, 1)
             line = self._explain()
         elif line.back and not (self._doubt or self._history.named or line.steps or line.fault.out_of_place):
             self.judge.withdraw(line.back, quietly=True)  # what passed for a move in a pause was pieces being put back
-        for step in () if line.back or strays else line.steps:
-            unconfirmed = step.stay is None and not self._has_captured(step, line, keep_last)
-            if may_begin_a_signal(step) or not step.legal or unconfirmed:
-                break
+        for step in stop.standing_steps(line):
             if keep_last or step is not line.steps[-1]:
                 self.judge.play(step)
             else:
                 self.catch_up.unsettled = step
         self._rest()
-
-    def _is_a_changed_move(self, line: Line) -> bool:
-        """The opponent may stop the clock to claim before the new move has had time to settle."""
-        if not (line.back == 1 and line.steps) or line.fault.out_of_place:
-            return False
-        step = line.steps[0]
-        shown = step.stay is not None or self._has_captured(step, line, at_the_end=True)
-        return step.legal and shown and not (may_begin_a_signal(step) or goes_home(step))
-
-    def _has_captured(self, step: Step, line: Line, at_the_end: bool) -> bool:
-        """Whether to believe an unseen move. A king, or a piece in its way, may have left only for the signal."""
-        history, answered = self._history, step is not line.steps[-1]
-        if history.named or not at_the_end:
-            return answered
-        origin, moved_ms = step.move.from_square, step.landing.t_ms
-        if any(each.color == step.before.turn and each.t_ms >= moved_ms for each in self._presses.waiting):
-            return True
-        for_the_signal = step.before.squares[origin] in "Kk" or history.squares[origin] in "Kk"
-        later = [each.t_ms for each in history.changes if each.t_ms > moved_ms and each.old in "Kk"]
-        next_ms = min(later, default=self._due.now_ms) if for_the_signal else self._due.now_ms
-        return (answered and not for_the_signal) or next_ms - moved_ms >= history.limits.disorder_ms
 
     def _rest(self) -> None:
         self._presses.waiting = []
@@ -286,7 +261,7 @@ class Follower:
         if (
             self.mismatch.pressed_ms is not None
             and not self._history.named
-            and self.judge.interpreter.doubts_the_fall()
+            and self.judge.interpreter.explains_every_piece()
         ):
             self.mismatch.pressed_ms = None
         self._wake_at(self.mismatch.check(line) if self._reviser.due_ms == NEVER else self._reviser.due_ms)
@@ -297,6 +272,8 @@ class Follower:
                 self._wake_at(press.due_ms)
             for spot in line.fault.extra:
                 self._wake_at(spot.since_ms + self._history.limits.rest_ms)
+                if not self._history.named:  # a king that stays alone in the centre has moved there
+                    self._wake_at(spot.since_ms + self._history.limits.signal_ms + 1)
             for change in () if self._history.named else self._history.changes:
                 if change.next is None and not change.flicker:  # a piece that stays away may have captured unseen
                     self._wake_at(change.t_ms + self._history.limits.rest_ms)
@@ -318,12 +295,18 @@ class Follower:
         in_vain = press_in_vain(game, sheet.ply) if self._out.last_finding_ply > len(game.moves) else None
         may_pass = in_vain is not None and in_vain.cause is Cause.NO_MOVE
         line = explain(sheet.turns, self._history, self._due.now_ms, revisable, may_pass)
-        if line.fault.extra and self.catch_up.blind and self._is_guesswork(line):
+        if self._is_guesswork(line):
             return Line(0, sheet.turn, (), misfit(sheet.position, self._history), NEVER)
         return line
 
     def _is_guesswork(self, line: Line) -> bool:
-        """Unseen moves are believed only if they explain all that changed unseen."""
+        """Unseen moves are believed only if they explain all that changed unseen.
+
+        Without names, legal moves come from the accounts, as long as one of those explains the board.
+        """
+        if not self.catch_up.blind:
+            unnamed = not self._history.named and bool(line.steps)
+            return unnamed and all(step.legal for step in line.steps) and self.judge.interpreter.rules_out(line)
         changes = [self._history.latest.get(spot.square) for spot in line.fault.extra]
         return any(step.inferred for step in line.steps) and any(each and not each.seen for each in changes)
 
@@ -338,6 +321,8 @@ class Follower:
             wary_ms = retraced_at(line, sheet.turn.began, self._history)
         for count in range(len(line.steps), 0, -1) if line.steps else [0] * bool(line.back):
             due_ms = max(wary_ms, settles_at(line, self._history, count, now_ms))
+            if count and self._may_end_in_vain(line.steps[count - 1], sheet.ply - line.back + count - 1):
+                continue
             if due_ms > now_ms:
                 self._wake_at(due_ms)
             elif idle and self._doubt and not follows_take_back(sheet.game, sheet.ply - 2, self._rules):
@@ -346,6 +331,12 @@ class Follower:
                 self.judge.record(line, count)
                 return True
         return False
+
+    def _may_end_in_vain(self, step: Step, ply: int) -> bool:
+        """A supposed move does not end the game, if the board can as well be explained without it."""
+        if step.stay is not None or self._history.named or not step.after.is_over():
+            return False
+        return self.judge.interpreter.explains_every_piece(in_plies=ply - 1)
 
     def _goes_back(self, line: Line) -> bool:
         """Three or more plies taken back are followed only where they cannot well be analysis."""

@@ -125,6 +125,12 @@ class Interpreter:
                 kept -= ply is not None and ply.landing.done_order > turn.began.done_order
         return kept
 
+    def rules_out(self, line: Line) -> bool:
+        """Whether no likely account has its first move, while the likeliest leaves no piece astray."""
+        ucis = (*self._sheet.ucis[: self._sheet.ply - 1 - line.back], line.steps[0].move.uci())
+        likely = self._likely()
+        return not (likely[0].astray() or any(each.begins_with(ucis) for each in likely))
+
     def clears(self, color: chess.Color) -> bool:
         """Whether a likely account has only legal moves, no piece astray, and a move for the player's last press."""
         return any(
@@ -136,9 +142,9 @@ class Interpreter:
         """Whether a likely account has no piece taken up again from a new square since that time."""
         return any(each.released_ms < landed_ms and each.is_in_play for each in self._likely())
 
-    def doubts_the_fall(self) -> bool:
-        """Whether a likely account has every missing piece in a capture that was not seen."""
-        return any(not each.loose for each in self._likely())
+    def explains_every_piece(self, in_plies: int = NEVER) -> bool:
+        """Whether a likely account has none in a hand or out of place, after no more than so many plies."""
+        return any(not each.loose and len(each.ucis) <= in_plies for each in self._likely())
 
     def doubts_the_signal(self) -> bool:
         """Whether a likely account has other pieces than the kings in the centre."""

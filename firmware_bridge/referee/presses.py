@@ -59,6 +59,10 @@ class Presses:
     def _drop(self, press: Press) -> None:
         self.waiting = [each for each in self.waiting if each is not press]
 
+    def waits_for(self, step: Step) -> bool:
+        """Whether the step's player has pressed since it landed."""
+        return any(each.color == step.before.turn and each.t_ms >= step.landing.t_ms for each in self.waiting)
+
     def completes(self, step: Step, color: chess.Color, times_ms: tuple[int, int] | None) -> bool:
         """Record a tidy move with this press, unless the press could be for an earlier move."""
         sheet = self._sheet

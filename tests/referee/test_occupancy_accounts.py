@@ -108,6 +108,27 @@ QUIET = {
         "c5- 0.3 d6? 0.36 d6- 0.14 c4- 0.19 e7? 0.18 c4? 0.07 B 0.32 e7- 2.1 e7? 2.4 a1- 0.23 d1? 0.37 W",
         "c5e7 a1d1",
     ),
+    "a captured queen on the last rank does not stand ready for a promotion": (
+        "8/2q1nkpp/4p3/5p2/3P1P1P/4P3/Q1p2P2/1R4K1 b - - 0 35",
+        "c2- 0.63 c1? 0.4 c1- 0.02 B 0.01 b1- 0.14 c1? 0.17 b1? 12.9 b1- 0.37 c2? 0.06 c2- 5.5 W",
+        "c2c1q b1c1",
+    ),
+    "a mate that is only supposed does not end the game, if the victim may have shown instead": (
+        "4B1k1/5pb1/6pp/p7/3q4/1P6/P4PPP/2Q3K1 b - - 0 25",
+        "d4- 0.3 b2? 0.34 b2- 0.07 B 0.05 c1- 0.05 a1? 0.36 a1- 0.24 a1? 0.06 b1? 0.2 b1- 0.31 b2? 0.12 b2- 1.7 a1- "
+        "0.74 a1? 0.34 W 21.7 a1- 0.35 g7- 0.16 d4? 0.36 d4- 0.28 a1? 0.08 b2? 0.12 b2- 0.75 B 12.5 g1- 0.41 f1? 1.2 W",
+        "d4a1 c1a1 g7a1 g1f1",
+    ),
+    "a king that has long stood alone in the centre had moved there": (
+        "8/8/1ppn1kp1/P7/P1K5/2P5/4R3/8 w - - 3 62",
+        "c4- 1.4 d3? 0.02 b6- 2 d3- 0.38 d3? 0.11 d3- 0.18 b6? 0.19 b6- 38.6 d4? 29.4 d4- 0.43 f6- 0.29 e4? 0.36 d5?",
+        "c4d3 b6a5 d3d4",
+    ),
+    "a king that was nudged before the signal has not moved": (
+        "3rb1k1/6p1/R6p/7P/5N2/1N1n2K1/P5P1/8 b - - 0 31",
+        "d3- 0 g3- 0.06 g4? 0.12 g4- 0.01 g3? 0.47 B 24.1 g8- 0.24 g3- 0.54 e4? 0.19 d4?",
+        "d3f4",
+    ),
     "a repetition is not undone": (START, "g1f3 3 g8f6 3 f3g1 3 f6g8 3 g1f3 3 g8f6", "g1f3 g8f6 f3g1 f6g8 g1f3 g8f6"),
     "six pieces are knocked over": (
         CROWDED,

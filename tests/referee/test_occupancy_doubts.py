@@ -142,3 +142,10 @@ def test_chess960_castling_is_followed_when_the_press_comes_before_the_rook_has_
     words = "nameless e8- 0.4 g1- 0.09 h8- 0.58 g8? 0.15 B 0.47 f8? 23 f2? 0.33 W"
     scene = Scene(words, "2qrk2r/pp2b1pp/2pnbp2/4p3/n3P2P/1NP1NPP1/PPQ3B1/3RK1BR b HDhd - 1 12", chess960=True)
     assert (scene.moves, scene.called) == ("e8h8 g1f2", [])
+
+
+@pytest.mark.parametrize(("stood_s", "called"), [(2.9, []), (3, [RELEASE])])
+def test_a_release_before_an_unseen_capture_calls_only_if_it_outlasts_a_false_reading(stood_s, called):
+    words = f"nameless b2- 0.93 b4? {stood_s} b4- 0.48 f8- 0.13 d7- 0.13 f8? 1.4 b8-"
+    scene = Scene(words, "1r3rk1/1B1N1ppp/p7/2Q5/5P2/6P1/Pq2P2P/5RK1 b - - 0 22")
+    assert scene.called == called

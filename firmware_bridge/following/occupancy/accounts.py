@@ -130,9 +130,11 @@ class Accounts:
                     states[state] = cost, each
                 continue
             kept_cost, kept = states[state]
-            if cost - kept_cost < odds.REVISION:
-                if each.begins_with(self.recorded) and not kept.begins_with(self.recorded):
-                    states[state], (kept, each) = (kept_cost, each), (each, kept)
+            tied = cost - kept_cost < odds.REVISION
+            if tied and each.begins_with(self.recorded) and not kept.begins_with(self.recorded):
+                states[state], (kept, each) = (kept_cost, each), (each, kept)
+            pressed_on = kept.released_ms - self._tempo.pressed_ms <= self._tempo.limits.slide_ms
+            if tied or (cost - kept_cost < odds.CLOSE and not pressed_on):  # a press speaks for the release
                 kept.released_ms = min(kept.released_ms, each.released_ms)
             if cost - kept_cost < odds.CLOSE and each.ucis != kept.ucis:
                 # Nobody need be asked whether a promoted piece that has been captured was a queen.

@@ -19,8 +19,8 @@ def still_to_come(tempo: Tempo, account: Account, now_ms: int) -> int:
     for each in account.loose:
         for_ms, own, held = now_ms - each.t_ms, each.piece.isupper() == position.turn, each.at == NOWHERE
         if each.origin == NOWHERE:
-            stands_ready = each.piece in "Qq" and on_last_rank(each.at, each.piece == "Q")  # for a slow promotion
-            for_ms = min(for_ms, limits.disorder_ms) if stands_ready else for_ms
+            stands_ready = not each.victim and each.piece in "Qq" and on_last_rank(each.at, each.piece == "Q")
+            for_ms = min(for_ms, limits.disorder_ms - 1) if stands_ready else for_ms  # for a slow promotion
             cost += tempo.of_staying(for_ms) + odds.STILL_ASTRAY * (for_ms > limits.disorder_ms)
         elif each.unsensed:
             continue

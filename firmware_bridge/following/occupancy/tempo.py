@@ -58,7 +58,7 @@ class Tempo:
 
     def of_staying(self, for_ms: int) -> int:
         limits = self.limits
-        return odds.STRANGER_STAYS * (for_ms > limits.dropout_ms) + odds.STRANGER_RESTS * (for_ms > limits.disorder_ms)
+        return odds.STRANGER_STAYS * (for_ms > limits.dropout_ms) + odds.STRANGER_RESTS * (for_ms >= limits.disorder_ms)
 
     def of_holding(self, for_ms: int) -> int:
         if for_ms >= self.limits.rest_ms:
