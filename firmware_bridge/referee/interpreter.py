@@ -89,8 +89,11 @@ class Interpreter:
             return None
         plies = [account.ply(number) for number in range(sheet.ply - back, len(account.ucis) + 1)]
         steps = tuple(step_of(ply, history) for ply in plies if ply is not None)
-        if not (steps and steps[-1].legal) or len(steps) < len(plies):
-            return None  # when to call an unanswered illegal move is decided as on any board
+        known = len(steps) == len(plies)
+        if steps and not steps[-1].legal:  # when to call an unanswered illegal move is decided as on any board
+            steps = steps[:-1]
+        if not (known and steps and steps[-1].legal):
+            return None
         turn = sheet.turns[-1 - back]
         if (steps[0].before.squares, steps[0].before.turn) != (turn.position.squares, turn.position.turn):
             return None  # it began after a move that has been withdrawn, and cannot say how that was made

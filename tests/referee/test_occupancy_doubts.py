@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.referee.scenes import RELEASE, TAKES, Scene
+from tests.referee.scenes import ILLEGAL, RELEASE, TAKES, Scene
 
 
 def marked(scene):
@@ -149,3 +149,31 @@ def test_a_release_before_an_unseen_capture_calls_only_if_it_outlasts_a_false_re
     words = f"nameless b2- 0.93 b4? {stood_s} b4- 0.48 f8- 0.13 d7- 0.13 f8? 1.4 b8-"
     scene = Scene(words, "1r3rk1/1B1N1ppp/p7/2Q5/5P2/6P1/Pq2P2P/5RK1 b - - 0 22")
     assert scene.called == called
+
+
+@pytest.mark.parametrize(
+    ("fen", "words", "moves"),
+    [
+        pytest.param(
+            "r1bqkb1r/pp2nppp/2n1p3/3p4/3N4/6P1/PPP1PPBP/RNBQ1RK1 w kq - 1 7",
+            "d4- 0.09 f6? 0.51 W 0.65 g7- 0.44 e5? 0.01 B 0.16 e5- 1.9 c2- 0 c4? 0.55 W 2 c6- 0.47 a5? 0.61 B",
+            "d4f6! g7f6 c2c4 c6a5",
+            id="its piece is captured unseen",
+        ),
+        pytest.param(
+            "8/6k1/8/3R2p1/4B1Pp/7P/3q1PK1/8 b - - 16 85",
+            "d2- 0.4 c6? 2.5 e4- 0.26 d3? 0.42 d3- 0.2 c2? 2.2 c6- 0.27 a4?",
+            "d2c6! e4c2 c6a4",
+            id="its piece moves on",
+        ),
+    ],
+)
+def test_an_illegal_move_that_is_quickly_answered_is_recorded_as_it_was_played(fen, words, moves):
+    scene = Scene(f"nameless {words}", fen)
+    assert (scene.moves, scene.called) == (moves, [ILLEGAL])
+
+
+def test_an_unseen_capture_is_kept_when_the_clock_is_stopped_to_claim_the_illegal_reply():
+    words = "nameless e3- 0.6 W 1.1 c8- 0.3 f6? 0.26 B 1.2 stop 20 f6- c8? 11 start 2 c8- e6? B 2 c4- d3? W"
+    scene = Scene(words, "r1bq1rk1/ppn1bppp/2pp4/8/P1BpP3/2N1BQ2/1PP2PPP/R4RK1 w - - 0 13")
+    assert (scene.moves, scene.called) == ("e3d4 c8e6 c4d3", [ILLEGAL])

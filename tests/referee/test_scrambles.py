@@ -27,6 +27,11 @@ def test_a_changed_move_is_alerted_though_the_opponent_stops_the_clock_at_once()
     assert (scene.moves, scene.called) == ("e2e4 g7g6", ["released-piece 4.7"])
 
 
+def test_a_changed_move_and_its_answer_are_recorded_when_the_clock_is_stopped_at_once():
+    scene = Scene("e2e4 W 3 g7g5 B g5g6 0.1 g1- 0.1 f3N 0.1 stop")
+    assert (scene.moves, scene.called) == ("e2e4 g7g6 g1f3", ["released-piece 4.7"])
+
+
 def test_a_changed_move_among_repeated_ones_is_judged_without_waiting_for_stillness():
     scene = Scene("b5c6 2 b1a1 2 c6b6 2 a1b1 2 b6a7", "6R1/8/8/1K3p2/7p/7P/7k/1r6 w - - 0 50")
     scene.play("a7c6 2 b1a1", then_s=2)

@@ -16,7 +16,14 @@ from firmware_bridge.following.occupancy.account import (
     with_side,
     without,
 )
-from firmware_bridge.following.occupancy.moves import moves_made, moves_unsensed, of_hovering, of_resting, of_the_way
+from firmware_bridge.following.occupancy.moves import (
+    illegal_moves,
+    moves_made,
+    moves_unsensed,
+    of_hovering,
+    of_resting,
+    of_the_way,
+)
 from firmware_bridge.following.occupancy.tempo import Tempo
 from firmware_bridge.touches.history import Change
 from firmware_bridge_drivers.placement import EMPTY, OCCUPIED
@@ -26,7 +33,7 @@ _MOST_NAMES = 48
 
 def changed(tempo: Tempo, ranked: Ranked, change: Change) -> Iterator[Account]:
     tempo.note_change(change)
-    for cost, account in ranked:
+    for cost, account in (*ranked, *_answered_illegal_moves(tempo, ranked, change)):
         for each in (_lifted if change.new == EMPTY else _put_down)(tempo, account, change.square):
             yield each
             yield from moves_made(tempo, each, change.square)
@@ -34,11 +41,19 @@ def changed(tempo: Tempo, ranked: Ranked, change: Change) -> Iterator[Account]:
                 yield from moves_unsensed(tempo, each)
 
 
+def _answered_illegal_moves(tempo: Tempo, ranked: Ranked, change: Change) -> Iterator[tuple[int, Account]]:
+    for cost, account in ranked if change.new == EMPTY else ():
+        piece = account.position.squares[change.square]
+        if account.loose and piece != EMPTY and piece.isupper() != account.position.turn:
+            yield from [(cost, each) for each in illegal_moves(tempo, account)]
+
+
 def pressed(tempo: Tempo, ranked: Ranked, color: chess.Color, t_ms: int) -> Iterator[Account]:
     tempo.note_press(t_ms, len(ranked[0][1].ucis))
     for so_far, account in ranked:
         may_have_moved = account.position.turn == color and so_far <= ranked[0][0] + odds.UNSENSED
-        for each in (account, *(moves_unsensed(tempo, account) if may_have_moved else ())):
+        supposed = (*moves_unsensed(tempo, account), *illegal_moves(tempo, account)) if may_have_moved else ()
+        for each in (account, *supposed):
             early = each.unpressed[color] <= 0 and each.position.turn == color
             cost = _of_pressing_early(each) if early else odds.PRESS_WITHOUT_A_MOVE * (each.unpressed[color] <= 0)
             yield replace(each, cost=each.cost + cost, unpressed=with_side(each.unpressed, color, -early))

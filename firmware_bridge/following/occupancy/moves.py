@@ -102,6 +102,21 @@ def moves_unsensed(tempo: Tempo, account: Account) -> Iterator[Account]:
                 yield from moves_made(tempo, played, None)
 
 
+def illegal_moves(tempo: Tempo, account: Account) -> Iterator[Account]:
+    """The only piece that the player has handled stands on a free square that it cannot reach.
+
+    A king may be there to castle or to signal, and a pawn on the last rank would have no name.
+    """
+    position = account.position
+    handled = [each for each in account.loose if each.origin != NOWHERE and not each.unsensed]
+    own = [each for each in handled if each.piece.isupper() == position.turn]
+    if len(own) != 1 or (piece := own[0]).at == NOWHERE or position.squares[piece.at] != EMPTY:
+        return
+    move, at_the_edge = chess.Move(piece.origin, piece.at), chess.BB_BACKRANKS >> piece.at & 1
+    if piece.piece not in ("KkPp" if at_the_edge else "Kk") and not position.board.is_pseudo_legal(move):
+        yield _play(tempo, account, move, (piece,), odds.ILLEGAL)
+
+
 def _play(tempo: Tempo, account: Account, move: chess.Move, pieces: tuple[Loose, ...], cost: int) -> Account:
     """`pieces` make the move: the king first, if they castle."""
     position, last, piece = account.position, account.plies[-1], pieces[0]

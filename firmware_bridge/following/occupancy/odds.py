@@ -29,6 +29,8 @@ SHUFFLED = 17
 UNDERPROMOTION = 35
 CHECK_IGNORED = 70
 """The move leaves the king in check, and play may go on with nobody noticing. The next such move is then free."""
+ILLEGAL = 25
+"""More, if the piece cannot move in that way at all. That is supposed only when the press or the reply comes."""
 
 # How it is made.
 
