@@ -168,6 +168,7 @@ def test_a_round_is_set_up_and_a_claim_is_checked_on_a_laptop(venue, visit):
     page.keyboard.press("/")
     page.keyboard.type("player d")
     expect(page.locator(".tile")).to_have_count(1)
+    expect(page.locator(".tile")).to_contain_text("Ng8")  # until the page hears of the repair, it is the other board
     page.keyboard.press("Tab")
     page.keyboard.press("Enter")
     expect(page.locator(".moves a")).to_have_count(8)
