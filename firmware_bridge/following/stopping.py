@@ -1,6 +1,7 @@
 """Which moves stand on the board when judging has to stop, before they have had time to settle."""
 
 from collections.abc import Callable, Iterator
+from itertools import takewhile
 
 from msgspec import Struct
 
@@ -24,12 +25,8 @@ class Stop(Struct, frozen=True):
 
     def standing_steps(self, line: Line) -> Iterator[Step]:
         passing_ms = self.now_ms - self.history.limits.dropout_ms  # a captured piece, being carried off
-        if line.back or any(spot.piece not in "Kk" and spot.since_ms < passing_ms for spot in line.fault.extra):
-            return
-        for step in line.steps:
-            if not self._believes(step, line):
-                return
-            yield step
+        strays = any(spot.piece not in "Kk" and spot.since_ms < passing_ms for spot in line.fault.extra)
+        return takewhile(lambda step: self._believes(step, line), () if line.back or strays else line.steps)
 
     def _believes(self, step: Step, line: Line) -> bool:
         shown = step.stay is not None or self._has_captured(step, answered=step is not line.steps[-1])

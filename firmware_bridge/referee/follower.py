@@ -295,18 +295,12 @@ class Follower:
         in_vain = press_in_vain(game, sheet.ply) if self._out.last_finding_ply > len(game.moves) else None
         may_pass = in_vain is not None and in_vain.cause is Cause.NO_MOVE
         line = explain(sheet.turns, self._history, self._due.now_ms, revisable, may_pass)
-        if self._is_guesswork(line):
+        if self._is_guesswork(line) if self.catch_up.blind else self.judge.interpreter.rules_out(line):
             return Line(0, sheet.turn, (), misfit(sheet.position, self._history), NEVER)
         return line
 
     def _is_guesswork(self, line: Line) -> bool:
-        """Unseen moves are believed only if they explain all that changed unseen.
-
-        Without names, legal moves come from the accounts, as long as one of those explains the board.
-        """
-        if not self.catch_up.blind:
-            unnamed = not self._history.named and bool(line.steps)
-            return unnamed and all(step.legal for step in line.steps) and self.judge.interpreter.rules_out(line)
+        """Unseen moves are believed only if they explain all that changed unseen."""
         changes = [self._history.latest.get(spot.square) for spot in line.fault.extra]
         return any(step.inferred for step in line.steps) and any(each and not each.seen for each in changes)
 
@@ -320,9 +314,9 @@ class Follower:
         if odd and self._doubt and (line.back or line.steps) and not (idle or mends) and sheet.retraces(line.steps):
             wary_ms = retraced_at(line, sheet.turn.began, self._history)
         for count in range(len(line.steps), 0, -1) if line.steps else [0] * bool(line.back):
-            due_ms = max(wary_ms, settles_at(line, self._history, count, now_ms))
             if count and self._may_end_in_vain(line.steps[count - 1], sheet.ply - line.back + count - 1):
                 continue
+            due_ms = max(wary_ms, settles_at(line, self._history, count, now_ms))
             if due_ms > now_ms:
                 self._wake_at(due_ms)
             elif idle and self._doubt and not follows_take_back(sheet.game, sheet.ply - 2, self._rules):

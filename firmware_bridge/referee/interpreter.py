@@ -129,7 +129,9 @@ class Interpreter:
         return kept
 
     def rules_out(self, line: Line) -> bool:
-        """Whether no likely account has its first move, while the likeliest leaves no piece astray."""
+        """Without names, legal moves come from the likely accounts, unless the likeliest leaves a piece astray."""
+        if self._history.named or not line.steps or not all(step.legal for step in line.steps):
+            return False
         ucis = (*self._sheet.ucis[: self._sheet.ply - 1 - line.back], line.steps[0].move.uci())
         likely = self._likely()
         return not (likely[0].astray() or any(each.begins_with(ucis) for each in likely))

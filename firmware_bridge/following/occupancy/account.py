@@ -97,10 +97,15 @@ class Account(Struct):
         return any(each.piece in "Kk" for each in self.loose) and signalled_result(self.squares) is not None
 
     @property
+    def own_handled(self) -> list[Loose]:
+        """The pieces of the player to move that a hand has taken from their squares."""
+        handled = [each for each in self.loose if each.origin != NOWHERE and not each.unsensed]
+        return [each for each in handled if each.piece.isupper() == self.position.turn]
+
+    @property
     def is_in_play(self) -> bool:
         """Whether its loose pieces, if it has any, may be the next move and its victim."""
-        loose = [each for each in self.loose if not each.unsensed]
-        own = [each for each in loose if each.origin != NOWHERE and each.piece.isupper() == self.position.turn]
+        loose, own = [each for each in self.loose if not each.unsensed], self.own_handled
         return not loose or (bool(own) and all(each in own or each.at == NOWHERE for each in loose))
 
     def astray(self, by_ms: int = -1) -> int:

@@ -54,8 +54,9 @@ def pressed(tempo: Tempo, ranked: Ranked, color: chess.Color, t_ms: int) -> Iter
         may_have_moved = account.position.turn == color and so_far <= ranked[0][0] + odds.UNSENSED
         supposed = (*moves_unsensed(tempo, account), *illegal_moves(tempo, account)) if may_have_moved else ()
         for each in (account, *supposed):
-            early = each.unpressed[color] <= 0 and each.position.turn == color
-            cost = _of_pressing_early(each) if early else odds.PRESS_WITHOUT_A_MOVE * (each.unpressed[color] <= 0)
+            fits = each.unpressed[color] > 0
+            early = not fits and each.position.turn == color
+            cost = 0 if fits else _of_pressing_early(each) if early else odds.PRESS_WITHOUT_A_MOVE
             yield replace(each, cost=each.cost + cost, unpressed=with_side(each.unpressed, color, -early))
 
 

@@ -107,9 +107,7 @@ def illegal_moves(tempo: Tempo, account: Account) -> Iterator[Account]:
 
     A king may be there to castle or to signal, and a pawn on the last rank would have no name.
     """
-    position = account.position
-    handled = [each for each in account.loose if each.origin != NOWHERE and not each.unsensed]
-    own = [each for each in handled if each.piece.isupper() == position.turn]
+    position, own = account.position, account.own_handled
     if len(own) != 1 or (piece := own[0]).at == NOWHERE or position.squares[piece.at] != EMPTY:
         return
     move, at_the_edge = chess.Move(piece.origin, piece.at), chess.BB_BACKRANKS >> piece.at & 1
