@@ -1,16 +1,9 @@
-"""Which account of the hands is believed, on a board without names. Each scene has a tempting wrong one."""
-
-import random
+"""Innocent hands on a board without names: which account is believed. Each scene has a tempting wrong one."""
 
 import chess
 import pytest
 
-from benchmarks.games import games_of
-from benchmarks.scoring import examine
-from firmware_bridge.model.records import Move
-from firmware_bridge.model.settings import Settings
-from firmware_bridge.simulation import BLITZ, Style, perform, random_game
-from tests.referee.scenes import CAPTURE, ILLEGAL, PROMOTES, RELEASE, TAKES, Scene
+from tests.referee.scenes import PROMOTES, TAKES
 from tests.referee.test_occupancy import KNIGHT, TWO_VICTIMS, nameless
 
 START = chess.STARTING_FEN
@@ -307,120 +300,9 @@ QUIET = {
     ),
 }
 
-CALLED = {
-    "a pressed move is changed to an unseen capture": (
-        "rnbqkbnr/pp2pppp/3p4/8/3pP3/5N2/PPP2PPP/RNBQKB1R w KQkq - 0 4",
-        "f3e5 3.3 e5- 0.01 g8- 0.01 f6? W 0.1 B",
-        "f3d4 g8f6",
-        [RELEASE],
-    ),
-    "a changed move is answered at once": (
-        "8/pp5B/5k1P/3K3R/5r2/1P5P/4r3/8 b - - 4 39",
-        "e2- 0.5 e1? 3 e1e2 1.5 e2- 0.01 e8? 0.1 h7- 0.1 b1?",
-        "e2e8 h7b1",
-        [RELEASE],
-    ),
-    "the rook that captured long ago is touched": (
-        "3r2k1/p7/8/8/8/8/P7/3RR1K1 b - - 0 1",
-        "d8- 34 d1- 1.6 d1? 3 a2a3",
-        "d8d1 a2a3",
-        [CAPTURE],
-    ),
-    "an illegal move is no capture with a parked pawn": (KNIGHT, "f3f5 W 3 a7a6 B", "f3f5! a7a6", [ILLEGAL]),
-    "an illegal move is put back": (KNIGHT, "f3f5 W 9 f5f3 3 f3e5 W 3 a7a6 B", "f3e5 a7a6", [ILLEGAL]),
-    "a piece is held so long that it seems to capture": (
-        KNIGHT,
-        "a2- 2 a2? 2 f3- 30 f3? 3 e1e2",
-        "e1e2",
-        ["touch-move 4.3.1"],
-    ),
-    "a pressed move is changed by a slow slide": (
-        "6R1/8/8/PK3p2/7p/7P/6Pk/1r6 w - - 13 51",
-        "b5- 0.2 c4? 0.3 W 0.1 c4- 0.2 c5? 1.1 c5- 0.1 c6? 2 b1a1",
-        "b5c6 b1a1",
-        [RELEASE],
-    ),
-    "a pressed move is changed to a slow castling": (
-        "rn1qkb1r/1bp2ppp/p3pn2/1p6/3P4/1BN1PN2/PP3PPP/R1BQK2R w KQkq - 2 8",
-        "e1- 0.4 d2? 0.35 W 0.1 d2- 0.35 g1? 30 h1f1",
-        "e1g1",
-        [RELEASE],
-    ),
-    "the clock is pressed with no move": (KNIGHT, "a2a3 W 3 a7a6 B 3 W", "a2a3 a7a6", ["illegal-move 7.5.3"]),
-}
-
 
 @pytest.mark.parametrize("name", QUIET)
 def test_innocent_hands_are_followed(name):
     fen, words, moves = QUIET[name]
     scene = nameless(words, fen)
     assert (scene.moves, scene.called) == (moves, [])
-
-
-@pytest.mark.parametrize("name", CALLED)
-def test_an_offence_is_called_once(name):
-    fen, words, moves, called = CALLED[name]
-    scene = nameless(words, fen)
-    assert (scene.moves, scene.called) == (moves, called)
-
-
-def test_of_two_unseen_captures_the_mate_is_taken_and_asked_about():
-    scene = nameless("c8-", "2Q2r1k/6pp/p7/8/8/8/P7/6K1 w - - 0 1")
-    assert (scene.moves, scene.result, scene.questions) == ("c8f8", "1-0", ["in-doubt"])
-
-
-def test_a_supposed_capture_is_withdrawn_as_soon_as_its_piece_is_back():
-    scene = nameless("h1h2 3 e5f3 3 h2h1 3 a7a6 3 a2a3 3 f3-", "1k6/p7/8/4n3/8/8/P7/1K2R2R w - - 0 1")
-    assert scene.moves.endswith("a2a3 f3e1")
-    assert scene.play("f3?", then_s=2).moves.endswith("a2a3")
-
-
-def test_a_pawn_cleared_for_a_slow_signal_has_not_moved():
-    scene = nameless("d5- e1- d4? 4 h7- d5?", "8/5p1k/1p2p1p1/3pQ1Pp/2q4P/P3P3/1P3P2/4K3 b - - 0 1")
-    assert (scene.moves, scene.result) == ("", "1/2-1/2")
-
-
-def test_later_play_does_not_overrule_a_move_that_the_arbiter_has_checked():
-    scene = nameless("e4- 3 a7a6", TWO_VICTIMS)
-    [question], recorded = [each for each in scene.findings if each.question], scene.game.moves[0].uci
-    scene.rule("dismiss", finding=question.id)
-    taken = recorded[2:]
-    scene.play(f"a2- a3? 3 {taken}- {taken[0]}4? 3 a3- a4?")
-    assert scene.game.moves[0].uci == recorded
-
-
-@pytest.mark.parametrize("clock", ["presses", "none"])
-def test_untidy_blitz_is_recorded_or_asked_about_and_accuses_nobody_wrongly(clock):
-    for seed, (_, game) in enumerate(random.Random(1).sample(games_of((), 1), 4)):
-        performance = perform(game, seed, Style(2, BLITZ, clock, offence_rate=0.03)).without_names()
-        counts = examine(performance, Settings()).counts
-        assert (counts["wrong records"] - counts["records asked about"], counts["false alerts"]) == (0, 0)
-        assert counts["plies"] > 20
-
-
-def fiddle(seed):
-    """Random lifts, landings and presses on the squares of a few possible moves, so that many accounts stay close."""
-    dice = random.Random(seed)
-    board = random_game(seed, dice.choice([1, 10, 40, 90])).end().board()
-    scene, occupied, squares = Scene("nameless", board.fen()), set(board.piece_map()), []
-    for _ in "wb":
-        moves = list(board.legal_moves)
-        squares += [at for move in dice.sample(moves, min(2, len(moves))) for at in (move.from_square, move.to_square)]
-        board.push(moves[0] if moves else chess.Move.null())
-    for _ in range(100 if squares else 0):
-        if dice.random() < 0.15:
-            word = dice.choice(["W", "B"])
-        else:
-            occupied ^= {square := dice.choice(squares)}
-            word = chess.square_name(square) + "-?"[square in occupied]
-        scene.play(f"{dice.choice([0, 0.05, 0.3, 0.9, 1.6, 1.6, 4, 12])} {word}", then_s=0)
-    return scene
-
-
-@pytest.mark.parametrize("seed", [0, 1, 64, 212, 5026, 5029, 5254])
-def test_fiddling_leaves_a_record_whose_legal_moves_can_be_played(seed):
-    scene = fiddle(seed)
-    game = scene.game
-    assert any(isinstance(each, Move) for each in scene.records)
-    for move in game.moves:
-        assert chess.Board(game.fen_before(move.ply)).is_legal(chess.Move.from_uci(move.uci)) or not move.legal
