@@ -1,5 +1,6 @@
 """Test groups that need something outside the checkout run where it is present, and are named where it is not."""
 
+import gc
 import os
 import shutil
 import sys
@@ -56,6 +57,14 @@ def pytest_collection_modifyitems(items):
         for item in items:
             if item.get_closest_marker(group):
                 item.add_marker(pytest.mark.skip(reason=f"the group '{group}' needs {need}"))
+
+
+@pytest.fixture(autouse=True)
+def collections_between_tests():
+    """A search of a worker's heap takes up to half a second. That stalls a station, and cuts an emulated lift short."""
+    gc.disable()
+    yield
+    gc.enable()
 
 
 @pytest.fixture

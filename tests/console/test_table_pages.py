@@ -140,8 +140,8 @@ def test_settings_tell_who_made_and_used_each_link_and_a_revoked_arbiter_stays_o
 def test_a_refusal_in_a_programmers_english_is_put_in_an_arbiters_spanish(venue, visit):
     page = visit(venue.link, language="es")
     page.get_by_role("link", name="Ajustes").click()
+    page.get_by_role("heading", name="Usted").wait_for()  # the hall, which is on its way out, has the same field
     name = page.get_by_label("Su nombre")
-    # In one step, since the page is still loading and may be drawn again between two.
     name.evaluate("(input) => (input.value = 'x'.repeat(81), input.form.noValidate = true, input.form.requestSubmit())")
     expect(page.locator("#toasts")).to_have_text(re.compile("^Falta algún dato"))
 

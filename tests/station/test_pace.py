@@ -88,14 +88,11 @@ def test_play_makes_no_cycles():
     games = [perform(random_game(seed, 60), seed, style).readings for seed in range(3)]
     referee, start_ms = Referee(), 0
     gc.collect()
-    gc.disable()
-    try:
-        for readings in games:
-            referee.feed(Position(start_ms, START))
-            for reading in readings:
-                referee.feed(replace(reading, t_ms=start_ms + 60_000 + reading.t_ms))
-            start_ms += readings[-1].t_ms + 120_000
-        assert referee.ledger.game.start.number == 3
-        assert gc.collect() == 0
-    finally:
-        gc.enable()
+    assert not gc.isenabled()
+    for readings in games:
+        referee.feed(Position(start_ms, START))
+        for reading in readings:
+            referee.feed(replace(reading, t_ms=start_ms + 60_000 + reading.t_ms))
+        start_ms += readings[-1].t_ms + 120_000
+    assert referee.ledger.game.start.number == 3
+    assert gc.collect() == 0

@@ -17,8 +17,9 @@ from firmware_bridge.displays.terminal.controls import Controls
 from firmware_bridge.displays.terminal.drawing import Painter
 from firmware_bridge.displays.terminal.keyboard import keys_in
 from firmware_bridge.displays.terminal.view import Overview
+from firmware_bridge.journal import Reader
 from firmware_bridge.model.inputs import Pair, Pairing, Player
-from firmware_bridge.model.records import Ruled
+from firmware_bridge.model.records import Finding, Ruled
 from firmware_bridge_drivers.readings import Position
 from tests import catalogues
 from tests.station.harness import E4, OFFENCE, play, watching
@@ -50,15 +51,20 @@ class Desk:
             self.controls.press(key)
 
 
-async def test_an_offence_is_shown_from_the_lift_to_the_ruling(data, board, other):
-    async with watching(data, [board, other]) as hall:
-        await hall.ready("1", "2")
-        desk, spanish = Desk(hall.station), Desk(hall.station, "es")
+def journalled(data, kind):
+    with Reader(data) as reader:
+        return list(reader.records(None, [kind]))
+
+
+async def test_an_offence_is_shown_from_the_lift_to_the_ruling(data, floor):
+    async with floor.station(data, boards=2) as hall:
+        desk, spanish = Desk(hall), Desk(hall, "es")
         await desk.shows("Boards linked: 2 of 2", "White to move", "[1]")
         desk.type("\x1b[C")
-        play(other, "black 0.3 h2-")
+        await floor.hands["2"].do("black 0.3 h2-")
+        await floor.wait(1.4)
         await desk.shows("In hand: pawn h2")
-        play(other, "1.8 h2P 0.3 e2- 0.3 e4P white")
+        await floor.hands["2"].do("h2P 0.3 e2- 0.3 e4P white")
         await desk.shows("BOARD 2, WHITE", "4.3.1", "h3", "Black may claim.", "claim open", "[2!]", "Open alerts: 1")
         await spanish.shows("TABLERO 2, BLANCAS", "peón", "Juegan las negras", " C ")
         for size in [(80, 24), (200, 60), (40, 12), (10, 3), (1, 1)]:
@@ -70,19 +76,20 @@ async def test_an_offence_is_shown_from_the_lift_to_the_ruling(data, board, othe
         await desk.shows("acknowledged", "Open alerts: 1")
         desk.type("d")
         await desk.shows("Open alerts: 0")
-    assert [(each.board, each.action) for each in hall.records(Ruled)] == [("2", "acknowledge"), ("2", "dismiss")]
+    assert [(each.board, each.action) for each in journalled(data, Ruled)] == [("2", "acknowledge"), ("2", "dismiss")]
 
 
-async def test_i_adjust_frees_the_piece(data, board):
-    async with watching(data, [board]) as hall:
-        await hall.ready("1")
-        desk = Desk(hall.station)
+async def test_i_adjust_frees_the_piece(data, floor):
+    async with floor.station(data, boards=1) as hall:
+        desk = Desk(hall)
         await desk.shows("White to move")
         desk.type("i")
+        await asyncio.sleep(0)
+        await floor.settle()
         await desk.shows("“I adjust” is noted.")
-        play(board, OFFENCE)
-        await hall.played("1", "e2e4")
-    assert not [each for each in hall.findings("touch-move") if each.alert]
+        await floor.hands["1"].do(OFFENCE)
+        await desk.shows("1.e4")
+    assert not [each for each in journalled(data, Finding) if each.alert]
 
 
 async def test_a_waiting_board_is_told_whose_move_it_is_and_a_playing_one_is_not(data, board):
