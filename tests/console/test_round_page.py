@@ -1,5 +1,7 @@
 """The Round page, in a browser."""
 
+import re
+
 import pytest
 from playwright.sync_api import expect
 
@@ -105,9 +107,10 @@ def test_names_rounds_and_sections_are_mended_in_place(event, visit):
     expect(row(page, 1)).to_contain_text("game 2")
 
     page.get_by_role("link", name="Round 2").click()
+    page.get_by_role("button", name="Start round 2").wait_for()  # round 1 can be deleted too
     press(page, "Delete this round")
     press(page, "Delete")
-    expect(page.get_by_role("link", name="Round 2")).to_have_count(0)
+    expect(page.get_by_role("navigation", name="Rounds").get_by_role("link")).to_have_text([re.compile("Round 1")])
 
     press(page, "New section")
     page.get_by_role("textbox").fill("open")

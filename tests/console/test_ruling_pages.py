@@ -228,3 +228,13 @@ def test_an_earlier_game_is_corrected_and_its_entries_are_withdrawn_with_their_e
         expect(page.locator("s", has_text=entry)).to_be_visible()
     expect(page.locator(".moves a").last).to_have_text("3... a6")
     expect(page.locator(".left")).not_to_contain_text("1–0")
+
+
+def test_a_box_that_was_ticked_counts_before_a_slow_phone_has_drawn_the_page_again(venue, arbiter):
+    venue.hands["1"].offend()
+    page = arbiter()
+    page.locator(".alert").get_by_role("link").click()
+    box = page.get_by_label("Show the ruling").element_handle()
+    page.get_by_role("button", name="Uphold").evaluate("(button, box) => (box.click(), button.click())", box)
+    (ruling,) = wait_for(lambda: game(venue)["rulings"])
+    assert ruling["show_players"]

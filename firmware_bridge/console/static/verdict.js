@@ -43,10 +43,10 @@ function verdictCard(incident, draft, note) {
   const verdict = finding?.verdict;
   const correcting = verdict && draft.correcting === verdict.id;
   const open = !verdict || correcting;
-  const showPlayers = recall("show-players") === "on";
+  const showPlayers = () => recall("show-players") === "on";
 
   async function send(action, extra) {
-    const common = { board, game, revision, note: draft.note, show_players: showPlayers, ...subject(incident) };
+    const common = { board, game, revision, note: draft.note, show_players: showPlayers(), ...subject(incident) };
     const page = location.hash;
     const { ruling } = await rule({ ...common, action, ...extra });
     changed(Object.assign(draft, { note: "", correcting: null }));
@@ -93,7 +93,7 @@ function verdictCard(incident, draft, note) {
     ),
     note,
     checkbox(_("Show the ruling on the players' display"), {
-      checked: showPlayers,
+      checked: showPlayers(),
       onchange: (event) => changed(remember("show-players", event.target.checked ? "on" : "off")),
     }),
     !store.me.name && nameForm(),
