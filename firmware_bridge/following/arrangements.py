@@ -89,6 +89,16 @@ def all_go_home(steps: Sequence[Step]) -> bool:
     return bool(steps) and all(goes_home(step) for step in steps)
 
 
+def moves_to_the_middle(history: History, since_ms: int) -> int:
+    """How often a piece has come from another square to the middle ranks and stayed. Setting up is the reverse."""
+    changes, brief_ms = history.changes, history.limits.dropout_ms
+    return sum(
+        lift.new == EMPTY != stay.new and lift.square != stay.square and STANDARD[stay.square] == EMPTY
+        for lift, stay, then in zip(changes, changes[1:], changes[2:], strict=False)
+        if lift.seen and since_ms <= lift.t_ms and stay.t_ms + brief_ms < then.t_ms
+    )
+
+
 def pieces_gone_home(fault: Misfit) -> list[int]:
     """When each extra piece came, if all of them stand on squares that they start a game on."""
     at_home = all(is_home(spot.piece, spot.square) for spot in fault.extra)

@@ -46,6 +46,7 @@ class Cause(Enum):
     GONE_BACK = "gone-back"
     MOVES_IN_A_PAUSE = "moves-in-a-pause"
     NOT_RECORDED = "not-recorded"
+    NO_START = "no-start"
     NO_RESULT = "no-result"
     PLAYED_AGAIN = "played-again"
     SKIPPED = "skipped"

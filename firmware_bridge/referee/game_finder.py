@@ -49,6 +49,10 @@ class GameFinder:
             since_ms = self._stocks[0].began.t_ms
         return _Stock(history.squares, Landing.after(history.order, since_ms))
 
+    @property
+    def was_nearly_set_up(self) -> bool:
+        return is_nearly_set_up(self._stocks[0].squares)
+
     def changed(self) -> None:
         self._due.new_game = min(self._due.new_game, self._due.now_ms + self._rules.limits.rest_ms)
 

@@ -24,11 +24,19 @@ class Innocence:
         self._sheet, self._interpreter, self._history = sheet, interpreter, history
         self._rules, self._time = rules, time
 
-    def is_plain(self, broken: Bond | None, rival_steps: Sequence[tuple[Step, History]]) -> bool:
+    def is_plain(self, step: Step, broken: Bond | None, rival_steps: Sequence[tuple[Step, History]]) -> bool:
         """Whether there is an offence in every likely reading of the board."""
-        if broken is not None and self.is_a_doubtful_release(broken):
+        if broken is not None and (self.is_a_doubtful_release(broken) or self._may_follow_the_move(step, broken)):
             return False
         return all(self._offends(*each, broken) for each in rival_steps)
+
+    def _may_follow_the_move(self, step: Step, bond: Bond) -> bool:
+        """With no names and no clock, a capture may be over unseen. The next touch was then the opponent's."""
+        lift, target = step.lift, step.move.to_square
+        if self._history.named or self._sheet.game.presses or lift is None or step.before.victim(step.move) != target:
+            return False
+        first_ms = min((each.t_ms for each in bond.touches if each.t_ms != lift.t_ms), default=0)
+        return bond.duty.rule not in RELEASE_RULES and first_ms > lift.t_ms + self._history.limits.dropout_ms
 
     def is_a_doubtful_release(self, bond: Bond) -> bool:
         """Without names, what stood there may have been a victim, a nudged neighbour or a false reading."""

@@ -193,14 +193,15 @@ class Interpreter:
         own_cost, own = next(pair for pair in ranked if pair[1].begins_with(ucis))
         landed_ms = ply.landing.t_ms if (ply := own.ply(number)) else -1
         # Two moves that were plainly seen are not undone later, on the ground that the pieces went back or moved on.
-        both_seen = all(each and each.stay_order for each in (ply, own.ply(number - 1)))
+        both_seen_from = min(each.stay_order if each else 0 for each in (ply, own.ply(number - 1)))
         rivals: dict[tuple[str, ...], Rival] = {}
         steps, doubted, given_up = [], set(), []
         undecidable = {each for each in own.doubted if each <= number}
         for cost, account in ranked:
             unlike, ply = account.plies_unlike(ucis), account.ply(number)
             price = max(0, cost - own_cost) // odds.PER_PRICE
-            left_behind = both_seen and len(account.ucis) <= number - 2 and (account.astray() or not unlike)
+            lacks_both = len(account.ucis) <= number - 2 and account.plies[-1].landing.order < both_seen_from
+            left_behind = lacks_both and (account.astray() or not unlike)
             passes = unlike and not chess.Move.from_uci(account.ucis[unlike[0] - 1])  # the record has withdrawn that
             if left_behind or passes or (unlike and (unlike[0] in settled or number - unlike[0] >= TIED_PLIES)):
                 given_up.append(account)

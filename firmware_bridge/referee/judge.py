@@ -184,7 +184,7 @@ class Judge:
             self._state(broken)
         for draft in drafts:
             draft.limits = draft.limits or self._limits_of(draft.touches)
-            if draft.alert and not self._innocence.is_plain(broken, rival_steps):
+            if draft.alert and not self._innocence.is_plain(step, broken, rival_steps):
                 draft.alert, draft.confidence = False, "possible"
             elif self._rules.alerts == "possible" and draft.kind in CLAIMABLE and "excuse" not in draft.values:
                 draft.alert = True

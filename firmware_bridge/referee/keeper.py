@@ -22,8 +22,8 @@ from firmware_bridge.referee.equipment import EquipmentMonitor
 from firmware_bridge.referee.follower import Follower
 from firmware_bridge.referee.game_finder import GameFinder
 from firmware_bridge.referee.kings_signal import KingsSignal
-from firmware_bridge.referee.orientation import recognise, turned_round
-from firmware_bridge.referee.phases import Event, Phase, Phases
+from firmware_bridge.referee.orientation import recognise, recognise_the_record, turned_round
+from firmware_bridge.referee.phases import BETWEEN_GAMES, Event, Phase, Phases
 from firmware_bridge.referee.regulations import Regulations
 from firmware_bridge.referee.sensors import Sensors
 from firmware_bridge.referee.watchdog import Watchdog
@@ -256,7 +256,8 @@ class GameKeeper:
         self._due.new_game = NEVER
         if phases.playing or not phases.linked:
             return
-        if phases.phase is not Phase.WAITING and held is not None and not held.is_lost:
+        next_game = phases.phase is Phase.FINISHED and self._finder.was_nearly_set_up
+        if phases.phase is not Phase.WAITING and held is not None and not (held.is_lost or next_game):
             self._finder.take_stock()
         elif self._finder.plays_sideways():
             self.begin(Position.standing(arrangements.STANDARD, chess.WHITE))
@@ -273,6 +274,8 @@ class GameKeeper:
                 self.watchdog.skip_to(line)
                 self._finder.take_stock()
                 self._review_held()
+        elif phases.phase in BETWEEN_GAMES:
+            self.watchdog.ask_for_the_position()
 
     def _begin_with(self, line: Line, pressed: bool) -> None:
         start, began, first = line.turn.position, line.turn.began, line.steps[0].landing
@@ -371,10 +374,12 @@ class GameKeeper:
         self.follower.sheet.reopen()
         self.follower.mismatch.close()
         self.watchdog.stand_down()
-        target = self.follower.sheet.position.squares
         self._finder.take_stock()
         self._due.signal = NEVER
-        if self._phases.linked and self._history.squares == target:
+        if self.stands_as_entered():
             self.play_on(afresh=True)
         else:
-            self._phases.take(Event.RESTORE, target)
+            self._phases.take(Event.RESTORE, self.follower.sheet.position.squares)
+
+    def stands_as_entered(self) -> bool:
+        return self.follower is not None and recognise_the_record(self._sensors, self._phases, self.follower)

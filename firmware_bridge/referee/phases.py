@@ -39,6 +39,7 @@ class Event(Enum):
     NO_GAME = auto()
 
 
+BETWEEN_GAMES = (Phase.WAITING, Phase.FINISHED)
 _ANY = tuple(Phase)
 _TRANSITIONS: dict[Event, tuple[tuple[Phase, ...], Phase]] = {
     Event.PLAY: (_ANY, Phase.PLAYING),

@@ -249,17 +249,28 @@ class Hearing:
             self._phases.state_that(paused_by="arbiter")
 
     def _follow_moves(self, follower: Follower, ended_as: str | None) -> None:
-        """If the moves lead to the same position as before, play, a pause or a result is not disturbed."""
+        """If the moves lead to the same position as before, play, a pause or a result is not disturbed.
+
+        Without names, play and a pause go on if the same squares are occupied.
+        """
         sheet, game, phases = follower.sheet, self._out.game, self._phases
-        same_end = (ended_as or "").split()[:2] == (game.fen or "").split()[:2]
+        ends = [fen.split()[:2] for fen in (ended_as or "", game.fen or "")]
+        same_end = ends[0] == ends[1]
+        looks_the_same = len({(self._history.would_read(placement), turn) for placement, turn in ends}) == 1
         began, evidence_after, paused = sheet.turn.began, sheet.evidence_after, phases.state.paused_by
         sheet.reopen()
-        agrees = phases.linked and self._history.squares == sheet.position.squares
         if game.entered_results() or (game.sensed_result and (same_end or game.sensed_result.reason == "kings")):
             return
-        if same_end and phases.playing and self._ruling.action != "accept-position":
+        if looks_the_same and phases.playing and self._ruling.action != "accept-position":
             sheet.backdate(began, evidence_after)  # a piece may be in the air
-        elif paused and phases.phase is Phase.PAUSED and (agrees or (same_end and self._ruling.finding is None)):
+            if not same_end:
+                follower.judge.interpreter.line()  # which gives the pieces their new names
+                phases.state_that()
+        elif (
+            paused
+            and phases.phase is Phase.PAUSED
+            and (self._keeper.stands_as_entered() or (looks_the_same and self._ruling.finding is None))
+        ):
             follower.mismatch.close()
         else:
             self._keeper.restore()

@@ -9,6 +9,7 @@ While the record stands still, `HeldPlay` follows the board. The watchdog reads 
 Nothing is lost while it waits: the ruling `resume` puts the held moves on the record.
 """
 
+from firmware_bridge.following.arrangements import moves_to_the_middle
 from firmware_bridge.following.line import Line
 from firmware_bridge.laws.rule_book import Rule
 from firmware_bridge.ledger import GameLedger
@@ -89,6 +90,20 @@ class Watchdog:
         if alert and earlier is not None:  # it must come up afresh, whatever was answered to the question
             self._out.close(earlier)
         self._out.file(draft, None if alert else earlier)
+
+    def ask_for_the_position(self) -> None:
+        """Without names, a game whose start was not seen cannot be followed. After a result it may be analysis."""
+        out, paired = self._out, self._out.ledger.paired
+        awaited = paired is not None and paired.status == "next"
+        if self._history.named or not (awaited or out.game.start is None):
+            return
+        since_ms = round(paired.t * 1000) if paired and out.game.start else 0
+        played = moves_to_the_middle(self._history, since_ms) >= self._rules.limits.unrecorded_plies
+        asked = [each for each in out.active("mismatch") if cause_of(each) is Cause.NO_START]
+        if played and all(awaited and each.question for each in asked):
+            for question in asked:
+                out.close(question)
+            out.file(Draft("mismatch", Cause.NO_START, alert=awaited, question=not awaited, cures=("correct-moves",)))
 
     def ask_for_the_result(self, left: GameLedger | None) -> None:
         """The pieces have been set up again. With None the game had its result, or was no pairing's."""

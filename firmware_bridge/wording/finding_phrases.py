@@ -64,6 +64,10 @@ SENSED = {
         "a game is being played on this board, and its moves are not going on the record. They have been kept, and"
         " are recorded if you say that play goes on."
     ),
+    "no-start": N_(
+        "a game is being played, and its moves are not going on the record. This board cannot name its pieces and "
+        "has not seen the start position. Please enter the position that now stands."
+    ),
     "no-result": N_("the pieces were set up again, and the game has no result. Is it over?"),
     "played-again": N_(
         "a new game is being played with the clock, and this table's own game has no result. The new game does not"

@@ -42,7 +42,7 @@ _DOUBTS = {
     **dict.fromkeys(("swept", "knocked-over", "going-home", "gone-back"), N_("Is the game over?")),
     **dict.fromkeys(("no-result", "played-again", "mate-at-the-flag"), N_("No result yet")),
     **dict.fromkeys(("guessed", "in-doubt", "skipped"), N_("Check the scoresheet")),
-    **dict.fromkeys(("not-recorded", "lost-track"), N_("Not being recorded")),
+    **dict.fromkeys(("not-recorded", "lost-track", "no-start"), N_("Not being recorded")),
     "moves-in-a-pause": N_("Play or analysis?"),
     "unsensed": N_("Piece off centre"),
 }

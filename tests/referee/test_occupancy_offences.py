@@ -88,3 +88,22 @@ def test_an_unseen_capture_is_kept_when_the_clock_is_stopped_to_claim_the_illega
     words = "nameless e3- 0.6 W 1.1 c8- 0.3 f6? 0.26 B 1.2 stop 20 f6- c8? 11 start 2 c8- e6? B 2 c4- d3? W"
     scene = Scene(words, "r1bq1rk1/ppn1bppp/2pp4/8/P1BpP3/2N1BQ2/1PP2PPP/R4RK1 w - - 0 13")
     assert (scene.moves, scene.called) == ("e3d4 c8e6 c4d3", [ILLEGAL])
+
+
+@pytest.mark.parametrize(
+    ("words", "called"),
+    [
+        pytest.param("e5- 2.5 d3- 3 d3? 2 c4- 2 c4?", [], id="after the knight left, it may be Black's hand"),
+        pytest.param("d3- 3 d3? 2 e5- 0.3 c4- 0.3 c4?", [CAPTURE], id="before, it is White's"),
+    ],
+)
+def test_a_touch_that_may_have_followed_an_unseen_capture_is_not_held_against_the_capturer(words, called):
+    scene = Scene(f"nameless {words} 2.8 d5- 1 g7- 0 c7?", "8/6Rp/8/3kN3/p1b2P2/P2pK3/7P/1r6 w - - 11 53")
+    assert (scene.moves, scene.called) == ("e5c4 d5c4 g7c7", called)
+
+
+def test_an_account_with_two_moves_fewer_outlives_a_later_offence():
+    """Qd3, changed to Qxd4, reads as Qd3 dxc3 Qd4 until the knight moves from c3."""
+    words = "nameless d1- 0.16 d3? 3 d4- 0.45 d3- 0.5 d4? 44 d7- 0.58 b8? 4.2 b8- 0.4 b6? 8 d4- f4? 2 c8- d7? 9 c3- b5?"
+    scene = Scene(words, "r1bq1rk1/pp1nbppp/4pn2/8/2Pp4/2N2NP1/P3PPBP/R1BQ1RK1 w - - 0 10")
+    assert scene.moves == "d1d4 d7b6 d4f4 c8d7 c3b5"

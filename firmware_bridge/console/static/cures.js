@@ -3,6 +3,7 @@
 import { request } from "./api.js";
 import { _ } from "./device.js";
 import { correctMoves } from "./entries.js";
+import { setPosition } from "./position.js";
 import { enterResult } from "./results.js";
 import { rule } from "./rulings.js";
 import { store } from "./store.js";
@@ -26,6 +27,7 @@ const ANSWERS = {
   "not-recorded": { resume: _("Record the moves") },
   guessed: { "correct-moves": _("Check the moves") },
   "in-doubt": { "correct-moves": _("Check the moves") },
+  "no-start": { "correct-moves": _("Start from a position") },
   skipped: { "correct-moves": _("Enter the moves") },
 };
 const TO_MOVE = { white: _("Follow from here, White to move"), black: _("Follow from here, Black to move") };
@@ -39,6 +41,7 @@ export function cureButtons({ board, game, finding, ply, key, cures, question },
   async function open(action) {
     const paired = action === "result" && store.boards.get(board)?.played_in;
     const record = await request("GET", "game", { query: { board, game: paired || game } });
+    if (key === "no-start") return setPosition(record);
     DIALOGS[action]({ ...record, finding: paired ? null : { finding, ply } });
   }
 
