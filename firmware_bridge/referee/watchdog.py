@@ -86,6 +86,8 @@ class Watchdog:
         if earlier is not None and (cause_of(earlier) in (cause, Cause.NOT_RECORDED) or earlier.alert):
             return
         cures: tuple[Action, ...] = ("resume", "correct-moves") if alert else ("result", "resume")
+        if cause is Cause.LOST_TRACK and not self._history.named:  # there are no moves to go on from
+            cures = ("correct-moves",)
         draft = Draft("mismatch", cause, values or {}, Rule.DISPLACED, alert=alert, question=not alert, cures=cures)
         if alert and earlier is not None:  # it must come up afresh, whatever was answered to the question
             self._out.close(earlier)

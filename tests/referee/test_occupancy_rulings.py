@@ -65,6 +65,15 @@ def test_offences_call_again_once_a_record_that_parted_from_the_board_has_been_c
     assert (scene.called, scene.game.moves[-1].inferred) == ([*called, TOUCH], False)
 
 
+def test_moves_that_were_lost_with_the_cable_are_entered_and_play_goes_on():
+    missed = "g1f3 b8c6 f1c4 f8c5 c2c3 g8f6 d2d3 d7d6 e1g1 e8g8"
+    scene = nameless("e2e4 3 e7e5 3 gap 300 " + board("r1bq1rk1/ppp2ppp/2np1n2/2b1p3/2B1P3/2PP1N2/PP3PPP/RNBQ1RK1"))
+    alert = scene.alerts[-1]
+    assert (alert.key, alert.cures) == ("lost-track", ("correct-moves",))
+    scene.rule("correct-moves", finding=alert.id, ply=3, moves=tuple(missed.split()))
+    assert (scene.play(unnamed("h2h3")).moves, scene.game.open_alerts()) == (f"e2e4 e7e5 {missed} h2h3", [])
+
+
 @pytest.mark.parametrize(
     ("seen", "entered", "words", "moves"),
     [
