@@ -28,6 +28,8 @@ class Innocence:
         """Whether there is an offence in every likely reading of the board."""
         if broken is not None and (self.is_a_doubtful_release(broken) or self._may_follow_the_move(step, broken)):
             return False
+        if step.stay is None and not self._history.named and self._interpreter.doubts_the_last_move():
+            return False
         return all(self._offends(*each, broken) for each in rival_steps)
 
     def _may_follow_the_move(self, step: Step, bond: Bond) -> bool:

@@ -151,6 +151,12 @@ class Interpreter:
         """Whether a likely account has none in a hand or out of place, after no more than so many plies."""
         return any(not each.loose and len(each.ucis) <= in_plies for each in self._likely())
 
+    def doubts_the_last_move(self) -> bool:
+        """Whether a likely account has another, with the reply to it still in a hand."""
+        recorded = self._sheet.ucis
+        level = (each for each in self._likely() if len(each.ucis) == len(recorded) and each.is_in_play)
+        return any(each.ucis[-1:] != recorded[-1:] for each in level)
+
     def doubts_the_signal(self) -> bool:
         """Whether a likely account has other pieces than the kings in the centre."""
         return not all(each.signals for each in self._likely())
@@ -193,7 +199,8 @@ class Interpreter:
         own_cost, own = next(pair for pair in ranked if pair[1].begins_with(ucis))
         landed_ms = ply.landing.t_ms if (ply := own.ply(number)) else -1
         # Two moves that were plainly seen are not undone later, on the ground that the pieces went back or moved on.
-        both_seen_from = min(each.stay_order if each else 0 for each in (ply, own.ply(number - 1)))
+        last_two, saw_plainly = (ply, own.ply(number - 1)), self._accounts().saw_plainly
+        both_seen_from = min(each.stay_order if each and saw_plainly(each) else 0 for each in last_two)
         rivals: dict[tuple[str, ...], Rival] = {}
         steps, doubted, given_up = [], set(), []
         undecidable = {each for each in own.doubted if each <= number}

@@ -107,3 +107,18 @@ def test_an_account_with_two_moves_fewer_outlives_a_later_offence():
     words = "nameless d1- 0.16 d3? 3 d4- 0.45 d3- 0.5 d4? 44 d7- 0.58 b8? 4.2 b8- 0.4 b6? 8 d4- f4? 2 c8- d7? 9 c3- b5?"
     scene = Scene(words, "r1bq1rk1/pp1nbppp/4pn2/8/2Pp4/2N2NP1/P3PPBP/R1BQ1RK1 w - - 0 10")
     assert scene.moves == "d1d4 d7b6 d4f4 c8d7 c3b5"
+
+
+def test_a_supposed_capture_accuses_nobody_while_it_may_be_a_held_reply_to_another_move():
+    words = "nameless d4- 0 d2? 0.9 W 40 c1- 1.8 B 12.5 c3- 18 c3? 1.2 d2- 0.18 c3- 25 d2? 1.1 W"
+    scene = Scene(words, "6k1/pp1n2p1/2p1bp1p/8/3QP3/P1B5/1P3PPP/2q2BK1 w - - 0 30")
+    assert (scene.moves, scene.called) == ("d4d2 c1d2 c3d2", [])
+
+
+def test_fallen_pieces_that_are_slowly_stood_up_do_not_stay_on_the_record_as_two_captures():
+    fall = "c5- 0.23 c5? 0.98 c5- 0.03 d4- 0.01 d5- 0.05 c6- 4 c5? 0.57 d5? 3.7 d4? 3.2 c6?"
+    scene = Scene(
+        f"nameless {fall} 0.7 g2- g3? W 24 g8- f6? B",
+        "r1bqkbnr/pp3ppp/2n5/2pp4/3P4/2N2N2/PP2PPPP/R1BQKB1R w KQkq - 2 6",
+    )
+    assert (scene.moves, scene.called) == ("g2g3 g8f6", [])

@@ -104,6 +104,11 @@ class Accounts:
     def have(self, ucis: tuple[str, ...]) -> bool:
         return any(each.begins_with(ucis) for _, each in self._all)
 
+    def saw_plainly(self, ply: Played) -> bool:
+        """Whether it showed on its square, and its piece had not left with others as if they were knocked over."""
+        fallen = (*self._tempo.fallen, *self._tempo.jolted)
+        return ply.stay_order > 0 and ply.lift_order not in fallen
+
     def drop(self, accounts: Sequence[Account]) -> bool:
         """Returns False, and keeps them, if none would be left."""
         left = [pair for pair in self._all if all(pair[1] is not other for other in accounts)]
