@@ -199,8 +199,8 @@ class Interpreter:
         own_cost, own = next(pair for pair in ranked if pair[1].begins_with(ucis))
         landed_ms = ply.landing.t_ms if (ply := own.ply(number)) else -1
         # Two moves that were plainly seen are not undone later, on the ground that the pieces went back or moved on.
-        last_two, saw_plainly = (ply, own.ply(number - 1)), self._accounts().saw_plainly
-        both_seen_from = min(each.stay_order if each and saw_plainly(each) else 0 for each in last_two)
+        last_two, accounts = (ply, own.ply(number - 1)), self._accounts()
+        both_seen_from = min(each.stay_order if each and not accounts.may_have_fallen(each) else 0 for each in last_two)
         rivals: dict[tuple[str, ...], Rival] = {}
         steps, doubted, given_up = [], set(), []
         undecidable = {each for each in own.doubted if each <= number}
@@ -223,7 +223,7 @@ class Interpreter:
                     steps.append((ply, account))
                 if price < REMOTE or (price <= 2 * REMOTE and len(moves) <= REMOTE_PLIES):
                     rivals[moves] = Rival(tuple(map(chess.Move.from_uci, moves)), ply.after, price)
-        self._accounts().drop(given_up)
+        accounts.drop(given_up)
         met = undecidable - self._told - settled
         self._told |= met
         return Extension(

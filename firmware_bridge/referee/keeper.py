@@ -376,10 +376,10 @@ class GameKeeper:
         self.watchdog.stand_down()
         self._finder.take_stock()
         self._due.signal = NEVER
-        if self.stands_as_entered():
+        if self.recognise_the_record():
             self.play_on(afresh=True)
         else:
             self._phases.take(Event.RESTORE, self.follower.sheet.position.squares)
 
-    def stands_as_entered(self) -> bool:
+    def recognise_the_record(self) -> bool:
         return self.follower is not None and recognise_the_record(self._sensors, self._phases, self.follower)

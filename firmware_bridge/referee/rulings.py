@@ -269,7 +269,7 @@ class Hearing:
         elif (
             paused
             and phases.phase is Phase.PAUSED
-            and (self._keeper.stands_as_entered() or (looks_the_same and self._ruling.finding is None))
+            and (self._keeper.recognise_the_record() or (looks_the_same and self._ruling.finding is None))
         ):
             follower.mismatch.close()
         else:

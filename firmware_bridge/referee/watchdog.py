@@ -99,10 +99,11 @@ class Watchdog:
         awaited = paired is not None and paired.status == "next"
         if self._history.named or not (awaited or out.game.start is None):
             return
-        since_ms = round(paired.t * 1000) if paired and out.game.start else 0
-        played = moves_to_the_middle(self._history, since_ms) >= self._rules.limits.unrecorded_plies
         asked = [each for each in out.active("mismatch") if cause_of(each) is Cause.NO_START]
-        if played and all(awaited and each.question for each in asked):
+        if not all(awaited and each.question for each in asked):  # only a pairing makes a call of the question
+            return
+        since_ms = round(paired.t * 1000) if paired and out.game.start else 0
+        if moves_to_the_middle(self._history, since_ms) >= self._rules.limits.unrecorded_plies:
             for question in asked:
                 out.close(question)
             out.file(Draft("mismatch", Cause.NO_START, alert=awaited, question=not awaited, cures=("correct-moves",)))

@@ -6,6 +6,7 @@ import subprocess
 import threading
 from contextlib import asynccontextmanager
 
+from firmware_bridge.journal import Reader
 from firmware_bridge.model.records import Finding, Move
 from firmware_bridge.station import PortSpec, Station
 from firmware_bridge_drivers import registry
@@ -109,6 +110,11 @@ def moves_in(lines):
         if line["type"] in ("move", "retract"):
             moves[line["ply"] - 1 :] = [line["uci"]] if line["type"] == "move" else []
     return moves
+
+
+def journalled(data, kind, board=None):
+    with Reader(data) as reader:
+        return list(reader.records(board, [kind]))
 
 
 def json_output(*arguments):

@@ -10,7 +10,6 @@ import tty
 
 import pytest
 
-from firmware_bridge.journal import Reader
 from firmware_bridge.model.records import Finding, Move
 from tests.station.harness import (
     E4,
@@ -19,6 +18,7 @@ from tests.station.harness import (
     Run,
     assert_journal_replays,
     assert_replays,
+    journalled,
     json_output,
     moves_in,
     play,
@@ -123,16 +123,12 @@ def test_a_blocked_or_closed_output_stops_neither_refereeing_nor_the_exit(data, 
     else:
         os.close(reading)
 
-    def journalled(kind):
-        with Reader(data) as reader:
-            return list(reader.records("1", [kind]))
-
     asked = []
     board.on_received = asked.append
     with Run(data, [board], stdout=writing) as run:
         wait_for(lambda: asked)
         play(board, f"0.5 {OFFENCE}")
-        wait_for(lambda: journalled(Move) and journalled(Finding))
+        wait_for(lambda: journalled(data, Move, "1") and journalled(data, Finding, "1"))
         assert run.stop() == 0
     assert len(run.errors) == 1
     assert "`log` prints" in run.errors[0]

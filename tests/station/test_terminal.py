@@ -17,12 +17,11 @@ from firmware_bridge.displays.terminal.controls import Controls
 from firmware_bridge.displays.terminal.drawing import Painter
 from firmware_bridge.displays.terminal.keyboard import keys_in
 from firmware_bridge.displays.terminal.view import Overview
-from firmware_bridge.journal import Reader
 from firmware_bridge.model.inputs import Pair, Pairing, Player
 from firmware_bridge.model.records import Finding, Ruled
 from firmware_bridge_drivers.readings import Position
 from tests import catalogues
-from tests.station.harness import E4, OFFENCE, play, watching
+from tests.station.harness import E4, OFFENCE, journalled, play, watching
 from tests.support import COMMAND, DEADLINE_S, until, wait_for
 
 
@@ -49,11 +48,6 @@ class Desk:
     def type(self, typed):
         for key in keys_in(typed):
             self.controls.press(key)
-
-
-def journalled(data, kind):
-    with Reader(data) as reader:
-        return list(reader.records(None, [kind]))
 
 
 async def test_an_offence_is_shown_from_the_lift_to_the_ruling(data, floor):
@@ -84,8 +78,6 @@ async def test_i_adjust_frees_the_piece(data, floor):
         desk = Desk(hall)
         await desk.shows("White to move")
         desk.type("i")
-        await asyncio.sleep(0)
-        await floor.settle()
         await desk.shows("“I adjust” is noted.")
         await floor.hands["1"].do(OFFENCE)
         await desk.shows("1.e4")

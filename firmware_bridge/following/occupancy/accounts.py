@@ -104,10 +104,9 @@ class Accounts:
     def have(self, ucis: tuple[str, ...]) -> bool:
         return any(each.begins_with(ucis) for _, each in self._all)
 
-    def saw_plainly(self, ply: Played) -> bool:
-        """Whether it showed on its square, and its piece had not left with others as if they were knocked over."""
-        fallen = (*self._tempo.fallen, *self._tempo.jolted)
-        return ply.stay_order > 0 and ply.lift_order not in fallen
+    def may_have_fallen(self, ply: Played) -> bool:
+        """Whether its piece left together with others, as when they are knocked over."""
+        return ply.lift_order in self._tempo.fallen or ply.lift_order in self._tempo.jolted
 
     def drop(self, accounts: Sequence[Account]) -> bool:
         """Returns False, and keeps them, if none would be left."""
